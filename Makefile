@@ -1,0 +1,62 @@
+# Each target sets up what it needs, in virtual environments inside this folder.
+PYTHON ?= python3
+VENV := .venv
+PEERS := .venv-peers
+PROTOC := .venv-protoc
+KERNELS := $(wildcard recordio/kernels/*.py recordio/kernels/*.pxd)
+
+.PHONY: demo test test-uncompiled test-interop lint bench protos check-protos clean
+
+demo: build/kernels
+	cat testdata/sample.conllu | $(VENV)/bin/recordio convert - > build/sample.tfrecord
+	$(VENV)/bin/recordio convert build/sample.tfrecord | tee build/sample.conllu
+	cmp testdata/sample.conllu build/sample.conllu && echo "The corpus came back byte for byte."
+
+test: build/kernels
+	$(VENV)/bin/python -m pytest
+
+test-uncompiled: build/kernels
+	$(VENV)/bin/python -m pytest --uncompiled
+
+test-interop: build/kernels $(PEERS)/ready
+	$(PEERS)/bin/python -m pytest tests/interop
+
+lint: build/kernels
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+bench: build/kernels $(PEERS)/ready
+	$(PEERS)/bin/python -m benchmarks $(SUITES)
+
+protos: $(PROTOC)/ready
+	$(PROTOC)/bin/python protos/generate.py .
+
+check-protos: $(PROTOC)/ready
+	rm -rf build/protos
+	$(PROTOC)/bin/python protos/generate.py build/protos
+	diff -r -x __pycache__ build/protos/recordio/protos recordio/protos
+
+clean:
+	rm -rf build dist .venv* *.egg-info recordio/kernels/*.so
+
+build/kernels: $(VENV)/ready $(KERNELS)
+	$(VENV)/bin/python setup.py --quiet build_ext --inplace
+	touch $@
+
+$(VENV)/ready: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(PEERS)/ready: pyproject.toml tests/interop/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement tests/interop/requirements.txt --editable '.[dev]'
+	touch $@
+
+# The generated code must load in the oldest protobuf that pyproject.toml allows.
+$(PROTOC)/ready:
+	$(PYTHON) -m venv $(PROTOC)
+	$(PROTOC)/bin/python -m pip install --quiet grpcio-tools==1.66.2
+	touch $@

@@ -1,0 +1,49 @@
+"""`python -m benchmarks [SUITE...]` runs the suites, and keeps their rows in build/benchmarks/.
+
+A suite is a module `bench_<name>.py` with a `TITLE`, a docstring that states its method, and
+`run(scratch)`, which yields Rows. It runs in a process of its own, on one core unless it asks for more.
+"""
+
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from .harness import cores
+
+HERE = Path(__file__).parent
+RESULTS = HERE.parent / "build" / "benchmarks"
+SUITES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+TMPFS = "/dev/shm"
+
+
+def run_suite(name: str) -> None:
+    rows = []
+    with cores(1), tempfile.TemporaryDirectory(dir=TMPFS) as scratch:
+        os.environ.update(XDG_CACHE_HOME=f"{scratch}/cache", TF_CPP_MIN_LOG_LEVEL="3")
+        suite = import_module(f".bench_{name}", __package__)
+        print(f"\n{suite.TITLE}")
+        for row in suite.run(Path(scratch)):
+            rows.append(dataclasses.asdict(row))
+            short = "  BELOW THE FLOOR" if row.floor and row.ratio < row.floor else ""
+            memory = f", {row.peak_mb:.0f} MB" if row.peak_mb else ""
+            figures = f"{row.ours:.4g} {row.unit}{memory}; {row.peer} {row.theirs:.4g} {row.unit}"
+            print(f"{row.ratio:8.2f}x  {row.work}: {figures}{short}", flush=True)
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    (RESULTS / f"{name}.json").write_text(
+        json.dumps({"title": suite.TITLE, "method": suite.__doc__, "rows": rows})
+    )
+
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or SUITES
+    if unknown := set(names) - set(SUITES):
+        sys.exit(f"no suite {', '.join(unknown)}; choose from {', '.join(SUITES)}")
+    if len(names) == 1:
+        run_suite(names[0])
+    else:
+        sys.exit(max(subprocess.run([sys.executable, "-m", __package__, name]).returncode for name in names))

@@ -1,0 +1,79 @@
+"""Timing that is fair to both sides: same run, same cores, turn about, best of several."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+REFERENCE = Path(os.environ.get("RECORDIO_REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+RECORDIO = str(Path(sys.executable).with_name("recordio"))
+ALL_CORES = sorted(os.sched_getaffinity(0))
+
+
+@dataclass
+class Row:
+    """One line of the results. `ours` and `theirs` are in `unit`, and less is better."""
+
+    work: str
+    peer: str
+    ours: float
+    theirs: float
+    floor: float | None = None  # the least acceptable ratio
+    unit: str = "s"
+    peak_mb: float | None = None  # recordio's peak resident memory
+    headline: str | None = None  # a short label, for the rows in the README's chart
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
+
+
+def best(*contenders: Callable[[], object], repeat: int = 3) -> list[float]:
+    """The shortest time of each contender. They take turns, so that a busy spell hits them all."""
+    times = [float("inf")] * len(contenders)
+    for _ in range(repeat):
+        for number, contender in enumerate(contenders):
+            start = time.perf_counter()
+            contender()
+            times[number] = min(times[number], time.perf_counter() - start)
+    return times
+
+
+@contextlib.contextmanager
+def cores(count: int) -> Iterator[None]:
+    """Keep this thread, and the threads and processes that it starts, on `count` cores."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, ALL_CORES[-count:])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def shell(command: str) -> Callable[[], object]:
+    """A contender that runs a whole process or pipeline."""
+
+    def run() -> None:
+        result = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        )
+        if result.returncode:
+            raise RuntimeError(f"{command}\n{result.stderr.decode()}")
+
+    return run
+
+
+def peak_mb(command: str) -> float:
+    """The peak resident memory of the largest process in a shell command."""
+    # A child starts with its parent's peak, so a small go-between does the measuring.
+    measure = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1], shell=True, check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    result = subprocess.run([sys.executable, "-S", "-c", measure, command], capture_output=True, check=True)
+    return int(result.stdout) / 1024

@@ -1,0 +1,284 @@
+"""Reading: a window that slides over a file, pipe or decompressed stream."""
+
+import contextlib
+import io
+import os
+import stat
+import sys
+from typing import IO, Any, Self
+
+from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError
+from .compression import Codec, recognise_codec
+from .sources import Place, name_of
+
+BLOCK_SIZE = 1 << 19  # a block and what is made of it stay in the processor's cache
+COMPRESSED_READ_SIZE = 1 << 16  # what is left over at the end of a member gets copied
+PIPE_SIZE = 1 << 20  # Linux's default limit for users
+IDLE_SECONDS = 0.02
+
+
+class Input:
+    """The unread bytes are buffer[start:end]. Consume them by moving `start`, and get more with `fill`.
+
+    The buffer grows only when unread bytes fill it, so no length in the data can force an allocation.
+    """
+
+    compression: str | None = None
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.buffer = bytearray()
+        self.start = 0
+        self.end = 0
+        self._total = 0
+        self._ended = False
+        self._failure: RecordioError | None = None
+
+    @property
+    def offset(self) -> int:
+        """The place of buffer[start] in the (uncompressed) stream."""
+        return self._total - self.available
+
+    @property
+    def available(self) -> int:
+        return self.end - self.start
+
+    @property
+    def size(self) -> int | None:
+        """The length of the (uncompressed) stream, if that is known without reading it."""
+        return None
+
+    @property
+    def file(self) -> "FileInput":
+        """The stored bytes, whose offset and size measure progress."""
+        raise NotImplementedError
+
+    def fill(self) -> bool:
+        """Add what one read gives; False at the end. This may move the unread bytes or replace `buffer`."""
+        if self._failure is not None:
+            failure, self._failure = self._failure, None
+            raise failure
+        if self._ended:
+            return False
+        self._make_room()
+        count = self._read_into(
+            memoryview(self.buffer)[self.end : self.end + max(BLOCK_SIZE, self.available)]
+        )
+        self.end += count
+        self._total += count
+        self._ended = not count
+        return bool(count)
+
+    def want(self, count: int) -> bool:
+        """Fill until `count` bytes are available; False if the stream ends first."""
+        while self.end - self.start < count:
+            if not self.fill():
+                return False
+        return True
+
+    def peek(self, count: int) -> bytes:
+        """The next `count` bytes, or as many as come before the end or a fault, without consuming them."""
+        try:
+            self.want(count)
+        except RecordioError as error:  # it belongs after the good bytes, so `fill` raises it then
+            self._failure = error
+        return bytes(memoryview(self.buffer)[self.start : min(self.start + count, self.end)])
+
+    def read(self, count: int) -> bytes:
+        """The next `count` bytes, or fewer at the end."""
+        self.want(count)
+        data = self.peek(count)
+        self.start += len(data)
+        return data
+
+    def is_idle(self) -> bool:
+        """Whether this is a pipe with nothing to give for now, so that held-back work should go out."""
+        return self.file.is_idle()
+
+    def close(self) -> None:
+        self.file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _read_into(self, room: memoryview) -> int:
+        raise NotImplementedError
+
+    def _make_room(self) -> None:
+        unread = self.available
+        if self.start == 0 and self.end < len(self.buffer):
+            return
+        old = memoryview(self.buffer)[self.start : self.end]
+        if 2 * unread >= len(self.buffer):
+            self.buffer = bytearray(max(2 * unread, self._first_size()))
+        memoryview(self.buffer)[:unread] = old
+        self.start, self.end = 0, unread
+
+    def _first_size(self) -> int:
+        return BLOCK_SIZE
+
+
+class FileInput(Input):
+    """The bytes of a path, `-` or binary file object as they are. Only a path's file is closed here."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(name_of(place))
+        self._owned = isinstance(place, str | os.PathLike) and place != "-"
+        if isinstance(place, str | os.PathLike):
+            self._stream: Any = sys.stdin.buffer if place == "-" else io.FileIO(place)
+        elif isinstance(place, io.TextIOBase):
+            raise UsageError("this file is open in text mode; open it with 'rb'", self.name)
+        else:
+            self._stream = place
+        self._size: int | None = None
+        self._pipe: int | None = None
+        self._inspect(self._stream)
+
+    @property
+    def size(self) -> int | None:
+        return self._size
+
+    @property
+    def file(self) -> "FileInput":
+        return self
+
+    def is_idle(self) -> bool:
+        if self._pipe is None or self._ended:
+            return False
+        import selectors
+
+        with selectors.PollSelector() as selector:
+            selector.register(self._pipe, selectors.EVENT_READ)
+            return not selector.select(IDLE_SECONDS)
+
+    def close(self) -> None:
+        if self._owned:
+            self._stream.close()
+
+    def _inspect(self, stream: IO[bytes]) -> None:
+        if not isinstance(getattr(stream, "raw", stream), io.FileIO):  # gzip.open's fileno() would mislead
+            return
+        status = os.fstat(stream.fileno())
+        if stat.S_ISREG(status.st_mode):
+            self._size = (status.st_size - stream.tell()) or None  # files in /proc claim to be empty
+        else:
+            self._pipe = stream.fileno()
+            widen_pipe(self._pipe)
+
+    def _first_size(self) -> int:
+        return min(BLOCK_SIZE, (self._size or BLOCK_SIZE) + 1)
+
+    def _read_into(self, room: memoryview) -> int:
+        stream = self._stream
+        try:
+            if self._pipe is None and hasattr(stream, "readinto"):
+                count: int | None = stream.readinto(room)
+            else:  # read1, unlike readinto1, never waits while it holds buffered bytes
+                data = getattr(stream, "read1", stream.read)(len(room))
+                count = None if data is None else len(data)
+                room[: count or 0] = data or b""
+        except OSError as error:
+            raise with_name(error, self.name) from None
+        if not count and self._pipe is not None and not os.get_blocking(self._pipe):
+            os.set_blocking(self._pipe, True)  # "nothing yet" must not pass for the end
+            return self._read_into(room)
+        if count is None:
+            raise UsageError("this file object does not block, so its end cannot be told", self.name)
+        return count
+
+
+class DecompressedInput(Input):
+    """The content of one or more compressed members. A fault raises after the bytes before it."""
+
+    def __init__(self, stored: Input, codec: Codec) -> None:
+        super().__init__(stored.name)
+        self.compression = codec.name
+        self._stored = stored
+        self._codec = codec
+        self._member, self._member_error = codec.open()
+
+    @property
+    def file(self) -> FileInput:
+        return self._stored.file
+
+    def _read_into(self, room: memoryview) -> int:
+        filled = 0
+        while filled < len(room):
+            hungry = self._member.eof or self._member.needs_input
+            if filled and hungry and not self._stored.available:
+                break  # hand over what there is before waiting for more
+            try:
+                data = self._decompress(len(room) - filled)
+            except (TruncatedError, CorruptRecordError) as error:
+                self._ended = True
+                if not filled:
+                    raise
+                self._failure = error
+                return filled
+            if data is None:
+                break
+            room[filled : filled + len(data)] = data
+            filled += len(data)
+        return filled
+
+    def _decompress(self, limit: int) -> bytes | None:
+        """Up to `limit` more bytes, or None at the end."""
+        stored = self._stored
+        if self._member.eof:
+            if not self._skip_padding():
+                return None
+            self._member, _ = self._codec.open()
+        piece = memoryview(b"")
+        starved = self._member.needs_input and not stored.want(1)
+        if self._member.needs_input:
+            piece = memoryview(stored.buffer)[
+                stored.start : min(stored.end, stored.start + COMPRESSED_READ_SIZE)
+            ]
+            stored.start += len(piece)
+        try:
+            data = self._member.decompress(piece, limit)
+        except self._member_error as error:
+            cause = f"the {self.compression} data is damaged before byte {stored.offset} ({error})"
+            raise CorruptRecordError(cause, self.name) from None
+        if self._member.eof:
+            stored.start -= len(self._member.unused_data)
+        elif starved and not data:
+            cause = f"the {self.compression} stream is cut short after {stored.offset} bytes"
+            raise TruncatedError(cause, self.name)
+        return data
+
+    def _skip_padding(self) -> bool:
+        """Pass the zeros that tapes and xz put after a member, and say whether more follows."""
+        stored = self._stored
+        while stored.want(1):
+            if stored.buffer[stored.start]:
+                return True
+            stored.start = stored.end - len(stored.buffer[stored.start : stored.end].lstrip(b"\0"))
+        return False
+
+
+def open_input(place: Place) -> Input:
+    """Open one input, and decompress it if its content says so."""
+    stored = FileInput(place)
+    try:
+        codec = recognise_codec(stored.peek)
+    except BaseException:
+        stored.close()
+        raise
+    return stored if codec is None else DecompressedInput(stored, codec)
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Ask for a larger pipe, so that each side is woken less often."""
+    import fcntl
+
+    with contextlib.suppress(OSError, AttributeError):  # no pipe, or not Linux
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
+
+
+def with_name(error: OSError, name: str) -> OSError:
+    """`error` naming the file that the user knows, where it named none or a temporary one."""
+    return error if error.errno is None else OSError(error.errno, error.strerror, name)

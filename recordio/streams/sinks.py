@@ -1,0 +1,135 @@
+"""Where written bytes go, and what becomes of them on success and on failure."""
+
+import contextlib
+import errno
+import io
+import os
+import stat
+import sys
+from typing import Any
+
+from ..errors import UsageError
+from .input import widen_pipe
+from .sources import Place, name_of
+
+
+class Sink:
+    """A pipe, device or file object: what is written is gone, and cannot be taken back."""
+
+    can_undo = False
+
+    def __init__(self, stream: Any, owned: bool) -> None:
+        self._stream = stream
+        self._owned = owned
+
+    def write(self, data: bytes | memoryview) -> None:
+        count = self._stream.write(data)
+        while isinstance(self._stream, io.RawIOBase) and count != len(data):  # a raw write may stop short
+            if count is None:
+                os.set_blocking(self._stream.fileno(), True)
+            data = memoryview(data)[count:]
+            count = self._stream.write(data)
+
+    def flush(self) -> None:
+        if hasattr(self._stream, "flush"):
+            self._stream.flush()
+
+    def is_terminal(self) -> bool:
+        return hasattr(self._stream, "isatty") and bool(self._stream.isatty())
+
+    def finish(self) -> None:
+        """End the writing, and make the bytes durable."""
+        self.flush()
+        if self.can_undo:
+            os.fsync(self._stream.fileno())
+        self._close()
+
+    def publish(self) -> None:
+        """Make the finished file appear under its name."""
+
+    def discard(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        if self._owned:
+            self._stream.close()
+
+
+class NewFile(Sink):
+    """A hidden file beside `path`, which takes its place when complete."""
+
+    can_undo = True
+
+    def __init__(self, path: str) -> None:
+        self._path = os.path.realpath(path)  # a symlink stays a symlink
+        self._temporary = temporary_beside(self._path)
+        exists = os.path.exists(self._path)
+        if exists and not os.access(self._path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+        super().__init__(io.FileIO(self._temporary, "x"), owned=True)
+        if exists:
+            os.chmod(self._temporary, stat.S_IMODE(os.stat(self._path).st_mode))
+
+    def publish(self) -> None:
+        os.replace(self._temporary, self._path)
+        sync_folder(os.path.dirname(self._path))
+
+    def discard(self) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self._temporary)
+        self._close()
+
+
+class FileEnd(Sink):
+    """The end of an existing file, which is cut back to its old length on failure."""
+
+    can_undo = True
+
+    def __init__(self, path: str) -> None:
+        import fcntl
+
+        super().__init__(io.FileIO(path, "a"), owned=True)
+        try:
+            fcntl.flock(self._stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._close()
+            raise BlockingIOError(errno.EAGAIN, "Another writer is appending to this file", path) from None
+        self._old_size = os.fstat(self._stream.fileno()).st_size
+
+    def discard(self) -> None:
+        if not self._stream.closed:
+            self._stream.truncate(self._old_size)
+        self._close()
+
+
+def open_sink(place: Place, append: bool = False) -> Sink:
+    if isinstance(place, io.TextIOBase):
+        raise UsageError("this file is open in text mode; open it with 'wb'", name_of(place))
+    if not isinstance(place, str | os.PathLike):
+        return Sink(place, owned=False)
+    if place == "-":
+        sys.stdout.flush()
+        with contextlib.suppress(OSError):  # a replaced sys.stdout has no descriptor
+            widen_pipe(sys.stdout.fileno())
+        return Sink(sys.stdout.buffer, owned=False)
+    path = os.fspath(place)
+    if path.endswith(os.sep):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+    if path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path)):
+        return Sink(io.FileIO(path, "a"), owned=True)
+    return FileEnd(path) if append and os.path.exists(path) else NewFile(path)
+
+
+def temporary_beside(path: str) -> str:
+    """A new name in the same folder, which globs pass over and nobody takes for finished work."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name[:48]}.{os.urandom(6).hex()}.partial")
+
+
+def sync_folder(folder: str) -> None:
+    with contextlib.suppress(OSError):  # some file systems cannot, and the data itself is already safe
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
