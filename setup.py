@@ -1,6 +1,7 @@
 """Compiles the kernels and maps formats/ into the package. The rest is in pyproject.toml."""
 
 import os
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -37,6 +38,7 @@ setup(
     ext_modules=cythonize(
         kernels,
         build_dir="build/cython",
+        nthreads=CORES if sys.platform == "linux" else 0,  # elsewhere its workers would run this file again
         compiler_directives={
             "annotation_typing": False,  # the .pxd alone decides C types
             "auto_pickle": False,

@@ -32,11 +32,15 @@ class Row:
         return self.theirs / self.ours
 
 
-def best(*contenders: Callable[[], object], repeat: int = 3) -> list[float]:
-    """The shortest time of each contender. They take turns, so that a busy spell hits them all."""
+def best(*contenders: Callable[[], object], repeat: int = 3, before: Callable[[], object] = lambda: None) -> list[float]:
+    """The shortest time of each contender. They take turns, so that a busy spell hits them all.
+
+    `before` runs untimed each time, for instance to remove the last output, which tmpfs takes long to free.
+    """
     times = [float("inf")] * len(contenders)
     for _ in range(repeat):
         for number, contender in enumerate(contenders):
+            before()
             start = time.perf_counter()
             contender()
             times[number] = min(times[number], time.perf_counter() - start)

@@ -10,17 +10,51 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from .dictionary import DictionaryModel as DictionaryModel
+    from .documents import ColumnFormat as ColumnFormat
+    from .documents import Confidence as Confidence
+    from .documents import DocumentFormat as DocumentFormat
+    from .documents import KernelFormat as KernelFormat
+    from .documents import Sample as Sample
+    from .documents import TextReader as TextReader
+    from .documents import TextWriter as TextWriter
+    from .documents import register_format as register_format
     from .embeddings import Embeddings as Embeddings
     from .errors import CorruptRecordError as CorruptRecordError
     from .errors import FormatError as FormatError
     from .errors import RecordioError as RecordioError
     from .errors import TruncatedError as TruncatedError
     from .errors import UsageError as UsageError
+    from .jobs.convert import convert as convert
+    from .protos.example_pb2 import Example as Example
+    from .protos.example_pb2 import SequenceExample as SequenceExample
+    from .protos.sentence_pb2 import Sentence as Sentence
+    from .protos.sentence_pb2 import Token as Token
+    from .protos.task_spec_pb2 import TaskInput as TaskInput
+    from .protos.task_spec_pb2 import TaskSpec as TaskSpec
+    from .records import ProtoRecordReader as ProtoRecordReader
+    from .records import ProtoRecordWriter as ProtoRecordWriter
+    from .records import RecordReader as RecordReader
+    from .records import RecordWriter as RecordWriter
 
 _EXPORTS = {
     "dictionary": ["DictionaryModel"],
+    "documents": [
+        "ColumnFormat",
+        "Confidence",
+        "DocumentFormat",
+        "KernelFormat",
+        "Sample",
+        "TextReader",
+        "TextWriter",
+        "register_format",
+    ],
     "embeddings": ["Embeddings"],
     "errors": ["CorruptRecordError", "FormatError", "RecordioError", "TruncatedError", "UsageError"],
+    "jobs.convert": ["convert"],
+    "protos.example_pb2": ["Example", "SequenceExample"],
+    "protos.sentence_pb2": ["Sentence", "Token"],
+    "protos.task_spec_pb2": ["TaskInput", "TaskSpec"],
+    "records": ["ProtoRecordReader", "ProtoRecordWriter", "RecordReader", "RecordWriter"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -24,6 +24,7 @@ class RecordioError(Exception):
         self.line = line
         self.record = record
         self.offset = offset
+        self.lost: range | None = None  # the bytes that were passed over, where reading went on
 
     def at(
         self,
@@ -43,7 +44,9 @@ class RecordioError(Exception):
         numbers = (("line", self.line), ("record", self.record), ("byte", self.offset))
         position = ", ".join(f"{name} {number}" for name, number in numbers if number is not None)
         path = "standard input" if self.path == "-" else self.path
-        return printable(": ".join(part for part in (path, position, self.cause) if part))
+        text = ": ".join(part for part in (path, position, self.cause) if part)
+        lost = f" (lost bytes {self.lost[0]} to {self.lost[-1]})" if self.lost else ""
+        return printable(text + lost)
 
 
 class CorruptRecordError(RecordioError):

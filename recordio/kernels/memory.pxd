@@ -31,4 +31,7 @@ cdef class Buffer:
     cdef int _grow(self, Py_ssize_t capacity) except -1 with gil
     cdef int add(self, const uint8_t* data, Py_ssize_t count) except -1 nogil
     cdef int add_byte(self, uint8_t byte) except -1 nogil
+    cdef int add_int64(self, int64_t value) except -1 nogil
+    cdef int32_t* int32s(self) noexcept nogil
+    cdef int64_t* int64s(self) noexcept nogil
     cpdef bytes take(self)

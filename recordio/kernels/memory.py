@@ -117,6 +117,19 @@ class Buffer:
         self.size += 1
         return 0
 
+    def add_int64(self, value: int) -> int:
+        """For a buffer that holds int64s alone."""
+        self.reserve(8)
+        self.int64s()[self.size // 8] = value
+        self.size += 8
+        return 0
+
+    def int32s(self) -> Integers:
+        return cython.cast("int32_t*", self.data) if cython.compiled else self.data.cast("i")
+
+    def int64s(self) -> Integers:
+        return cython.cast("int64_t*", self.data) if cython.compiled else self.data.cast("q")
+
     def take(self) -> bytes:
         """The content, leaving the buffer empty."""
         content = self.data[: self.size]

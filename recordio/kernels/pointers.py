@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from struct import calcsize
 from typing import Any, Generic, TypeVar, overload
 
 Item = TypeVar("Item", int, float)
@@ -15,6 +16,11 @@ class Pointer(Generic[Item]):
     def __init__(self, items: Any, index: int = 0) -> None:
         self.items = items
         self.index = index
+
+    def cast(self, item_code: Any) -> Pointer[int]:
+        """These bytes as wider items."""
+        view = memoryview(self.items)[self.index :]
+        return Pointer(view[: len(view) - len(view) % calcsize(item_code)].cast(item_code))
 
     def __add__(self, count: int) -> Pointer[Item]:
         return Pointer(self.items, self.index + count)

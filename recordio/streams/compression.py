@@ -155,17 +155,19 @@ def recognise_codec(peek: Callable[[int], bytes]) -> Codec | None:
         if all(peek(size) == magic[:size] for size in range(2, len(magic) + 1)):
             # A plain file whose first record has 376 or 35,615 bytes starts like a compressed one.
             return None if framing.claimed_length(peek(MAGIC_SIZE), 0) is not None else codec
-    return CODECS["zlib"] if _is_zlib_of_records(peek) else None
+    return CODECS["zlib"] if _is_unusual_zlib(peek) else None
 
 
-def _is_zlib_of_records(peek: Callable[[int], bytes]) -> bool:
-    """TensorFlow writes the headers that `_ZLIB_MAGICS` leaves out, at levels 2-5 or with a small window."""
+def _is_unusual_zlib(peek: Callable[[int], bytes]) -> bool:
+    """Levels 2-5 and small windows give headers that are letters, so what follows must inflate, and be no text."""
     first = peek(1)
-    if not first or first[0] & 0x8F != 0x08 or int.from_bytes(peek(2)) % 31:
+    if not first or first[0] & 0x8F != 0x08 or int.from_bytes(peek(2)) % 31 or peek(2)[-1] & 0x20:
         return False
     decompressor, failure = _open_deflate("zlib")
+    start = peek(1024)
     try:
-        start = decompressor.decompress(peek(1024), MAGIC_SIZE)  # Huffman tables are shorter than that
+        decompressor.decompress(start, 1 << 16)
     except failure:
         return False
-    return framing.claimed_length(start, 0) is not None or (decompressor.eof and not start)
+    is_text = "\ufffd" not in start.decode(errors="replace")[:-1]
+    return decompressor.eof or not (is_text or framing.claimed_length(start, 0) is not None)

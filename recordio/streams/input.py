@@ -204,11 +204,16 @@ class DecompressedInput(Input):
     def file(self) -> FileInput:
         return self._stored.file
 
+    def is_idle(self) -> bool:
+        return self._needs_more() and self._stored.is_idle()
+
+    def _needs_more(self) -> bool:
+        return (self._member.eof or self._member.needs_input) and not self._stored.available
+
     def _read_into(self, room: memoryview) -> int:
         filled = 0
         while filled < len(room):
-            hungry = self._member.eof or self._member.needs_input
-            if filled and hungry and not self._stored.available:
+            if filled and self._needs_more():
                 break  # hand over what there is before waiting for more
             try:
                 data = self._decompress(len(room) - filled)

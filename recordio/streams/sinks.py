@@ -34,9 +34,6 @@ class Sink:
         if hasattr(self._stream, "flush"):
             self._stream.flush()
 
-    def is_terminal(self) -> bool:
-        return hasattr(self._stream, "isatty") and bool(self._stream.isatty())
-
     def finish(self) -> None:
         """End the writing, and make the bytes durable."""
         self.flush()
@@ -118,6 +115,11 @@ def open_sink(place: Place, append: bool = False) -> Sink:
     if path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path)):
         return Sink(io.FileIO(path, "a"), owned=True)
     return FileEnd(path) if append and os.path.exists(path) else NewFile(path)
+
+
+def is_terminal(place: Place) -> bool:
+    stream = sys.stdout if place in ("-", "/dev/stdout") else place
+    return hasattr(stream, "isatty") and bool(stream.isatty())
 
 
 def temporary_beside(path: str) -> str:

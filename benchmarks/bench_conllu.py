@@ -1,0 +1,122 @@
+"""Universal Dependencies treebanks, repeated to size. Commands are timed as whole processes, start-up and
+checksums included, and write their output. The peers only parse, and keep nothing. In the pipe rows `cat`
+shares the one core. Finnish and Chinese were not used for tuning."""
+
+import sys
+from collections import deque
+
+import pyconll
+
+import recordio
+
+from .corpora import large_treebank, treebank
+from .harness import RECORDIO, Row, best, cores, peak_mb, shell
+
+TITLE = "CoNLL-U"
+
+# UDPipe parses from strings. Pieces of 1 MB are its quickest way through a file.
+UDPIPE = """
+import sys
+from ufal.udpipe import InputFormat, Sentence
+reader, sentence = InputFormat.newConlluInputFormat(), Sentence()
+with open(sys.argv[1], encoding="utf-8") as corpus:
+    while text := corpus.read(1 << 20):
+        while not text.endswith("\\n\\n") and (line := corpus.readline()):
+            text += line
+        reader.setText(text)
+        while reader.nextSentence(sentence):
+            pass
+"""
+PYCONLL = "import pyconll, sys\nfor sentence in pyconll.iter_from_file(sys.argv[1]): pass"
+
+
+def run(scratch):
+    (scratch / "parse.py").write_text(UDPIPE)
+    for language in ("English", "Japanese", "Hebrew", "Finnish"):
+        yield from large(scratch, language)
+    for language in ("English", "Chinese"):
+        yield from small(scratch, language)
+    for language in ("English", "Japanese", "Hebrew"):
+        yield from messages(scratch, language)
+    yield from growth(scratch)
+
+
+def large(scratch, language):
+    corpus = large_treebank(language, 200, scratch)
+    records, out = scratch / "in.tfrecord", scratch / "out"
+    recordio.convert(corpus, records)
+    commands = {
+        "to records, from a file": f"{RECORDIO} convert {corpus} -o {out}",
+        "to records, from a pipe": f"cat {corpus} | {RECORDIO} convert - > {out}",
+        "from records": f"{RECORDIO} convert {records} -o {out}",
+    }
+    peer = shell(f"{sys.executable} {scratch}/parse.py {corpus}")
+    *ours, theirs = best(*map(shell, commands.values()), peer, before=lambda: out.unlink(missing_ok=True))
+    headlines = ("CoNLL-U to records", None, "Records to CoNLL-U") if language == "English" else (None,) * 3
+    for (work, command), seconds, headline in zip(commands.items(), ours, headlines, strict=True):
+        work = f"{language}, 200 MB, {work}"
+        yield Row(work, "UDPipe", seconds, theirs, 3, peak_mb=peak_mb(command), headline=headline)
+    if language == "English":
+        with cores(2):
+            yield from two_cores(corpus, records, out, theirs)
+    corpus.unlink()
+
+
+def two_cores(corpus, records, out, udpipe):
+    for work, command, floor in (
+        ("to records", f"{RECORDIO} convert {corpus} -o {out}", 1.6),
+        ("to records, from a pipe", f"cat {corpus} | {RECORDIO} convert - -o {out}", None),
+        ("from records", f"{RECORDIO} convert {records} -o {out}", 1.6),
+        ("to gzip records", f"{RECORDIO} convert {corpus} --compression gzip -o {out}", 1.8),
+    ):
+        # Five times the input, so that start-up, which one core does, weighs as it does on large files.
+        long = command.replace(str(corpus), f"{corpus} " * 5).replace(str(records), f"{records} " * 5)
+
+        def on_one_core(long=long):
+            with cores(1):
+                shell(long)()
+
+        two, one = best(shell(long), on_one_core, before=lambda: out.unlink(missing_ok=True))
+        yield Row(f"English, 1 GB, {work}, two cores", "one core", two, one, floor, peak_mb=peak_mb(command))
+    (two,) = best(shell(f"{RECORDIO} convert {corpus} -o {out}"), before=lambda: out.unlink(missing_ok=True))
+    yield Row("English, 200 MB, to records, two cores", "UDPipe", two, udpipe, 5)
+
+
+def small(scratch, language):
+    corpus = treebank(language)
+    command = f"{RECORDIO} convert {corpus} -o {scratch}/small.tfrecord"
+    ours, theirs = best(shell(command), shell(f"{sys.executable} -c '{PYCONLL}' {corpus}"), repeat=15)
+    size = corpus.stat().st_size / 1e6
+    yield Row(f"{language}, {size:.1f} MB, to records", "pyconll", ours, theirs, 1, peak_mb=peak_mb(command))
+
+
+def messages(scratch, language):
+    corpus = large_treebank(language, 20, scratch)
+    ours, theirs = best(
+        lambda: deque(recordio.TextReader(corpus), 0), lambda: deque(pyconll.iter_from_file(corpus), 0)
+    )
+    yield Row(f"{language}, 20 MB, `TextReader`", "pyconll", ours, theirs, 10)
+    sentences, parsed = list(recordio.TextReader(corpus)), list(pyconll.iter_from_file(corpus))
+
+    def write(writer):
+        with writer(scratch / "written") as out:
+            for sentence in sentences:
+                out.write(sentence)
+
+    def write_pyconll():
+        with (scratch / "written").open("w") as out:
+            for sentence in parsed:
+                out.write(sentence.conll() + "\n\n")
+
+    text, proto, theirs = best(
+        lambda: write(recordio.TextWriter), lambda: write(recordio.ProtoRecordWriter), write_pyconll
+    )
+    yield Row(f"{language}, 20 MB, `TextWriter`", "pyconll", text, theirs)
+    yield Row(f"{language}, 20 MB, `ProtoRecordWriter`", "pyconll writing text", proto, theirs)
+
+
+def growth(scratch):
+    small, large = (large_treebank("English", size, scratch) for size in (200, 2000))
+    commands = [f"{RECORDIO} convert {corpus} > /dev/null" for corpus in (large, small)]
+    ours, tenth = best(*map(shell, commands), repeat=2)
+    yield Row("English, 2 GB, to records", "ten times 200 MB", ours, 10 * tenth, peak_mb=peak_mb(commands[0]))

@@ -1,0 +1,107 @@
+"""The arguments and options that several commands share."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..documents import ReadSettings
+from ..documents.registry import RECORDS, format_names
+from ..jobs.inputs import Inputs
+from ..streams.compression import COMPRESSIONS
+
+Command = Callable[..., None]
+
+
+class Size(click.ParamType):  # type: ignore[type-arg]
+    """Bytes, with K, M, G or T for powers of 1024."""
+
+    name = "size"
+
+    def convert(self, value: Any, parameter: click.Parameter | None, context: click.Context | None) -> int:
+        match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", str(value).upper())
+        size = int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " ")) if match else 0
+        if not 0 < size < 1 << 63:
+            self.fail(f"{value!r} is no size; write one such as 4096, 64K or 1.5G", parameter, context)
+        return size
+
+
+def complete_format(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    return [name for name in (RECORDS, *format_names()) if name.startswith(start)]
+
+
+def _parse_options(
+    context: click.Context, parameter: click.Parameter, items: tuple[str, ...]
+) -> dict[str, str]:
+    if wrong := [item for item in items if "=" not in item]:
+        raise click.BadParameter(f"{wrong[0]!r} is not NAME=VALUE")
+    return {name.replace("-", "_"): value for name, _, value in (item.partition("=") for item in items)}
+
+
+_READING = [
+    click.argument(
+        "paths", metavar="INPUT...", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False)
+    ),
+    click.option(
+        "--from",
+        "format",
+        metavar="FORMAT",
+        shell_complete=complete_format,
+        help="The inputs' format. [default: recognised]",
+    ),
+    click.option(
+        "--option",
+        "options",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_parse_options,
+        help="An option of a format.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The encoding of text inputs. [default: utf-8]"),
+    click.option(
+        "--max-record-size", type=Size(), default="2G", show_default=True, help="Refuse larger records."
+    ),
+    click.option(
+        "--max-sentence-size",
+        type=Size(),
+        default="64M",
+        show_default=True,
+        help="Refuse longer lines and sentences.",
+    ),
+]
+
+on_error_option = click.option(
+    "--on-error",
+    type=click.Choice(["raise", "skip"], case_sensitive=False),
+    default="raise",
+    show_default=True,
+    help="Stop at bad data, or report each loss and go on.",
+)
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Cores to use. [default: all that are allowed]",
+)
+compression_option = click.option(
+    "--compression",
+    type=click.Choice(COMPRESSIONS, case_sensitive=False),
+    help="The output's compression. [default: by its name]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def reads_inputs(command: Command) -> Command:
+    """Add INPUT... and the options for reading, and pass them to the command as `inputs`."""
+
+    @functools.wraps(command)
+    def with_inputs(paths: tuple[str, ...], **arguments: Any) -> None:
+        settings = {name: arguments.pop(name) for name in ReadSettings._fields if name in arguments}
+        command(inputs=Inputs(paths, ReadSettings(**settings)), **arguments)
+
+    for decorate in reversed(_READING):
+        with_inputs = decorate(with_inputs)
+    return with_inputs

@@ -1,0 +1,44 @@
+"""A progress bar on standard error, when that is a terminal and the work takes a while."""
+
+import contextlib
+import sys
+import threading
+from collections.abc import Iterator
+
+from ..jobs.inputs import Inputs
+
+DELAY_SECONDS = 0.5  # quick runs draw nothing, and never import rich
+REFRESH_SECONDS = 0.1
+
+
+@contextlib.contextmanager
+def progress_bar(inputs: Inputs, wanted: bool = True) -> Iterator[None]:
+    if not wanted or not sys.stderr.isatty() or ("-" in inputs.places and sys.stdin.isatty()):
+        yield
+        return
+    finished = threading.Event()
+    painter = threading.Thread(target=_paint, args=(inputs, finished))
+    painter.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        painter.join()
+
+
+def _paint(inputs: Inputs, finished: threading.Event) -> None:
+    if finished.wait(DELAY_SECONDS):
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    terminal = console.Console(stderr=True)
+    with progress.Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=inputs.total, completed=inputs.done)
+        while not finished.wait(REFRESH_SECONDS):
+            bar.update(task, completed=inputs.done)

@@ -1,0 +1,54 @@
+import click
+
+from ..jobs.convert import convert_inputs
+from ..jobs.destination import WriteSettings
+from ..jobs.inputs import Inputs
+from ..streams.sinks import is_terminal
+from ._options import complete_format, compression_option, jobs_option, on_error_option, reads_inputs
+from ._progress import progress_bar
+
+
+@click.command("convert", no_args_is_help=True)
+@click.option(
+    "-o",
+    "--output",
+    default="-",
+    type=click.Path(allow_dash=True, readable=False),
+    help="[default: standard output]",
+)
+@click.option(
+    "--to",
+    metavar="FORMAT",
+    shell_complete=complete_format,
+    help="The output's format. [default: by its name]",
+)
+@compression_option
+@reads_inputs
+@on_error_option
+@jobs_option
+@click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary.")
+def command(
+    inputs: Inputs, output: str, to: str | None, compression: str | None, jobs: int | None, quiet: bool
+) -> None:
+    """Convert corpora to records, and back.
+
+    An INPUT is a file, a glob, a shard set such as train@8.tfrecord, or - for standard input. Its format and
+    compression are recognised. Unless --to or the output's name says otherwise, a corpus becomes records, and
+    records become CoNLL-U or JSON Lines.
+
+    \b
+    Examples:
+      cat train.conllu | recordio convert - > train.tfrecord
+      recordio convert train.tfrecord | head
+      recordio convert 'web/*.txt.xz' -o web.tfrecord.gz
+    """
+    with progress_bar(inputs, wanted=not quiet and not is_terminal(output)):
+        result = convert_inputs(inputs, output, WriteSettings(to, {}, compression, jobs))
+    if not quiet:
+        skipped = f", {result.skipped:,} skipped" if result.skipped else ""
+        formats = (
+            f"{' and '.join(result.from_formats)} to {result.to_format}"
+            if result.from_formats
+            else "empty input"
+        )
+        click.echo(f"{formats}: {result.records:,} record{'s' * (result.records != 1)}{skipped}", err=True)

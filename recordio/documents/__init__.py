@@ -1,0 +1,26 @@
+"""Corpora: the formats' interface and registry, and reading and writing through them."""
+
+from .columns import ColumnFormat
+from .format import DocumentFormat, Rendered, TextBlock
+from .kernel_format import KernelFormat
+from .reader import TextReader
+from .registry import register_format
+from .sample import Confidence, Sample
+from .source import ReadSettings, Source, read_blocks
+from .writer import TextWriter
+
+__all__ = [
+    "ColumnFormat",
+    "Confidence",
+    "DocumentFormat",
+    "KernelFormat",
+    "ReadSettings",
+    "Rendered",
+    "Sample",
+    "Source",
+    "TextBlock",
+    "TextReader",
+    "TextWriter",
+    "read_blocks",
+    "register_format",
+]

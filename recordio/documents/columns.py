@@ -1,0 +1,82 @@
+"""ColumnFormat: any format with a row for each word and a blank line after each sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ..errors import RecordioError, UsageError
+from ..kernels.column_layout import Layout
+from ..kernels.column_parser import ColumnParser
+from ..kernels.column_renderer import ColumnRenderer
+from ..kernels.lines import Cutter
+from ..kernels.memory import Fault
+from .faults import reading_error
+from .kernel_format import KernelFormat
+
+
+class ColumnFormat(KernelFormat):
+    """Subclass this and set `name` and `columns`; the other attributes default to CoNLL-U's rules.
+
+    A column is "id", "head", a string field of Token, "_" to ignore it, or any other name, which goes into
+    `Token.columns`. A last column "argument" takes all the cells that remain.
+    """
+
+    record = "block"
+    columns: Sequence[str]
+    comments: bool = True  # `#` starts a comment
+    placeholder: bool = True  # `_` leaves a string field unset; `word` and named columns always keep it
+    spaced_cells: bool = False  # a row with no tab is split at spaces
+    separator: str = "\t"  # between the cells that are written
+    spaced_text: bool = True  # a derived text has spaces between its words
+    declaration: str = ""  # what a `# global.columns` comment must say, if there is one
+    boundary: ClassVar[str] = ""  # the first cell of a line that separates documents
+    terminator: ClassVar[str] = ""  # the line that ends a sentence, in place of a blank one
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        names = [name for name in self.columns if name != "_"]
+        if (
+            not names
+            or len(set(names)) < len(names)
+            or "argument" in self.columns[:-1]
+            or names == ["argument"]
+        ):
+            raise UsageError(f"the columns are {','.join(self.columns)}; name each once, and `argument` last")
+        kept = {*names}
+        if "feats" in kept:
+            kept.add("morphology")
+        if "id" in kept:
+            kept |= {"multiword_token", "empty_node"}
+        if self.comments:
+            kept |= {"docid", "text", "comment"}
+        if self.boundary:
+            kept.add("boundary")
+        self.keeps = frozenset(kept)
+
+    @property
+    def record_end(self) -> str:
+        return f"\n{self.terminator}\n"
+
+    def cutter(self) -> Cutter:
+        return Cutter(False, self.comments, self.boundary.encode(), self.terminator.encode())
+
+    def parser(self) -> ColumnParser:
+        return ColumnParser(self._layout())
+
+    def renderer(self) -> ColumnRenderer:
+        return ColumnRenderer(self._layout())
+
+    def explain(self, fault: Fault, record: bytes) -> RecordioError:
+        return reading_error(fault, record, self.name, len(self.columns) - ("argument" in self.columns))
+
+    def _layout(self) -> Layout:
+        return Layout(
+            self.columns,
+            self.cutter(),
+            self.separator,
+            self.spaced_cells,
+            self.placeholder,
+            self.spaced_text,
+            self.declaration,
+        )

@@ -1,0 +1,138 @@
+"""Cutting a stream of text into blocks of whole records."""
+
+from array import array
+from collections.abc import Iterator
+from typing import Self
+
+from ..errors import FormatError, RecordioError, warn
+from ..streams import Input
+from ..streams.input import BLOCK_SIZE
+from .faults import invalid_utf8
+from .format import DocumentFormat, TextBlock
+
+MAX_SENTENCE_SIZE = 64 << 20
+RESCAN_SIZE = 1 << 16  # a longer unfinished record is looked at again only when it has doubled
+
+
+def text_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -> Iterator[TextBlock]:
+    """There is a block, if an empty one, before each read that may wait."""
+    if corpus_format.has_own_records:
+        return _own_records(source, corpus_format, limit)
+    return _lines_or_blocks(source, corpus_format, limit)
+
+
+def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -> Iterator[TextBlock]:
+    cutter = corpus_format.cutter()
+    boundary = getattr(corpus_format, "boundary", "").encode()
+    first, line, final = 0, 1, False
+    while True:
+        spans = cutter.cut(source.buffer, source.start, source.end, final)
+        size, lines, bounds = cutter.stop, cutter.line_count, memoryview(spans).cast("q")
+        if boundary and spans and not final and not source.is_idle():
+            # A boundary at the very end belongs to the last sentence, so that one waits for what follows.
+            spans, size = spans[:-16], bounds[-2]
+            lines = source.buffer.count(b"\n", source.start, source.start + size)
+        offset = source.offset
+        block = TextBlock(source.read(size), spans, source.name, first, line, offset)
+        if final and boundary and block.size == 1 and _only_boundaries(block.data, boundary):
+            warn(
+                f"{source.name}: line {line}: no sentence is there to keep this {boundary.decode()} line with"
+            )
+            return
+        if final and line == 1 and b"\n" not in block.data and b"\r" in block.data.rstrip(b"\r"):
+            raise FormatError("lines end in CR alone; save the file with LF or CRLF line ends", source.name)
+        yield from _within_limit(block, limit)
+        first += block.size
+        line += lines
+        if final:
+            return
+        if source.available > limit + size and not spans:
+            raise _too_long(limit).at(source.name, line=line)
+        final = not _read_on(source, limit)
+
+
+def _read_on(source: Input, limit: int) -> bool:
+    enough = min(2 * source.available, limit + 1) if source.available > RESCAN_SIZE else 0
+    more = source.fill()
+    while more and source.available < enough and not source.is_idle():
+        more = source.fill()
+    return more
+
+
+def _only_boundaries(text: bytes, boundary: bytes) -> bool:
+    return all(line.split()[0] == boundary for line in text.splitlines() if line.strip())
+
+
+def _within_limit(block: TextBlock, limit: int) -> Iterator[TextBlock]:
+    bounds = block.bounds
+    for index in range(block.size if len(block.data) > limit else 0):
+        if bounds[2 * index + 1] - bounds[2 * index] > limit:
+            yield block._replace(spans=block.spans[: 16 * index])
+            raise block.blame(index, 0, _too_long(limit))
+    yield block
+
+
+def _too_long(limit: int) -> RecordioError:
+    return FormatError(
+        f"a line or sentence is over {limit} bytes; if that is right, raise --max-sentence-size"
+    )
+
+
+class LineStream:
+    """What `read_record` reads from: lines that end in LF, with no BOM."""
+
+    def __init__(self, source: Input, limit: int) -> None:
+        self.line = 1  # the number of the next line
+        self.record_start = source.offset
+        self._source = source
+        self._limit = limit
+
+    def readline(self) -> str:
+        """The next line, or "" at the end."""
+        source = self._source
+        searched = 0
+        while (newline := source.buffer.find(b"\n", source.start + searched, source.end)) < 0:
+            searched = source.available
+            if searched > self._limit or not source.fill():
+                newline = source.end - 1
+                break
+        data = source.buffer[source.start : newline + 1]
+        source.start = newline + 1
+        if source.offset - self.record_start > self._limit:
+            raise _too_long(self._limit).at(source.name, line=self.line)
+        try:
+            text = data.decode().lstrip("\ufeff")
+        except UnicodeDecodeError as error:
+            raise FormatError(invalid_utf8(data[error.start]), source.name, line=self.line) from None
+        self.line += 1
+        return text[:-2] + "\n" if text.endswith("\r\n") else text
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        if line := self.readline():
+            return line
+        raise StopIteration
+
+
+def _own_records(source: Input, corpus_format: DocumentFormat, limit: int) -> Iterator[TextBlock]:
+    stream = LineStream(source, limit)
+    first, ended = 0, False
+    while not ended:
+        data, spans, lines, offset = bytearray(), array("q"), array("q"), source.offset
+        try:
+            while len(data) < BLOCK_SIZE and (source.available or not lines):
+                stream.record_start, line = source.offset, stream.line
+                text = corpus_format.read_record(stream)
+                if ended := text is None:
+                    break
+                spans.append(len(data))
+                data += (text or "").encode()
+                spans.append(len(data))
+                lines.append(line)
+        except RecordioError as error:
+            yield TextBlock(bytes(data), spans.tobytes(), source.name, first, 0, offset, lines)
+            raise error.at(source.name, line=stream.line - 1) from None
+        yield TextBlock(bytes(data), spans.tobytes(), source.name, first, 0, offset, lines)
+        first += len(lines)

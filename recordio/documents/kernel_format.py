@@ -1,0 +1,77 @@
+"""Formats whose parser and renderer are kernels. One sentence at a time runs the same kernels as a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..errors import RecordioError
+from ..kernels.memory import Fault
+from ..kernels.parser import Parser
+from ..kernels.renderer import Renderer
+from ..records import RecordBlock
+from ..records.messages import message_class
+from .faults import reading_error, writing_error
+from .format import DocumentFormat, Rendered, TextBlock
+
+if TYPE_CHECKING:
+    from ..protos.sentence_pb2 import Sentence
+
+
+class KernelFormat(DocumentFormat):
+    threaded = True
+
+    def parser(self) -> Parser:
+        raise NotImplementedError
+
+    def renderer(self) -> Renderer:
+        raise NotImplementedError
+
+    def explain(self, fault: Fault, record: bytes) -> RecordioError:
+        return reading_error(fault, record, self.name, 1)
+
+    def from_string(self, key: str, text: str) -> Iterator[Sentence]:
+        data = text.encode()
+        block = TextBlock(data, self.cutter().cut(data, 0, len(data), True), "", -1, 1, 0)
+        for records in self._parse(block, key):
+            if isinstance(records, RecordioError):
+                raise records
+            yield from map(message_class(None).FromString, records.payloads())
+
+    def to_string(self, sentence: Sentence) -> str:
+        rendered, *rest = self.render_block(RecordBlock.of([sentence.SerializePartialToString()]))
+        if isinstance(rendered, RecordioError) or rest:
+            error = next(item for item in (rendered, *rest) if isinstance(item, RecordioError))
+            error.record = None
+            raise error
+        return rendered.text.decode()
+
+    def parse_block(self, block: TextBlock) -> Iterator[RecordBlock | RecordioError]:
+        return self._parse(block, block.key_prefix)
+
+    def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
+        renderer = self.renderer()
+        while renderer.index < block.count:
+            start, error = renderer.index, None
+            try:
+                renderer.run(block.data)
+            except Fault as fault:
+                error = block.blame(renderer.index - 1, writing_error(fault, self.name))
+            dropped = frozenset() if self.keeps is None else frozenset(renderer.fields_seen() - self.keeps)
+            yield Rendered(renderer.take(), renderer.index - start - (error is not None), dropped)
+            if error is not None:
+                yield error
+
+    def _parse(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
+        parser = self.parser()
+        while parser.index < block.size:
+            start, error = parser.index, None
+            try:
+                parser.run(block.data, block.spans, key.encode(), block.first)
+            except Fault as fault:
+                record = block.data[block.bounds[2 * parser.index] : block.bounds[2 * parser.index + 1]]
+                error = block.blame(parser.index, fault.position, self.explain(fault, record))
+            yield RecordBlock(parser.take(), parser.index - start, block.path, block.first + start)
+            if error is not None:
+                yield error
+                parser.index += 1

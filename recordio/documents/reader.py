@@ -1,0 +1,50 @@
+"""Reading a corpus sentence by sentence."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..errors import FormatError, OnError, RecordioError
+from ..records.messages import message_class, parse_messages
+from ..records.reader import Reader
+from ..streams import Place, Sources
+from ..streams.encoding import check_encoding
+from .cutting import MAX_SENTENCE_SIZE
+from .registry import FormatChoice, make_format
+from .source import ReadSettings, Source
+
+
+class TextReader(Reader[Any]):
+    """The messages of corpora, plain or compressed: Sentences, in most formats.
+
+    `format` defaults to what the content and name say. Other keywords are the format's options.
+    """
+
+    def __init__(
+        self,
+        source: Sources,
+        format: FormatChoice | None = None,
+        *,
+        encoding: str | None = None,
+        on_error: OnError = "raise",
+        max_sentence_size: int = MAX_SENTENCE_SIZE,
+        **options: Any,
+    ) -> None:
+        check_encoding(encoding)
+        if format is not None:
+            format, options = make_format(format, options), {}
+        self._settings = ReadSettings(
+            format, options, encoding, on_error, max_sentence_size=max_sentence_size
+        )
+        super().__init__(source, on_error)
+
+    def _read(self, place: Place) -> Iterator[Iterable[Any] | RecordioError]:
+        with Source(place, self._settings) as source:
+            if source.format is None and not source.is_empty:
+                raise FormatError("this is a TFRecord file, which ProtoRecordReader reads", source.name)
+            message = message_class(source.format.message if source.format else None)
+            for block in source.blocks():
+                yield (
+                    block
+                    if isinstance(block, RecordioError)
+                    else parse_messages(block, message, self._on_error)
+                )

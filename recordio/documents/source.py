@@ -1,0 +1,176 @@
+"""One open input, a corpus or a record file, as blocks of records."""
+
+from collections.abc import Callable, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self, TypeVar
+
+from ..errors import FormatError, OnError, RecordioError, error_handler
+from ..kernels.framing import HEADER_SIZE, claimed_length
+from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
+from ..streams import Place, Sources, expand_sources, open_input
+from ..streams.content import name_foreign_content
+from ..streams.encoding import RecodedInput, check_encoding
+from ..streams.workers import Workers
+from .cutting import MAX_SENTENCE_SIZE, text_blocks
+from .format import DocumentFormat, TextBlock
+from .recognition import holds_records, recognise_format
+from .registry import RECORDS, FormatChoice, is_records, make_format
+from .sample import SAMPLE_SIZE
+
+Result = TypeVar("Result")
+Piece = TextBlock | RecordBlock | RecordioError
+
+
+class ReadSettings(NamedTuple):
+    format: FormatChoice | None = None  # None recognises it
+    options: Mapping[str, Any] = MappingProxyType({})
+    encoding: str | None = None
+    on_error: OnError = "raise"
+    max_record_size: int = MAX_RECORD_SIZE
+    max_sentence_size: int = MAX_SENTENCE_SIZE
+
+
+class Source:
+    """`pieces` cuts the input, which is quick and must go in order; `decode` does the rest, for any piece."""
+
+    def __init__(self, place: Place, settings: ReadSettings) -> None:
+        self.settings = settings
+        self.input = open_input(place)
+        self.name = self.input.name
+        self.format: DocumentFormat | None = None  # None for records
+        self._next_number = 0
+        try:
+            self.is_empty = not self.input.peek(1) and not self.input.want(1)
+            self._choose_format()
+        except BaseException:
+            self.input.close()
+            raise
+
+    @property
+    def format_name(self) -> str:
+        return RECORDS if self.format is None else self.format.name
+
+    def first_line(self) -> str:
+        """The first line that is not blank, without BOM and line end, or "" if none is near."""
+        size = 1
+        while size <= SAMPLE_SIZE:
+            head = self.input.peek(max(size, min(self.input.available, SAMPLE_SIZE)))
+            line, newline, _ = head.decode(errors="replace").lstrip("\ufeff \t\r\n").partition("\n")
+            if newline or len(head) < size:
+                return line.rstrip("\r")
+            size = len(head) + 1
+        return ""
+
+    def pieces(self) -> Iterator[Piece]:
+        settings = self.settings
+        if self.format is None:
+            return RecordScanner(self.input, settings.on_error != "raise", settings.max_record_size).blocks()
+        return text_blocks(self.input, self.format, settings.max_sentence_size)
+
+    def decode(self, piece: Piece) -> Iterator[RecordBlock | RecordioError]:
+        if not isinstance(piece, TextBlock):
+            yield piece
+        elif self.format is not None and self.format.threaded:
+            yield from self.format.parse_block(piece)
+        elif self.format is not None:  # a record may give any number of messages, and docids count those
+            for item in self.format.parse_block(piece._replace(first=self._next_number)):
+                if isinstance(item, RecordBlock):
+                    self._next_number = item.first + item.count
+                yield item
+
+    def blocks(self) -> Iterator[RecordBlock | RecordioError]:
+        for piece in self.pieces():
+            yield from self.decode(piece)
+
+    def process(
+        self,
+        work: Callable[[RecordBlock], Result],
+        consume: Callable[[Result], object],
+        workers: Workers,
+        pause: Callable[[], object] | None = None,
+    ) -> None:
+        """Decode each piece and `work` on its blocks on any core; `consume` results and report errors in order.
+
+        When a pipe pauses, all that has arrived is consumed, and `pause` is called.
+        """
+        on_error = error_handler(self.settings.on_error)
+        in_order = self.format is not None and not self.format.threaded
+
+        def finish(results: list[Result | RecordioError]) -> None:
+            for result in results:
+                on_error(result) if isinstance(result, RecordioError) else consume(result)
+
+        def task(blocks: Iterator[RecordBlock | RecordioError]) -> list[Result | RecordioError]:
+            return [
+                block if isinstance(block, RecordioError) else work(block)
+                for block in blocks
+                if isinstance(block, RecordioError) or block.count
+            ]
+
+        for piece in self.pieces():
+            if not _is_empty(piece):
+                blocks = iter(list(self.decode(piece))) if in_order else self.decode(piece)
+                workers.submit(lambda blocks=blocks: task(blocks), finish)  # type: ignore[misc]
+            if isinstance(piece, RecordioError) or ((workers.busy or pause) and self.input.is_idle()):
+                workers.drain()
+                if pause is not None:
+                    pause()
+
+    def close(self) -> None:
+        self.input.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _choose_format(self) -> None:
+        choice, encoding = self.settings.format, check_encoding(self.settings.encoding)
+        if is_records(choice) or (choice is None and not self.is_empty and self._holds_records(encoding)):
+            return
+        if choice is not None:
+            self._refuse_binary(encoding)
+        if encoding is not None:
+            self.input = RecodedInput(self.input, encoding)
+        if choice is None and not self.is_empty:
+            choice = recognise_format(self.input)
+        if choice is not None:
+            self.format = make_format(choice, self.settings.options).for_input(self)
+
+    def _holds_records(self, encoding: str | None) -> bool:
+        if encoding is None:
+            return holds_records(self.input)
+        return claimed_length(self.input.peek(HEADER_SIZE), 0) is not None  # UTF-16 has zero bytes too
+
+    def _refuse_binary(self, encoding: str | None) -> None:
+        head = self.input.peek(min(self.input.available, 512))  # only what is there, as a pipe may be slow
+        if claimed_length(head, 0) is not None:
+            raise FormatError(
+                "this is a TFRecord file, and no text; leave the format to be recognised", self.name
+            )
+        if (
+            encoding is None
+            and (b"\0" in head or b"\xff" in head)
+            and (content := name_foreign_content(head))
+        ):
+            raise FormatError(f"this is {content}", self.name)
+
+
+def _is_empty(piece: Piece) -> bool:
+    return not isinstance(piece, RecordioError) and not (
+        piece.size if isinstance(piece, TextBlock) else piece.count
+    )
+
+
+def read_blocks(sources: Sources, settings: ReadSettings | None = None) -> Iterator[RecordBlock]:
+    """The records of any corpora and record files, in blocks that are not empty."""
+    settings = settings or ReadSettings()
+    on_error = error_handler(settings.on_error)
+    for place in expand_sources(sources):
+        with Source(place, settings) as source:
+            for block in source.blocks():
+                if isinstance(block, RecordioError):
+                    on_error(block)
+                elif block.count:
+                    yield block

@@ -1,0 +1,88 @@
+"""Choosing the format of an output, and writing blocks of records in it."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from ..errors import ErrorHandler, FormatError, RecordioError, printable, warn
+from ..records import RecordBlock
+from ..streams import Output, Place
+from ..streams.encoding import check_encoding
+from ..streams.sinks import is_terminal
+from .format import DocumentFormat, Rendered
+from .recognition import RECORD_EXTENSIONS
+from .registry import RECORDS, local_formats, plug_in_formats
+from .sample import has_extension
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def format_of_name(name: str) -> str | None:
+    """The format that an output's name asks for."""
+    if has_extension(name, RECORD_EXTENSIONS):
+        return RECORDS
+    if "." not in name:
+        return None
+    formats = chain.from_iterable(find() for find in (local_formats, plug_in_formats))
+    return next((candidate.name for candidate in formats if has_extension(name, candidate.extensions)), None)
+
+
+class TextTarget:
+    """A corpus being written. After `begin`, `render` may run in any thread; `write` takes its results in order."""
+
+    def __init__(
+        self,
+        place: Place,
+        corpus_format: DocumentFormat,
+        on_error: ErrorHandler,
+        *,
+        compression: str | None = None,
+        encoding: str | None = None,
+        jobs: int | None = 1,
+    ) -> None:
+        self.format = corpus_format
+        self.count = 0
+        self.dropped: set[str] = set()
+        self._on_error = on_error
+        check_encoding(encoding)
+        self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
+        self._begun = False
+        self.output = Output(place, compression, jobs=jobs)
+        self._to_terminal = is_terminal(place)
+
+    def begin(self, first: RecordBlock) -> None:
+        if not self._begun:
+            self._begun = True
+            self.format, header = self.format.for_output(first)
+            self._write_text(header)
+
+    def render(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
+        return self.format.render_block(block)
+
+    def write(self, results: Iterable[Rendered | RecordioError]) -> None:
+        for result in results:
+            if isinstance(result, RecordioError):
+                self._on_error(result)
+            else:
+                self._write_text(result.text)
+                self.count += result.size
+                self.dropped |= result.dropped
+
+    def report_dropped(self) -> None:
+        if self.dropped:
+            warn(
+                f"{self.format.name} has no place for these, which were left out: {', '.join(sorted(self.dropped))}"
+            )
+
+    def _write_text(self, text: bytes) -> None:
+        if self._to_terminal:
+            text = _CONTROLS.sub(lambda match: printable(match[0]), text.decode()).encode()
+        if self._encoder is not None:
+            try:
+                text = self._encoder.encode(text.decode())
+            except UnicodeEncodeError as error:
+                raise FormatError(
+                    f"{error.encoding} has no {error.object[error.start]!r}", self.output.name
+                ) from None
+        self.output.write(text)

@@ -1,0 +1,72 @@
+"""Writing a corpus sentence by sentence."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..errors import UsageError, raise_error
+from ..records import RecordBlock
+from ..records.messages import Serializer, message_class
+from ..records.writer import BUFFER_SIZE, Writer
+from ..streams import Place, name_of
+from .format import Rendered
+from .registry import FormatChoice, is_records, make_format
+from .target import TextTarget, format_of_name
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+
+class TextWriter(Writer):
+    """Writes messages as a corpus. One that the format cannot hold raises at its `write`, and is left out.
+
+    `format` defaults to what the name says, or else CoNLL-U. Other keywords are the format's options.
+    """
+
+    def __init__(
+        self,
+        destination: Place,
+        format: FormatChoice | None = None,
+        *,
+        compression: str | None = None,
+        encoding: str | None = None,
+        **options: Any,
+    ) -> None:
+        choice = format or format_of_name(name_of(destination)) or "conllu"
+        if is_records(choice):
+            raise UsageError(
+                "this names a TFRecord file, which ProtoRecordWriter writes", name_of(destination)
+            )
+        corpus_format = make_format(choice, options)
+        self._serialize = Serializer(
+            message_class(corpus_format.message), complete=not corpus_format.verbatim
+        )
+        self._target = TextTarget(
+            destination, corpus_format, raise_error, compression=compression, encoding=encoding
+        )
+        self._output = self._target.output
+        self._number = 0
+        self._pending: list[Rendered] = []
+        self._pending_size = 0
+
+    def write(self, message: Message) -> None:
+        block = RecordBlock.of([self._serialize(message)], self._output.name, self._number)
+        self._number += 1
+        self._target.begin(block)
+        for result in self._target.render(block):
+            if not isinstance(result, Rendered):
+                raise result
+            self._pending.append(result)
+            self._pending_size += len(result.text)
+        if self._pending_size >= BUFFER_SIZE or self._output.closed:
+            self._drain()
+
+    def close(self) -> None:
+        if not self._output.closed:
+            super().close()
+            self._target.report_dropped()
+
+    def _drain(self) -> None:
+        pending, self._pending, self._pending_size = self._pending, [], 0
+        texts, sizes, dropped = zip(*pending, strict=True) if pending else ((), (), ())
+        self._target.write([Rendered(b"".join(texts), sum(sizes), frozenset().union(*dropped))])

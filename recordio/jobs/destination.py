@@ -1,0 +1,113 @@
+"""Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
+
+from ..documents import Rendered
+from ..documents.defaults import default_format, readable_format, refuse_unchosen_loss
+from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
+from ..documents.target import TextTarget, format_of_name
+from ..errors import ErrorHandler, RecordioError, warn
+from ..records import RecordBlock
+from ..records.output import open_record_output
+from ..streams import Output, Place, name_of
+from ..streams.sinks import is_terminal
+from ..streams.sources import is_path
+
+Prepared = RecordBlock | list[Rendered | RecordioError]
+
+
+class WriteSettings(NamedTuple):
+    format: FormatChoice | None = None
+    options: Mapping[str, Any] = MappingProxyType({})
+    compression: str | None = None
+    jobs: int | None = 1
+
+
+class Destination:
+    """Call `expect` for each input. `prepare` may then run in any thread; `write` takes its results in order."""
+
+    def __init__(self, place: Place, settings: WriteSettings, on_error: ErrorHandler) -> None:
+        self._place = place
+        self._settings = settings
+        self._on_error = on_error
+        self._choice = settings.format or (format_of_name(name_of(place)) if is_path(place) else None)
+        self._is_chosen = self._choice is not None
+        self._default: Callable[[RecordBlock], FormatChoice] = default_format
+        self._output: Output | None = None
+        self._text: TextTarget | None = None
+        self._is_ready = False
+        self._record_count = 0
+        if self._choice is not None:
+            self._open(self._choice)
+
+    @property
+    def format_name(self) -> str:
+        return self._text.format.name if self._text else RECORDS
+
+    @property
+    def count(self) -> int:
+        return self._text.count if self._text else self._record_count
+
+    @property
+    def holds_back(self) -> bool:
+        return self._output is None or self._output.holds_back
+
+    def expect(self, records: bool) -> None:
+        """With no format chosen, the first input says whether the output is `records`."""
+        if self._choice is not None or not records:
+            self._choice = self._choice or ""
+        elif is_terminal(self._place):
+            warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
+            self._choice, self._default = "", readable_format
+        else:
+            self._choice = RECORDS
+            self._open(RECORDS)
+
+    def prepare(self, block: RecordBlock) -> Prepared:
+        return list(self._text.render(block)) if self._text and self._is_ready else block
+
+    def write(self, prepared: Prepared) -> None:
+        if isinstance(prepared, RecordBlock) and not self._is_ready:  # the first records settle the layout
+            self._begin(prepared)
+        if self._text is not None:
+            self._text.write(self._text.render(prepared) if isinstance(prepared, RecordBlock) else prepared)
+            if not self._is_chosen:
+                refuse_unchosen_loss(self._text)
+        elif self._output is not None and isinstance(prepared, RecordBlock):
+            self._output.write(prepared.data)
+            self._record_count += prepared.count
+
+    def flush(self) -> None:
+        if self._output is not None:
+            self._output.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None and self._output is None:
+            self._open(RECORDS)  # with no records, every format gives an empty file
+        if self._output is not None:
+            self._output.__exit__(kind)
+        if kind is None and self._text is not None:
+            self._text.report_dropped()
+
+    def _begin(self, first: RecordBlock) -> None:
+        if self._output is None:
+            self._open(self._default(first))
+        if self._text is not None:
+            self._text.begin(first)
+        self._is_ready = True
+
+    def _open(self, choice: FormatChoice) -> None:
+        _, options, compression, jobs = self._settings
+        if is_records(choice):
+            self._output = open_record_output(self._place, compression, jobs=jobs)
+        else:
+            corpus_format = make_format(choice, options)
+            self._text = TextTarget(
+                self._place, corpus_format, self._on_error, compression=compression, jobs=jobs
+            )
+            self._output = self._text.output

@@ -1,0 +1,41 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memcmp, memcpy
+
+from .alignment cimport derive_text
+from .column_layout cimport HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
+from .decoder cimport HAS_TEXT
+from .lines cimport is_blank, put_number, skip_bom, starts_with
+from .memory cimport Buffer, fail, find_byte
+from .renderer cimport Renderer
+from .table cimport ARGUMENTS, ATTRIBUTES, CELLS, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+
+cdef class ColumnRenderer(Renderer):
+    cdef Layout layout
+    cdef Buffer derived
+    cdef Py_ssize_t word
+
+    cdef int render(self) except -1 nogil
+    cdef inline int _derive(self, Table table) except -1 nogil
+    cdef inline bint _text_is_derived(self, Table table) except -1 nogil
+    @cython.locals(index=Py_ssize_t, span='int32_t*', start=Py_ssize_t, value=Py_ssize_t, has_docid=bint,
+                   has_text=bint)
+    cdef inline int _put_comments(self, Table table) except -1 nogil
+    cdef inline int _put_docid(self, Table table, Py_ssize_t value) except -1 nogil
+    cdef inline int _put_text(self, Table table, Py_ssize_t value) except -1 nogil
+    cdef inline int _end_line(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end, const char* fault) except -1 nogil
+    @cython.locals(index=Py_ssize_t, span='int32_t*')
+    cdef inline int _put_boundaries(self, Rows boundaries) except -1 nogil
+    @cython.locals(next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
+    cdef inline int _put_rows(self, Table table) except -1 nogil
+    @cython.locals(line=Py_ssize_t, column=Py_ssize_t, place=int, index=Py_ssize_t, span='int32_t*')
+    cdef inline int _put_row(self, const int32_t* row, Py_ssize_t first, uint8_t mark, Py_ssize_t second) except -1 nogil
+    @cython.locals(size=Py_ssize_t, target='uint8_t*')
+    cdef inline int _put_cell(self, Buffer out, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    @cython.locals(index=Py_ssize_t, attribute='int32_t*', data='const uint8_t*')
+    cdef inline int _put_morphology(self, const int32_t* row) except -1 nogil
+    @cython.locals(data='const uint8_t*', end=Py_ssize_t)
+    cdef inline int _end_row(self, Py_ssize_t line, Py_ssize_t cells) except -1 nogil
+
+@cython.locals(at=Py_ssize_t, count=int)
+cdef Py_ssize_t _count_delimiters(const uint8_t* data, Py_ssize_t size, uint8_t separator) noexcept nogil

@@ -1,0 +1,41 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp
+
+from .memory cimport Buffer, bytes_of, fail, find_byte
+
+cdef int MAX_DIGITS
+
+cdef uint64_t _eight_bytes(const uint8_t* data) noexcept nogil
+@cython.locals(at=Py_ssize_t, size=Py_ssize_t)
+cdef int check_utf8(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+@cython.locals(lead=uint8_t, second=uint8_t)
+cdef Py_ssize_t _character_size(const uint8_t* data, Py_ssize_t remaining) noexcept nogil
+cdef Py_ssize_t skip_bom(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
+cdef Py_ssize_t skip_blanks(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
+cdef Py_ssize_t trim_line_end(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+cdef bint is_blank(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+cdef bint starts_with(const uint8_t* data, Py_ssize_t start, Py_ssize_t end, const uint8_t* prefix, Py_ssize_t size) noexcept nogil
+@cython.locals(value=int64_t, at=Py_ssize_t)
+cdef int64_t parse_number(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+@cython.locals(digits=Py_ssize_t, rest=int64_t, place=Py_ssize_t)
+cdef int put_number(Buffer out, int64_t number) except -1 nogil
+
+@cython.final
+cdef class Cutter:
+    cdef public Py_ssize_t stop, line_count
+    cdef bint by_line, comments
+    cdef object _marks
+    cdef const uint8_t* boundary
+    cdef const uint8_t* terminator
+    cdef Py_ssize_t boundary_size, terminator_size
+
+    @cython.locals(data='const uint8_t*', spans=Buffer)
+    cpdef bytes cut(self, object buffer, Py_ssize_t start, Py_ssize_t end, bint final)
+    @cython.locals(at=Py_ssize_t, first=Py_ssize_t, newline=Py_ssize_t, line=Py_ssize_t, line_end=Py_ssize_t,
+                   last=Py_ssize_t, lines=Py_ssize_t, has_body=bint, ends=bint)
+    cdef int _cut(self, const uint8_t* data, Py_ssize_t size, bint final, Buffer spans) except -1 nogil
+    cdef inline bint is_prelude(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    @cython.locals(after=Py_ssize_t)
+    cdef inline bint is_boundary(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef inline bint is_terminator(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil

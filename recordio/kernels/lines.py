@@ -1,0 +1,207 @@
+"""UTF-8 text as bytes: lines, numbers, and cutting a text into the pieces that each hold one sentence.
+
+A span is data[start:end], and no function looks outside the span that it is given. Lines end at LF, and CRs
+before it are not part of them. Only ASCII delimits.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from .memory import Buffer, bytes_of, fail, find_byte
+    from .pointers import Bytes, memcmp
+
+MAX_DIGITS = 9  # so that a number fits an int32
+
+
+def _eight_bytes(data: Bytes) -> int:
+    """The C compiler makes one load of this."""
+    return (
+        cython.cast(cython.ulonglong, data[0])
+        | cython.cast(cython.ulonglong, data[1]) << 8
+        | cython.cast(cython.ulonglong, data[2]) << 16
+        | cython.cast(cython.ulonglong, data[3]) << 24
+        | cython.cast(cython.ulonglong, data[4]) << 32
+        | cython.cast(cython.ulonglong, data[5]) << 40
+        | cython.cast(cython.ulonglong, data[6]) << 48
+        | cython.cast(cython.ulonglong, data[7]) << 56
+    )
+
+
+def check_utf8(data: Bytes, start: int, end: int) -> int:
+    """Fail at the first invalid byte. `bytes.decode` would hold the GIL, and take longer than parsing."""
+    at = start
+    while at < end:
+        while end - at >= 8 and not _eight_bytes(data + at) & cython.cast(
+            cython.ulonglong, 0x8080808080808080
+        ):
+            at += 8
+        while at < end and data[at] < 0x80:
+            at += 1
+        while at < end and data[at] >= 0x80:
+            size = _character_size(data + at, end - at)
+            if size == 0:
+                return fail(b"utf-8", at, data[at])
+            at += size
+    return 0
+
+
+def _character_size(data: Bytes, remaining: int) -> int:
+    """The size of the non-ASCII character at `data`; 0 if it is cut, overlong, a surrogate or too large."""
+    lead = data[0]
+    if lead < 0xC2 or lead > 0xF4 or remaining < 2 or data[1] & 0xC0 != 0x80:
+        return 0
+    if lead < 0xE0:
+        return 2
+    second = data[1]
+    if remaining < 3 or data[2] & 0xC0 != 0x80:
+        return 0
+    if lead < 0xF0:
+        return 0 if (lead == 0xE0 and second < 0xA0) or (lead == 0xED and second > 0x9F) else 3
+    if remaining < 4 or data[3] & 0xC0 != 0x80:
+        return 0
+    return 0 if (lead == 0xF0 and second < 0x90) or (lead == 0xF4 and second > 0x8F) else 4
+
+
+def skip_bom(data: Bytes, at: int, end: int) -> int:
+    while end - at >= 3 and data[at] == 0xEF and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
+        at += 3
+    return at
+
+
+def skip_blanks(data: Bytes, at: int, end: int) -> int:
+    while at < end and (data[at] == ord(" ") or data[at] == ord("\t")):
+        at += 1
+    return at
+
+
+def trim_line_end(data: Bytes, start: int, end: int) -> int:
+    while end > start and data[end - 1] == ord("\r"):
+        end -= 1
+    return end
+
+
+def is_blank(data: Bytes, start: int, end: int) -> bool:
+    return skip_blanks(data, start, end) == end
+
+
+def starts_with(data: Bytes, start: int, end: int, prefix: Bytes | bytes, size: int) -> bool:
+    return end - start >= size and memcmp(data + start, prefix, size) == 0
+
+
+def parse_number(data: Bytes, start: int, end: int) -> int:
+    """The value of plain digits, or -1. `01` is refused, as it would not be written back."""
+    if not 0 < end - start <= MAX_DIGITS or (data[start] == ord("0") and end - start > 1):
+        return -1
+    value = 0
+    for at in range(start, end):
+        if not ord("0") <= data[at] <= ord("9"):
+            return -1
+        value = 10 * value + data[at] - ord("0")
+    return value
+
+
+def put_number(out: Buffer, number: int) -> int:
+    """Write a number that is not negative."""
+    digits = 1
+    rest = number // 10
+    while rest:
+        digits += 1
+        rest //= 10
+    out.reserve(digits)
+    for place in range(digits - 1, -1, -1):
+        out.data[out.size + place] = ord("0") + number % 10
+        number //= 10
+    out.size += digits
+    return 0
+
+
+class Cutter:
+    """Finds the records of a text: its lines, or its blocks, which end at a blank line or a `terminator` line.
+
+    Blank lines and BOMs between records belong to none. A prelude (lines that are `comments`, or whose first
+    cell is `boundary`) is no record alone, and joins the block after it.
+    """
+
+    def __init__(
+        self, by_line: bool, comments: bool = False, boundary: bytes = b"", terminator: bytes = b""
+    ) -> None:
+        self.by_line = by_line
+        self.comments = comments
+        self._marks = boundary, terminator  # alive for the pointers
+        self.boundary = bytes_of(boundary)
+        self.boundary_size = len(boundary)
+        self.terminator = bytes_of(terminator)
+        self.terminator_size = len(terminator)
+        self.stop = self.line_count = 0
+
+    def cut(self, buffer: Any, start: int, end: int, final: bool) -> bytes:
+        """The complete records in buffer[start:end], as int64 pairs (start, end) that count from `start`.
+
+        They and the blank lines after them take up `stop` bytes and `line_count` lines.
+        """
+        if not 0 <= start <= end <= len(buffer):
+            raise IndexError("the span lies outside the buffer")
+        data = bytes_of(buffer)
+        spans = Buffer()
+        with cython.nogil:
+            self._cut(data + start, end - start, final, spans)
+        return spans.take()
+
+    def _cut(self, data: Bytes, size: int, final: bool, spans: Buffer) -> int:
+        self.stop = self.line_count = 0
+        at = lines = last = 0
+        first = -1  # where the open record starts; `last` is where it ends so far
+        has_body = False
+        while at < size:
+            newline = find_byte(data, at, size, ord("\n"))
+            if newline == size and not final:
+                return 0
+            line = at if has_body else skip_bom(data, at, newline)
+            line_end = trim_line_end(data, line, newline)
+            at = min(newline + 1, size)
+            lines += 1
+            if is_blank(data, line, line_end):
+                ends = self.terminator_size == 0
+            elif self.is_terminator(data, line, line_end):
+                ends = True
+            else:
+                first = line if first < 0 else first
+                last = line_end
+                has_body = has_body or not self.is_prelude(data, line, line_end)
+                ends = self.by_line
+            if ends and has_body:
+                spans.add_int64(first)
+                spans.add_int64(last)
+                first = -1
+                has_body = False
+            if first < 0:
+                self.stop = at
+                self.line_count = lines
+        if final and first >= 0:
+            if self.boundary_size and not has_body and spans.size:  # it closes the last sentence's document
+                spans.size -= 8
+            else:
+                spans.add_int64(first)
+            spans.add_int64(last)
+            self.stop = size
+            self.line_count = lines
+        return 0
+
+    def is_prelude(self, data: Bytes, start: int, end: int) -> bool:
+        """For a line that is not blank, like the next two."""
+        return (self.comments and data[start] == ord("#")) or self.is_boundary(data, start, end)
+
+    def is_boundary(self, data: Bytes, start: int, end: int) -> bool:
+        after = start + self.boundary_size
+        if self.boundary_size == 0 or not starts_with(data, start, end, self.boundary, self.boundary_size):
+            return False
+        return after == end or skip_blanks(data, after, end) > after
+
+    def is_terminator(self, data: Bytes, start: int, end: int) -> bool:
+        return end - start == self.terminator_size and starts_with(
+            data, start, end, self.terminator, end - start
+        )

@@ -1,0 +1,57 @@
+"""A sentence as one line, kept exactly, whose tokens lie between spaces and tabs."""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from .alignment import derive_text
+    from .lines import is_blank, skip_blanks, skip_bom
+    from .memory import Buffer, fail, find_byte
+    from .parser import Parser, put_offsets
+    from .pointers import Bytes
+    from .renderer import Renderer
+    from .schema import DERIVED_TAG, DOCID_TAG, TEXT_TAG, TOKEN_TAG, WORD_TAG
+    from .table import UNSET
+    from .wire import begin_message, end_message, put_bytes
+
+
+class LineParser(Parser):
+    def parse(self, data: Bytes, size: int) -> int:
+        put_bytes(self.out, DOCID_TAG, self.key.data, self.key.size)
+        put_bytes(self.out, TEXT_TAG, data, size)
+        start = skip_blanks(data, 0, size)
+        while start < size:
+            end = start + 1
+            while end < size and data[end] != ord(" ") and data[end] != ord("\t"):
+                end += 1
+            at = begin_message(self.out, TOKEN_TAG)
+            put_bytes(self.out, WORD_TAG, data + start, end - start)
+            put_offsets(self.out, start, end)
+            end_message(self.out, at)
+            start = skip_blanks(data, end, size)
+        return put_bytes(self.out, DERIVED_TAG, self.key.data, self.key.size)
+
+
+class LineRenderer(Renderer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.derived = Buffer()
+
+    def render(self) -> int:
+        if self.table.text == UNSET:
+            self.decoder.check_ranges()
+            derive_text(self.table, True, self.derived)
+            text = self.derived.data
+            size = self.derived.size
+        else:
+            text = self.table.data + self.table.text
+            size = self.table.text_end - self.table.text
+        if is_blank(text, 0, size):
+            return fail(b"no text", 0, 0)
+        if find_byte(text, 0, size, ord("\n")) < size or text[size - 1] == ord("\r"):
+            return fail(b"line break in text", 0, 0)
+        if skip_bom(text, 0, size):
+            return fail(b"leading bom", 0, 0)
+        self.out.add(text, size)
+        return self.out.add_byte(ord("\n"))

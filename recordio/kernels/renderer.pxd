@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
+
+from .decoder cimport Decoder
+from .framing cimport FRAMING, HEADER, payload_end
+from .lines cimport check_utf8
+from .memory cimport Buffer, bytes_of
+from .table cimport Table
+
+cdef class Renderer:
+    cdef Buffer out
+    cdef Table table
+    cdef Decoder decoder
+    cdef readonly Py_ssize_t index
+    cdef Py_ssize_t at, finished
+    cdef uint64_t seen
+
+    @cython.locals(data='const uint8_t*', end=Py_ssize_t, start=Py_ssize_t, stop=Py_ssize_t)
+    cpdef void run(self, object records) except *
+    cpdef bytes take(self)
+    cpdef set fields_seen(self)
+    cdef int render(self) except -1 nogil

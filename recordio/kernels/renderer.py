@@ -1,0 +1,58 @@
+"""From records to text: the loop that every text kernel shares."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from .decoder import Decoder
+    from .framing import FRAMING, HEADER, payload_end
+    from .lines import check_utf8
+    from .memory import Buffer, bytes_of
+    from .table import Table
+
+
+class Renderer:
+    """For one block of records. A subclass's `render` writes the sentence in `table` to `out`.
+
+    This class writes nothing, and serves to learn which fields the sentences hold.
+    """
+
+    def __init__(self, column_names: Sequence[str] = ()) -> None:
+        self.out = Buffer()
+        self.table = Table(column_names)
+        self.decoder = Decoder(self.table)
+        self.index = self.at = self.finished = self.seen = 0
+
+    def run(self, records: Any) -> None:
+        """Render to the block's end. A Fault is about record `index - 1`; run again to carry on after it."""
+        data = bytes_of(records)
+        end = len(records)
+        self.out.reserve(end - self.at)
+        with cython.nogil:
+            while self.at < end:
+                start = self.at
+                self.at = end  # with broken framing there is no next record
+                self.index += 1
+                stop = payload_end(data, start, end)
+                self.at = stop + FRAMING - HEADER
+                self.decoder.decode(data + start + HEADER, stop - start - HEADER)
+                self.render()
+                check_utf8(self.out.data, self.finished, self.out.size)
+                self.finished = self.out.size
+                self.seen |= self.decoder.seen
+
+    def take(self) -> bytes:
+        """The text made since the last call, without the sentence that a Fault interrupted."""
+        self.out.size = self.finished
+        self.finished = 0
+        return self.out.take()
+
+    def fields_seen(self) -> set[str]:
+        return self.decoder.names_of(self.seen)
+
+    def render(self) -> int:
+        return 0

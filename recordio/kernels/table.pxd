@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.string cimport memcmp, memset
+
+from .memory cimport Buffer, bytes_of
+
+cdef int FIRST, LAST, HEAD, START, END, LINE, ARGUMENTS, ATTRIBUTES, CELLS, UNSET
+cdef int WORD, LABEL, FEATS, MISC, NAMED
+
+@cython.final
+cdef class Rows:
+    cdef Buffer storage
+    cdef int32_t* items
+    cdef Py_ssize_t count, width, room
+
+    @cython.locals(row='int32_t*')
+    cdef int32_t* add(self) except NULL nogil
+    cdef int32_t* row(self, Py_ssize_t index) noexcept nogil
+    @cython.locals(row='int32_t*')
+    cdef int add_span(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+
+@cython.final
+cdef class Table:
+    cdef const uint8_t* data
+    cdef Rows words, ranges, empties, comments, before, after, arguments, attributes, names
+    cdef Buffer name_bytes
+    cdef Py_ssize_t slot_count, docid, docid_end, text, text_end
+    cdef bint explicit_roots, docid_is_derived
+
+    cdef void clear(self, const uint8_t* data) noexcept nogil
+    @cython.locals(index=Py_ssize_t, span='int32_t*')
+    cdef Py_ssize_t find_name(self, const uint8_t* name, Py_ssize_t size) noexcept nogil
+    cdef int add_name(self, const uint8_t* name, Py_ssize_t size) except -1 nogil

@@ -1,0 +1,113 @@
+"""Between payloads and protobuf messages. The protobuf runtime is imported only when one is made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..errors import ErrorHandler, FormatError, UsageError
+from ..kernels.completion import Completer
+from ..kernels.memory import Fault
+from ..kernels.payloads import kinds_of
+from ..kernels.renderer import Renderer
+from .block import RecordBlock
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+AnyMessage = TypeVar("AnyMessage", bound="Message")
+
+SAMPLE_SIZE = 64  # records
+_WRONG_KINDS = {
+    "Sentence": {"Example", "SequenceExample", "other"},
+    "Example": {"Sentence", "SequenceExample"},
+    "SequenceExample": {"Sentence"},
+}
+
+
+def message_class(message: type[AnyMessage] | None) -> type[Any]:
+    """`message`, or by default Sentence."""
+    from google.protobuf.message import Message
+
+    from ..protos.sentence_pb2 import Sentence
+
+    if message is not None and not (isinstance(message, type) and issubclass(message, Message)):
+        raise UsageError(f"message is {message!r}; give a protobuf message class, such as recordio.Example")
+    return message or Sentence
+
+
+def kind_of_class(message: type[Message]) -> str:
+    """The name of a message that recordio knows, from whichever of these packages, or else its full name."""
+    package, _, name = message.DESCRIPTOR.full_name.rpartition(".")
+    known = package in ("recordio", "syntaxnet", "tensorflow") and name in _WRONG_KINDS
+    return name if known else "." + message.DESCRIPTOR.full_name
+
+
+def kind_of_block(block: RecordBlock) -> str:
+    """Sentence, Example, SequenceExample, "other" or "undecided", going by the first records."""
+    sample = block.part(0, SAMPLE_SIZE)
+    kinds = kinds_of(sample.data)
+    kind = next((kind for kind in kinds if kind != "undecided"), "undecided")
+    if kind == "Sentence":
+        try:
+            Renderer().run(sample.part(0, kinds.index(kind) + 1).data)
+        except Fault:
+            return "other"
+    return "SequenceExample" if kind == "Example" and "SequenceExample" in kinds else kind
+
+
+def wrong_kind(found: str, wanted: str) -> FormatError:
+    if found not in _WRONG_KINDS:
+        return FormatError(f"this record is no {wanted}; RecordReader reads any payload as bytes")
+    article = "an" if found == "Example" else "a"
+    advice = f"read it with message=recordio.{found}, or convert it --to jsonl"
+    return FormatError(f"this record is {article} {found}, and no {wanted}; {advice}")
+
+
+def parse_messages(
+    block: RecordBlock, message: type[AnyMessage], on_error: ErrorHandler
+) -> Iterator[AnyMessage]:
+    from google.protobuf.message import DecodeError
+
+    wanted = kind_of_class(message)
+    wrong = _WRONG_KINDS.get(wanted, set())
+    kinds = kinds_of(block.data) if wrong else [wanted] * block.count
+    parse = message.FromString
+    for index, payload in enumerate(block.payloads()):
+        if kinds[index] in wrong:
+            on_error(block.blame(index, wrong_kind(kinds[index], wanted)))
+            continue
+        try:
+            parsed = parse(payload)
+        except (DecodeError, UnicodeDecodeError):
+            on_error(block.blame(index, wrong_kind("other", message.DESCRIPTOR.name)))
+        else:
+            yield parsed
+
+
+class Serializer:
+    """Makes payloads of one kind of message. A Sentence gets the text and offsets that it lacks."""
+
+    def __init__(self, message: type[Message], complete: bool = True) -> None:
+        self._class = message
+        self._kind = kind_of_class(message)
+        self._completer = Completer() if complete and self._kind == "Sentence" else None
+
+    def __call__(self, message: Message) -> bytes:
+        if type(message) is not self._class:
+            self._check_class(message)
+        payload = message.SerializePartialToString(deterministic=True)
+        if self._completer is not None:
+            try:
+                return self._completer.complete(payload)
+            except Fault:  # its ranges are wrong, so its words have no place; it is stored as it is
+                return payload
+        if not message.IsInitialized():
+            missing = message.FindInitializationErrors()  # type: ignore[attr-defined]
+            raise FormatError(f"the message lacks required fields: {', '.join(missing)}")
+        return payload
+
+    def _check_class(self, message: Message) -> None:
+        if not hasattr(message, "DESCRIPTOR") or kind_of_class(type(message)) != self._kind:
+            found, wanted = type(message).__name__, self._class.__name__
+            raise UsageError(f"this writer takes {wanted} messages, not {found}; its `message` says which")
