@@ -45,7 +45,14 @@ def compare(work, payloads, scratch, compression, floors, headline=None):
         their_path.unlink(missing_ok=True)
 
     ours, theirs = best(write_ours, write_theirs, before=clear, repeat=3 if compression else 5)
-    yield Row(f"`RecordWriter`, {work}", "TensorFlow", ours, theirs, floors[0], headline=headline and f"Write {headline}")
+    yield Row(
+        f"`RecordWriter`, {work}",
+        "TensorFlow",
+        ours,
+        theirs,
+        floors[0],
+        headline=headline and f"Write {headline}",
+    )
     if compression:
         write_ours()
         sizes = (os.path.getsize(path) / 1e6 for path in (ours_path, their_path))
@@ -53,7 +60,14 @@ def compare(work, payloads, scratch, compression, floors, headline=None):
     batch = max(1, min(1024, (4 << 20) // len(payloads[0])))
     peers = read_with_tensorflow(their_path, compression, batch)
     ours, *theirs = best(lambda: deque(recordio.RecordReader(their_path), 0), *peers, repeat=5)
-    yield Row(f"`RecordReader`, {work}", "TensorFlow", ours, min(theirs), floors[1], headline=headline and f"Read {headline}")
+    yield Row(
+        f"`RecordReader`, {work}",
+        "TensorFlow",
+        ours,
+        min(theirs),
+        floors[1],
+        headline=headline and f"Read {headline}",
+    )
 
 
 def run(scratch):

@@ -32,7 +32,9 @@ class Row:
         return self.theirs / self.ours
 
 
-def best(*contenders: Callable[[], object], repeat: int = 3, before: Callable[[], object] = lambda: None) -> list[float]:
+def best(
+    *contenders: Callable[[], object], repeat: int = 3, before: Callable[[], object] = lambda: None
+) -> list[float]:
     """The shortest time of each contender. They take turns, so that a busy spell hits them all.
 
     `before` runs untimed each time, for instance to remove the last output, which tmpfs takes long to free.
