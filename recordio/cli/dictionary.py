@@ -1,0 +1,80 @@
+"""`recordio dictionary`."""
+
+import os
+
+import click
+
+from ..errors import printable
+
+
+@click.group("dictionary")
+def command() -> None:
+    """Export MeCab dictionaries from vibrato's trained models."""
+
+
+@command.command()
+@click.argument("model")
+@click.option("-o", "--output", "folder", metavar="FOLDER", required=True, help="Where the dictionary goes.")
+@click.option(
+    "--user-lexicon",
+    "lexicons",
+    metavar="CSV",
+    multiple=True,
+    help="Your own words, for user.csv. Rows with 0,0,0 get ids and a cost from the model. May be repeated.",
+)
+@click.option("--encoding", default="utf-8", help="That of the user lexicons, such as cp932 or euc-jp.")
+@click.option("--bigram", is_flag=True, help="Also write bigram.left, bigram.right and bigram.cost.")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier export in FOLDER. Other files stay.")
+def export(
+    model: str, folder: str, lexicons: tuple[str, ...], encoding: str, bigram: bool, overwrite: bool
+) -> None:
+    """Write a dictionary that vibrato and MeCab can compile.
+
+    \b
+    Example:
+      recordio dictionary export model.zst -o dictionary --user-lexicon words.csv
+    """
+    from ..dictionary import DictionaryModel
+    from ..dictionary.export import BIGRAM_FILES, DICTIONARY_FILES
+    from ..streams import refuse_overlap
+    from ..streams.folders import check_output_folder
+
+    if [model, *lexicons].count("-") > 1:
+        raise click.UsageError("only one input can be standard input")
+    check_output_folder(folder, overwrite)
+    replaced = [os.path.join(folder, name) for name in DICTIONARY_FILES + BIGRAM_FILES]
+    refuse_overlap([model, *lexicons], replaced)
+    trained = DictionaryModel.read(model)
+    for lexicon in lexicons:
+        trained.read_user_lexicon(lexicon, encoding=encoding)
+    trained.write_dictionary(folder, bigram=bigram, overwrite=overwrite)
+    counts = trained.info()
+    summary = (
+        f"{counts.words:,} words, {counts.user_words:,} user words and "
+        f"{counts.right_ids:,} x {counts.left_ids:,} connection ids"
+    )
+    click.echo(f"{printable(folder)}: {summary}", err=True)
+
+
+@command.command()
+@click.argument("model")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def info(model: str, as_json: bool) -> None:
+    """Check a model, and say what it holds."""
+    import json
+
+    from ..dictionary import DictionaryModel
+
+    facts = DictionaryModel.read(model).info()._asdict()
+    del facts["user_words"]  # a model file has none
+    if as_json:
+        click.echo(json.dumps(facts))
+        return
+    for name, value in facts.items():
+        click.echo(f"{name.replace('_', ' '):<15}{_readable(value)}")
+
+
+def _readable(value: int | list[str] | dict[str, int]) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{count:,} {kind}" for kind, count in value.items())
+    return printable(" ".join(value)) if isinstance(value, list) else f"{value:,}"
