@@ -25,7 +25,11 @@ class BuildKernels(build_ext):
 
 
 kernels = [
-    Extension(f"recordio.kernels.{types.stem}", [str(types.with_suffix(".py"))], extra_compile_args=["-g0"])
+    Extension(
+        f"recordio.kernels.{types.stem}",
+        [str(types.with_suffix(".py"))],
+        extra_compile_args=["-g0", "-O3", "-Wno-sign-compare"],
+    )
     for types in sorted(Path("recordio/kernels").glob("*.pxd"))
     if types.with_suffix(".py").exists()
 ]
