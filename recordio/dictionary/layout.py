@@ -177,16 +177,16 @@ class Layout:
 
     def _damaged(self, found: str, offset: int) -> FormatError:
         if offset <= U64.size:
-            start = excerpt(self.data[:24])
-            return FormatError(f"this is not a model trained by vibrato; it starts with {start}")
+            return FormatError(f"this is not a model trained by vibrato; it starts with {excerpt(self.data)}")
         cause = f"the model is damaged, or not from vibrato 0.5: in its {self._part}, found {found}"
         return FormatError(cause, offset=offset)
 
     def _explain(self, fault: Fault) -> RecordioError:
         if fault.kind != "short":
             return self._damaged(FAULTS[fault.kind].format(fault.detail % 2**64), fault.position)
+        doubt = "this is no model at all" if fault.position <= U64.size else "a length in it is damaged"
         cause = (
-            f"the model is cut short, or a length in it is damaged: it ends after {len(self.data)} bytes, "
+            f"the model is cut short, or {doubt}: it ends after {len(self.data)} bytes, "
             f"inside its {self._part}"
         )
         return TruncatedError(cause, offset=fault.position)

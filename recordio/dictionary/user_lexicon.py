@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..errors import FormatError, UsageError, excerpt, warn
+from ..errors import FormatError, excerpt, warn
 from ..streams import Place, name_of, open_input
+from ..streams.encoding import check_encoding
 from .storage import read_all
 
 ROW_SHAPE = "surface,left id,right id,cost,feature"
@@ -33,7 +34,7 @@ class UserRow(NamedTuple):
 
 
 def read_rows(place: Place, encoding: str) -> list[UserRow]:
-    name = name_of(place)
+    name, encoding = name_of(place), check_encoding(encoding) or "utf-8"
     with open_input(place) as source:
         text = _to_utf8(read_all(source), encoding, name)
     rows: list[UserRow] = []
@@ -54,8 +55,6 @@ def read_rows(place: Place, encoding: str) -> list[UserRow]:
 def _to_utf8(data: memoryview, encoding: str, name: str) -> bytes:
     try:
         return str(data, encoding).removeprefix("\ufeff").encode()
-    except LookupError:
-        raise UsageError(f"{encoding!r} is not a text encoding; try utf-8, cp932 or euc-jp") from None
     except UnicodeError as error:
         line = None
         if isinstance(error, UnicodeDecodeError):

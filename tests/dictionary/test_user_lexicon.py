@@ -103,7 +103,7 @@ def test_another_encoding_is_refused_until_it_is_named(encoding):
 
 
 def test_an_unknown_encoding_is_wrong_usage():
-    with pytest.raises(UsageError, match="'hex' is not a text encoding"):
+    with pytest.raises(UsageError, match="encoding is 'hex'"):
         words(ROWS, encoding="hex")
 
 
