@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import RecordioError
 from ..kernels.memory import Fault
@@ -17,9 +17,33 @@ from .format import DocumentFormat, Rendered, TextBlock
 if TYPE_CHECKING:
     from ..protos.sentence_pb2 import Sentence
 
+Kernel = TypeVar("Kernel", Parser, Renderer)
+
+
+class _Spares:
+    """Kernels that have finished a block. Making one costs more than a sentence. Copies start with none."""
+
+    def __init__(self) -> None:
+        self.parsers: list[Parser] = []
+        self.renderers: list[Renderer] = []
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Spares, ()
+
+
+def _reuse(spares: list[Kernel], make: Callable[[], Kernel]) -> Kernel:
+    try:
+        return spares.pop()
+    except IndexError:
+        return make()
+
 
 class KernelFormat(DocumentFormat):
     threaded = True
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._spares = _Spares()
 
     def parser(self) -> Parser:
         raise NotImplementedError
@@ -50,7 +74,8 @@ class KernelFormat(DocumentFormat):
         return self._parse(block, block.key_prefix)
 
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
-        renderer = self.renderer()
+        renderer = _reuse(self._spares.renderers, self.renderer)
+        renderer.rewind()
         while renderer.index < block.count:
             start, error = renderer.index, None
             try:
@@ -61,9 +86,11 @@ class KernelFormat(DocumentFormat):
             yield Rendered(renderer.take(), renderer.index - start - (error is not None), dropped)
             if error is not None:
                 yield error
+        self._spares.renderers.append(renderer)
 
     def _parse(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
-        parser = self.parser()
+        parser = _reuse(self._spares.parsers, self.parser)
+        parser.index = 0
         while parser.index < block.size:
             start, error = parser.index, None
             try:
@@ -75,3 +102,4 @@ class KernelFormat(DocumentFormat):
             if error is not None:
                 yield error
                 parser.index += 1
+        self._spares.parsers.append(parser)

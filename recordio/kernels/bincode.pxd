@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from .framing cimport load32, load64
-from .lines cimport check_utf8
+from .scans cimport check_utf8
 from .memory cimport bytes_of, doubles_of, fail, uint32s_of
 
 cdef Py_ssize_t ID_SIZE, COUNT_SIZE, WEIGHT_SIZE

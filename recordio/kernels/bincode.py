@@ -16,8 +16,8 @@ import cython
 
 if not cython.compiled:
     from .framing import load32, load64
-    from .lines import check_utf8
     from .memory import bytes_of, doubles_of, fail, uint32s_of
+    from .scans import check_utf8
 
 ID_SIZE = 4
 COUNT_SIZE = WEIGHT_SIZE = 8

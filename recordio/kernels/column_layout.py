@@ -19,6 +19,7 @@ if not cython.compiled:
 ID_COLUMN = -1
 HEAD_COLUMN = -2
 IGNORED_COLUMN = -3
+ARGUMENT_COLUMN = -4  # those past the last
 
 
 class Layout:
@@ -41,7 +42,9 @@ class Layout:
         slots = STRING_FIELDS + self.column_names
         places = array("i", [special.get(name) or CELLS + 2 * slots.index(name) for name in fixed])
         declared = declaration.encode()
-        self._alive = places, declared
+        may_be_unset = bytes([placeholder and name in STRING_FIELDS and name != "word" for name in fixed])
+        self._alive = places, declared, may_be_unset
+        self.may_be_unset = bytes_of(may_be_unset)
         self.places = int32s_of(places)
         self.count = len(fixed)
         self.declaration = bytes_of(declared)
@@ -51,7 +54,6 @@ class Layout:
         self.id_column = fixed.index("id") if self.numbered else UNSET
         self.separator = ord(separator)
         self.spaced_cells = spaced_cells
-        self.placeholder = placeholder
         self.spaced_text = spaced_text
 
 

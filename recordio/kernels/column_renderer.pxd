@@ -5,16 +5,21 @@ from libc.string cimport memcmp, memcpy
 from .alignment cimport derive_text
 from .column_layout cimport HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
 from .decoder cimport HAS_TEXT
-from .lines cimport is_blank, put_number, skip_bom, starts_with
+from .lines cimport is_blank, skip_bom, starts_with, store_number
 from .memory cimport Buffer, fail, find_byte
 from .renderer cimport Renderer
-from .table cimport ARGUMENTS, ATTRIBUTES, CELLS, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+from .scans cimport count_delimiters
+from .table cimport ARGUMENTS, ATTRIBUTES, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+
+cdef Py_ssize_t MARGIN
 
 cdef class ColumnRenderer(Renderer):
     cdef Layout layout
     cdef Buffer derived
-    cdef Py_ssize_t word
+    cdef Py_ssize_t word, cell_count
+    cdef bint check_each
 
+    @cython.locals(start=Py_ssize_t)
     cdef int render(self) except -1 nogil
     cdef inline int _derive(self, Table table) except -1 nogil
     cdef inline bint _text_is_derived(self, Table table) except -1 nogil
@@ -27,15 +32,14 @@ cdef class ColumnRenderer(Renderer):
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cdef inline int _put_boundaries(self, Rows boundaries) except -1 nogil
     @cython.locals(next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
-    cdef inline int _put_rows(self, Table table) except -1 nogil
-    @cython.locals(line=Py_ssize_t, column=Py_ssize_t, place=int, index=Py_ssize_t, span='int32_t*')
+    cdef inline int _put_rows(self, Table table, bint check_each) except -1 nogil
+    @cython.locals(count=Py_ssize_t, target='uint8_t*', places='const int32_t*', separator=uint8_t, at=Py_ssize_t,
+                   column=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, span='int32_t*')
     cdef inline int _put_row(self, const int32_t* row, Py_ssize_t first, uint8_t mark, Py_ssize_t second) except -1 nogil
-    @cython.locals(size=Py_ssize_t, target='uint8_t*')
-    cdef inline int _put_cell(self, Buffer out, Py_ssize_t start, Py_ssize_t end) except -1 nogil
-    @cython.locals(index=Py_ssize_t, attribute='int32_t*', data='const uint8_t*')
-    cdef inline int _put_morphology(self, const int32_t* row) except -1 nogil
-    @cython.locals(data='const uint8_t*', end=Py_ssize_t)
-    cdef inline int _end_row(self, Py_ssize_t line, Py_ssize_t cells) except -1 nogil
-
-@cython.locals(at=Py_ssize_t, count=int)
-cdef Py_ssize_t _count_delimiters(const uint8_t* data, Py_ssize_t size, uint8_t separator) noexcept nogil
+    @cython.locals(size=Py_ssize_t)
+    cdef inline Py_ssize_t _store_cell(self, uint8_t* target, Py_ssize_t at, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    @cython.locals(index=Py_ssize_t, pair='int32_t*', data='const uint8_t*')
+    cdef inline Py_ssize_t _store_morphology(self, uint8_t* target, Py_ssize_t at, const int32_t* row) noexcept nogil
+    @cython.locals(data='uint8_t*', line=Py_ssize_t)
+    cdef inline int _end_row(self, Py_ssize_t end, Py_ssize_t cells) except -1 nogil
+    cdef inline bint _is_no_row(self, const uint8_t* data, Py_ssize_t line, Py_ssize_t end) noexcept nogil

@@ -1,6 +1,6 @@
 """From a Sentence to a block of rows, for every column format. It fails where reading back would differ.
 
-Cells are spans of the payload, and room is reserved before each is copied.
+A row's cells lie apart in the payload, so room for the payload and a margin for each column holds any row.
 """
 
 from __future__ import annotations
@@ -11,11 +11,15 @@ if not cython.compiled:
     from .alignment import derive_text
     from .column_layout import HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
     from .decoder import HAS_TEXT
-    from .lines import is_blank, put_number, skip_bom, starts_with
+    from .lines import is_blank, skip_bom, starts_with, store_number
     from .memory import Buffer, fail, find_byte
     from .pointers import Bytes, Integers, memcmp, memcpy
     from .renderer import Renderer
-    from .table import ARGUMENTS, ATTRIBUTES, CELLS, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+    from .scans import count_delimiters
+    from .table import ARGUMENTS, ATTRIBUTES, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+
+
+MARGIN = 64  # for a column: its separator, and an ID or the bytes that are copied beyond a cell
 
 
 class ColumnRenderer(Renderer):
@@ -34,7 +38,10 @@ class ColumnRenderer(Renderer):
             self._put_comments(self.table)
         elif self._text_is_derived(self.table):
             self.decoder.seen &= ~HAS_TEXT  # nothing is lost with it
-        self._put_rows(self.table)
+        start = self.out.size
+        self._put_rows(self.table, False)
+        if count_delimiters(self.out.data, start, self.out.size, self.layout.separator) != self.cell_count:
+            self._put_rows(self.table, True)  # to find out which row it is
         self.out.add(self.layout.cutter.terminator, self.layout.cutter.terminator_size)
         self.out.add_byte(ord("\n"))
         return self._put_boundaries(self.table.after)
@@ -115,7 +122,9 @@ class ColumnRenderer(Renderer):
             self.out.add_byte(ord("\n"))
         return 0
 
-    def _put_rows(self, table: Table) -> int:
+    def _put_rows(self, table: Table, check_each: bool) -> int:
+        self.cell_count = 0
+        self.check_each = check_each
         next_range = 0 if self.layout.numbered else table.ranges.count
         next_empty = 0 if self.layout.numbered else table.empties.count
         for word in range(table.words.count + 1):
@@ -135,83 +144,85 @@ class ColumnRenderer(Renderer):
 
     def _put_row(self, row: Integers, first: int, mark: int, second: int) -> int:
         """The ID is `first`, or `first`, `mark` and `second`. Each cell is followed by the separator."""
-        line = self.out.size
-        for column in range(self.layout.count):
-            place = self.layout.places[column]
-            if place >= CELLS and (row[place] != UNSET or place != FEATS or row[ATTRIBUTES] == UNSET):
-                self._put_cell(self.out, row[place], row[place + 1])
-                continue
-            if place == FEATS:
-                self._put_morphology(row)
+        count = self.layout.count
+        if self.out.size + self.table.size + MARGIN * (count + 1) > self.out.capacity:
+            self.out.reserve(self.table.size + MARGIN * (count + 1))
+        target = self.out.data
+        places = self.layout.places
+        separator = self.layout.separator
+        at = self.out.size
+        for column in range(count):
+            place = places[column]
+            if place >= 0 and (row[ATTRIBUTES] == UNSET or place != FEATS or row[FEATS] != UNSET):
+                at = self._store_cell(target, at, row[place], row[place + 1])
             elif place == ID_COLUMN:
-                put_number(self.out, first)
+                at = store_number(target, at, first)
                 if mark:
-                    self.out.add_byte(mark)
-                    put_number(self.out, second)
+                    target[at] = mark
+                    at = store_number(target, at + 1, second)
             elif place == HEAD_COLUMN and row[HEAD] != UNSET:
-                put_number(self.out, row[HEAD])
+                at = store_number(target, at, row[HEAD])
+            elif place == FEATS:
+                at = self._store_morphology(target, at, row)
             else:
-                self.out.add_byte(ord("_"))
-            self.out.add_byte(self.layout.separator)
-        if not self.layout.has_arguments:
-            return self._end_row(line, self.layout.count)
-        for index in range(row[ARGUMENTS], row[ARGUMENTS + 1]):
+                at = self._store_cell(target, at, UNSET, UNSET)
+            target[at] = separator
+            at += 1
+        for index in range(row[ARGUMENTS], row[ARGUMENTS + 1] if self.layout.has_arguments else UNSET):
             span = self.table.arguments.row(index)
-            self._put_cell(self.out, span[0], span[1])
-        return self._end_row(line, self.layout.count + row[ARGUMENTS + 1] - row[ARGUMENTS])
+            at = self._store_cell(target, at, span[0], span[1]) + 1
+            target[at - 1] = separator
+            count += 1
+        return self._end_row(at - 1, count)
 
-    def _put_cell(self, out: Buffer, start: int, end: int) -> int:
+    def _store_cell(self, target: Bytes, at: int, start: int, end: int) -> int:
         size = end - start
-        if out.size + size + 2 > out.capacity:
-            out.reserve(size + 2)
-        target = out.data + out.size
-        if size:
-            memcpy(target, self.table.data + start, size)
-        elif self.layout.cutter.terminator_size == 0:  # MeCab alone has empty cells
-            target[0] = ord("_")
-            size = 1
-        target[size] = self.layout.separator
-        out.size += size + 1
-        return 0
+        if size == 0:
+            target[at] = ord("_")
+            return at + (self.layout.cutter.terminator_size == 0)  # MeCab alone has empty cells
+        if size <= 48 and start + 48 <= self.table.size:  # a fixed size needs no call and no guess
+            memcpy(target + at, self.table.data + start, 48)
+        else:
+            memcpy(target + at, self.table.data + start, size)
+        return at + size
 
-    def _put_morphology(self, row: Integers) -> int:
+    def _store_morphology(self, target: Bytes, at: int, row: Integers) -> int:
         """SyntaxNet's attributes as FEATS, where the value `on` stands for a bare name."""
         data = self.table.data
         for index in range(row[ATTRIBUTES], row[ATTRIBUTES + 1]):
-            attribute = self.table.attributes.row(index)
-            if index > row[ATTRIBUTES]:
-                self.out.add_byte(ord("|"))
-            self.out.add(data + attribute[0], attribute[1] - attribute[0])
+            pair = self.table.attributes.row(index)
+            memcpy(target + at, data + pair[0], pair[1] - pair[0])
+            at += pair[1] - pair[0]
             if (
-                attribute[0] == attribute[1]
-                or attribute[3] - attribute[2] != 2
-                or not starts_with(data, attribute[2], attribute[3], b"on", 2)
+                pair[0] == pair[1]
+                or pair[3] - pair[2] != 2
+                or not starts_with(data, pair[2], pair[3], b"on", 2)
             ):
-                self.out.add_byte(ord("="))
-                self.out.add(data + attribute[2], attribute[3] - attribute[2])
-        return 0
+                target[at] = ord("=")
+                memcpy(target + at + 1, data + pair[2], pair[3] - pair[2])
+                at += 1 + pair[3] - pair[2]
+            target[at] = ord("|")
+            at += 1
+        return at - 1
 
-    def _end_row(self, line: int, cells: int) -> int:
+    def _end_row(self, end: int, cells: int) -> int:
         """Turn the last separator into a line feed, and check that the line would be read as this row."""
         data = self.out.data
-        end = self.out.size - 1
-        self.out.data[end] = ord("\n")
-        if _count_delimiters(data + line, end - line, self.layout.separator) != cells - 1:
+        line = self.out.size
+        data[end] = ord("\n")
+        self.out.size = end + 1
+        self.cell_count += cells
+        if self.check_each and count_delimiters(data, line, end + 1, self.layout.separator) != cells:
             return fail(b"delimiter in cell", 0, self.word)
-        if is_blank(data, line, end) or data[end - 1] == ord("\r"):
+        if (self.layout.id_column != 0 and self._is_no_row(data, line, end)) or data[end - 1] == ord("\r"):
             return fail(b"misread row", 0, self.word)
-        if self.layout.places[0] != ID_COLUMN and (
-            self.layout.cutter.is_boundary(data, line, end)
+        return 0
+
+    def _is_no_row(self, data: Bytes, line: int, end: int) -> bool:
+        return (
+            is_blank(data, line, end)
+            or self.layout.cutter.is_boundary(data, line, end)
             or self.layout.cutter.is_terminator(data, line, end)
             or (self.layout.cutter.is_prelude(data, line, end) and (self.word == 0 or self.layout.numbered))
             or (self.word == 0 and skip_bom(data, line, end) > line)
-        ):
-            return fail(b"misread row", 0, self.word)
-        return 0
-
-
-def _count_delimiters(data: Bytes, size: int, separator: int) -> int:
-    count = 0
-    for at in range(size):
-        count += (data[at] == separator) | (data[at] == ord("\t")) | (data[at] == ord("\n"))
-    return count
+        )

@@ -7,7 +7,7 @@ from .payloads cimport SENTENCE, UNDECIDED, classify
 from .schema cimport (
     AFTER_TAG, ARGUMENT_TAG, ATTRIBUTE_TAG, BEFORE_TAG, BREAK_TAG, COLUMN_TAG, COMMENT_TAG, DERIVED_TAG,
     DOCID_TAG, EMPTY_TAG, END_TAG, FIRST_TAG, HEAD_TAG, INNER_TAG, KEY_TAG, LAST_TAG, MORPHOLOGY_TAG, RANGE_TAG,
-    ROOTS_TAG, START_TAG, TAG_LIMIT, TEXT_TAG, TOKEN_TAG, VALUE_TAG, tag_slots,
+    ROOTS_TAG, START_TAG, TAG_LIMIT, TEXT_TAG, TOKEN_TAG, VALUE_TAG, token_places,
 )
 from .table cimport ARGUMENTS, ATTRIBUTES, CELLS, END, FIRST, HEAD, LABEL, LAST, NAMED, START, UNSET, Rows, Table
 from .wire cimport Fields
@@ -27,9 +27,8 @@ cdef class Decoder:
     cdef int decode(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cdef int _read_sentence_field(self, Fields field, Table table) except -1 nogil
     cdef int _read_node(self, int32_t* row) except -1 nogil
-    @cython.locals(slot=int)
     cdef int _read_token(self, Fields outer, Fields field, int32_t* row) except -1 nogil
-    @cython.locals(head=int64_t, attribute='int32_t*')
+    @cython.locals(attribute='int32_t*')
     cdef int _read_token_field(self, Fields field, int32_t* row) except -1 nogil
     cdef int _read_pair(self, Fields outer) except -1 nogil
     @cython.locals(index=Py_ssize_t, cell='int32_t*')
@@ -43,6 +42,5 @@ cdef class Decoder:
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cpdef set names_of(self, uint64_t seen)
 
-cdef void _extend(int32_t* span, Py_ssize_t count) noexcept nogil
 @cython.locals(index=Py_ssize_t)
 cdef int _check_heads(Rows rows, Py_ssize_t word_count) except -1 nogil

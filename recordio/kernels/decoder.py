@@ -38,7 +38,7 @@ if not cython.compiled:
         TEXT_TAG,
         TOKEN_TAG,
         VALUE_TAG,
-        tag_slots,
+        token_places,
     )
     from .table import (
         ARGUMENTS,
@@ -94,8 +94,8 @@ class Decoder:
         kind = classify(self.sentence, data, size)
         if kind != SENTENCE and kind != UNDECIDED:
             return fail(b"no sentence", 0, kind)
-        self.table.clear(data)
-        self.seen = 0
+        self.table.clear(data, size)
+        self.seen = self.token.gathered = 0
         self.derived = self.derived_end = UNSET
         self.sentence.open(data, 0, size)
         while self.sentence.next():
@@ -148,24 +148,18 @@ class Decoder:
 
     def _read_token(self, outer: Fields, field: Fields, row: Integers) -> int:
         field.enter(outer)
-        while field.next():
-            slot = tag_slots[field.tag] if field.tag < TAG_LIMIT else UNSET
-            if slot == UNSET:
-                self._read_token_field(field, row)
-            else:
-                row[CELLS + 2 * slot] = field.start
-                row[CELLS + 2 * slot + 1] = field.at
-                self.seen |= 1 << slot
+        while field.gather(token_places, TAG_LIMIT, row):
+            self._read_token_field(field, row)
         return 0
 
     def _read_token_field(self, field: Fields, row: Integers) -> int:
+        """The fields that have no place in the row, and integers that do not fit theirs."""
         if field.tag == START_TAG:
-            row[START] = max(field.int32(), 0)
+            row[START] = 0
         elif field.tag == END_TAG:
-            row[END] = min(max(field.int32() + 1, 0), NO_WORD)
+            row[END] = 0 if field.int32() < 0 else NO_WORD
         elif field.tag == HEAD_TAG:
-            head = field.int32() + 1
-            row[HEAD] = head if 0 <= head < NO_WORD else NO_WORD
+            row[HEAD] = NO_WORD
             self.seen |= HAS_HEAD
         elif field.tag == BREAK_TAG:
             self.seen |= HAS_BREAK
@@ -173,18 +167,16 @@ class Decoder:
             self._read_pair(field)
             self._read_column(self.table, row)
         elif field.tag == ARGUMENT_TAG:
-            self.table.arguments.add_span(field.start, field.at)
-            _extend(row + ARGUMENTS, self.table.arguments.count)
+            self.table.arguments.add_last_to(row + ARGUMENTS, field.start, field.at)
             self.seen |= HAS_ARGUMENT
         elif field.tag == MORPHOLOGY_TAG:
             self.part.enter(field)
             while self.part.next():
                 if self.part.tag == ATTRIBUTE_TAG:
                     self._read_pair(self.part)
-                    attribute = self.table.attributes.add()
-                    attribute[0], attribute[1] = self.key, self.key_end
+                    self.table.attributes.add_last_to(row + ATTRIBUTES, self.key, self.key_end)
+                    attribute = self.table.attributes.row(self.table.attributes.count - 1)
                     attribute[2], attribute[3] = self.value, self.value_end
-                    _extend(row + ATTRIBUTES, self.table.attributes.count)
                     self.seen |= HAS_MORPHOLOGY
         else:
             self.seen |= HAS_UNKNOWN
@@ -217,6 +209,10 @@ class Decoder:
         return 0
 
     def _settle(self, table: Table) -> None:
+        for index in range(NAMED):
+            self.seen |= (self.token.gathered >> CELLS + 2 * index & 1) << index
+        if self.token.gathered >> HEAD & 1:
+            self.seen |= HAS_HEAD
         if table.docid != UNSET:
             if (
                 self.derived != UNSET
@@ -264,13 +260,6 @@ class Decoder:
             span = self.table.names.row(index)
             names.append(self.table.name_bytes.data[span[0] : span[1]].decode("utf-8", "replace"))
         return {name for bit, name in enumerate(names) if seen >> bit & 1}
-
-
-def _extend(span: Integers, count: int) -> None:
-    """Make a span of rows take in the last of `count`."""
-    if span[0] == UNSET:
-        span[0] = count - 1
-    span[1] = count
 
 
 def _check_heads(rows: Rows, word_count: int) -> int:

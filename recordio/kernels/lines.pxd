@@ -1,16 +1,11 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcmp
 
-from .memory cimport Buffer, bytes_of, fail, find_byte
+from .memory cimport Buffer, bytes_of, find_byte
 
 cdef int MAX_DIGITS
 
-cdef uint64_t _eight_bytes(const uint8_t* data) noexcept nogil
-@cython.locals(at=Py_ssize_t, size=Py_ssize_t)
-cdef int check_utf8(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil
-@cython.locals(lead=uint8_t, second=uint8_t)
-cdef Py_ssize_t _character_size(const uint8_t* data, Py_ssize_t remaining) noexcept nogil
 cdef Py_ssize_t skip_bom(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
 cdef Py_ssize_t skip_blanks(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
 cdef Py_ssize_t trim_line_end(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
@@ -18,7 +13,8 @@ cdef bint is_blank(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexce
 cdef bint starts_with(const uint8_t* data, Py_ssize_t start, Py_ssize_t end, const uint8_t* prefix, Py_ssize_t size) noexcept nogil
 @cython.locals(value=int64_t, at=Py_ssize_t)
 cdef int64_t parse_number(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-@cython.locals(digits=Py_ssize_t, rest=int64_t, place=Py_ssize_t)
+@cython.locals(tens=bint)
+cdef Py_ssize_t store_number(uint8_t* target, Py_ssize_t at, size_t number) noexcept nogil
 cdef int put_number(Buffer out, int64_t number) except -1 nogil
 
 @cython.final

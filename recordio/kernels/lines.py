@@ -11,59 +11,10 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, fail, find_byte
+    from .memory import Buffer, bytes_of, find_byte
     from .pointers import Bytes, memcmp
 
 MAX_DIGITS = 9  # so that a number fits an int32
-
-
-def _eight_bytes(data: Bytes) -> int:
-    """The C compiler makes one load of this."""
-    return (
-        cython.cast(cython.ulonglong, data[0])
-        | cython.cast(cython.ulonglong, data[1]) << 8
-        | cython.cast(cython.ulonglong, data[2]) << 16
-        | cython.cast(cython.ulonglong, data[3]) << 24
-        | cython.cast(cython.ulonglong, data[4]) << 32
-        | cython.cast(cython.ulonglong, data[5]) << 40
-        | cython.cast(cython.ulonglong, data[6]) << 48
-        | cython.cast(cython.ulonglong, data[7]) << 56
-    )
-
-
-def check_utf8(data: Bytes, start: int, end: int) -> int:
-    """Fail at the first invalid byte. `bytes.decode` would hold the GIL, and take longer than parsing."""
-    at = start
-    while at < end:
-        while end - at >= 8 and not _eight_bytes(data + at) & cython.cast(
-            cython.ulonglong, 0x8080808080808080
-        ):
-            at += 8
-        while at < end and data[at] < 0x80:
-            at += 1
-        while at < end and data[at] >= 0x80:
-            size = _character_size(data + at, end - at)
-            if size == 0:
-                return fail(b"utf-8", at, data[at])
-            at += size
-    return 0
-
-
-def _character_size(data: Bytes, remaining: int) -> int:
-    """The size of the non-ASCII character at `data`; 0 if it is cut, overlong, a surrogate or too large."""
-    lead = data[0]
-    if lead < 0xC2 or lead > 0xF4 or remaining < 2 or data[1] & 0xC0 != 0x80:
-        return 0
-    if lead < 0xE0:
-        return 2
-    second = data[1]
-    if remaining < 3 or data[2] & 0xC0 != 0x80:
-        return 0
-    if lead < 0xF0:
-        return 0 if (lead == 0xE0 and second < 0xA0) or (lead == 0xED and second > 0x9F) else 3
-    if remaining < 4 or data[3] & 0xC0 != 0x80:
-        return 0
-    return 0 if (lead == 0xF0 and second < 0x90) or (lead == 0xF4 and second > 0x8F) else 4
 
 
 def skip_bom(data: Bytes, at: int, end: int) -> int:
@@ -105,18 +56,21 @@ def parse_number(data: Bytes, start: int, end: int) -> int:
 
 
 def put_number(out: Buffer, number: int) -> int:
-    """Write a number that is not negative."""
-    digits = 1
-    rest = number // 10
-    while rest:
-        digits += 1
-        rest //= 10
-    out.reserve(digits)
-    for place in range(digits - 1, -1, -1):
-        out.data[out.size + place] = ord("0") + number % 10
-        number //= 10
-    out.size += digits
+    out.reserve(20)
+    out.size = store_number(out.data, out.size, number)
     return 0
+
+
+def store_number(target: Bytes, at: int, number: int) -> int:
+    """Write a number that is not negative, in up to 20 bytes, and return where it ends."""
+    if number >= 100:
+        at = store_number(target, at, number // 100)
+        tens = True
+    else:
+        tens = number >= 10
+    target[at] = ord("0") + number % 100 // 10  # overwritten if there are none, which spares a branch
+    target[at + tens] = ord("0") + number % 10
+    return at + tens + 1
 
 
 class Cutter:

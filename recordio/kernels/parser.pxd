@@ -2,15 +2,16 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from .framing cimport begin_record, end_record, seal
-from .lines cimport check_utf8, put_number
+from .lines cimport put_number
+from .scans cimport check_utf8
 from .memory cimport Buffer, bytes_of, fail, int64s_of
 from .schema cimport (
     AFTER_TAG, ARGUMENT_TAG, BEFORE_TAG, COLUMN_TAG, COMMENT_TAG, DERIVED_TAG, DOCID_TAG, EMPTY_TAG, END_TAG,
-    FIRST_TAG, HEAD_TAG, INNER_TAG, KEY_TAG, LAST_TAG, RANGE_TAG, ROOTS_TAG, START_TAG, TEXT_TAG, TOKEN_TAG,
-    VALUE_TAG, slot_tags,
+    FIRST_TAG, INNER_TAG, KEY_TAG, LAST_TAG, RANGE_TAG, ROOTS_TAG, START_TAG, TEXT_TAG, TOKEN_TAG,
+    VALUE_TAG, token_plan,
 )
-from .table cimport ARGUMENTS, CELLS, END, FIRST, HEAD, LAST, NAMED, START, UNSET, WORD, Rows, Table
-from .wire cimport begin_message, end_message, put_bytes, put_integer
+from .table cimport ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
+from .wire cimport begin_message, end_message, put_bytes, put_integer, put_row
 
 cdef Py_ssize_t MAX_SOURCE_SIZE
 
@@ -33,7 +34,7 @@ cdef int encode(Table table, const uint8_t* text, Py_ssize_t size, Buffer key, B
 cdef int _put_spans(Buffer out, uint32_t tag, const uint8_t* data, Rows spans, Py_ssize_t first, Py_ssize_t end) except -1 nogil
 @cython.locals(index=Py_ssize_t, row='int32_t*', at=Py_ssize_t)
 cdef int _put_nodes(Buffer out, uint32_t tag, Table table, Rows rows) except -1 nogil
-@cython.locals(data='const uint8_t*', at=Py_ssize_t, slot=Py_ssize_t, cell='const int32_t*', name='int32_t*',
+@cython.locals(at=Py_ssize_t, slot=Py_ssize_t, cell='const int32_t*', name='int32_t*',
                entry=Py_ssize_t)
 cdef int _put_token(Buffer out, uint32_t tag, Table table, const int32_t* row) except -1 nogil
 cdef int put_offsets(Buffer out, Py_ssize_t start, Py_ssize_t end) except -1 nogil

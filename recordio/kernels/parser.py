@@ -12,9 +12,10 @@ import cython
 
 if not cython.compiled:
     from .framing import begin_record, end_record, seal
-    from .lines import check_utf8, put_number
+    from .lines import put_number
     from .memory import Buffer, bytes_of, fail, int64s_of
     from .pointers import Bytes, Integers
+    from .scans import check_utf8
     from .schema import (
         AFTER_TAG,
         ARGUMENT_TAG,
@@ -26,7 +27,6 @@ if not cython.compiled:
         EMPTY_TAG,
         END_TAG,
         FIRST_TAG,
-        HEAD_TAG,
         INNER_TAG,
         KEY_TAG,
         LAST_TAG,
@@ -36,10 +36,10 @@ if not cython.compiled:
         TEXT_TAG,
         TOKEN_TAG,
         VALUE_TAG,
-        slot_tags,
+        token_plan,
     )
-    from .table import ARGUMENTS, CELLS, END, FIRST, HEAD, LAST, NAMED, START, UNSET, WORD, Rows, Table
-    from .wire import begin_message, end_message, put_bytes, put_integer
+    from .table import ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
+    from .wire import begin_message, end_message, put_bytes, put_integer, put_row
 
 MAX_SOURCE_SIZE = 0x7FFFFFFF  # protobuf's limit, and that of a table's int32s
 
@@ -138,27 +138,16 @@ def _put_nodes(out: Buffer, tag: int, table: Table, rows: Rows) -> int:
 
 
 def _put_token(out: Buffer, tag: int, table: Table, row: Integers) -> int:
-    data = table.data
-    at = begin_message(out, tag)
-    if row[WORD] != UNSET:
-        put_bytes(out, slot_tags[0], data + row[WORD], row[WORD + 1] - row[WORD])
-    if row[START] != UNSET:
-        put_offsets(out, row[START], row[END])
-    if row[HEAD] != UNSET:
-        put_integer(out, HEAD_TAG, row[HEAD] - 1)
-    for slot in range(1, table.slot_count):
+    at = put_row(out, tag, token_plan, row, table.data, table.size)
+    for slot in range(NAMED, table.slot_count):
         cell = row + CELLS + 2 * slot
-        if cell[0] == UNSET:
-            continue
-        if slot < NAMED:
-            put_bytes(out, slot_tags[slot], data + cell[0], cell[1] - cell[0])
-        else:
+        if cell[0] != UNSET:
             name = table.names.row(slot - NAMED)
             entry = begin_message(out, COLUMN_TAG)
             put_bytes(out, KEY_TAG, table.name_bytes.data + name[0], name[1] - name[0])
-            put_bytes(out, VALUE_TAG, data + cell[0], cell[1] - cell[0])
+            put_bytes(out, VALUE_TAG, table.data + cell[0], cell[1] - cell[0])
             end_message(out, entry)
-    _put_spans(out, ARGUMENT_TAG, data, table.arguments, row[ARGUMENTS], row[ARGUMENTS + 1])
+    _put_spans(out, ARGUMENT_TAG, table.data, table.arguments, row[ARGUMENTS], row[ARGUMENTS + 1])
     return end_message(out, at)
 
 

@@ -93,3 +93,7 @@ def memchr(data: Bytes, byte: int, size: int) -> Bytes | None:
         if found >= 0:
             return data + start + found
     return None
+
+
+def count_trailing_zeros(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1

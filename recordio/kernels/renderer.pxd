@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from .decoder cimport Decoder
 from .framing cimport FRAMING, HEADER, payload_end
-from .lines cimport check_utf8
+from .scans cimport check_utf8
 from .memory cimport Buffer, bytes_of
 from .table cimport Table
 

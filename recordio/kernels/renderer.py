@@ -10,13 +10,13 @@ import cython
 if not cython.compiled:
     from .decoder import Decoder
     from .framing import FRAMING, HEADER, payload_end
-    from .lines import check_utf8
     from .memory import Buffer, bytes_of
+    from .scans import check_utf8
     from .table import Table
 
 
 class Renderer:
-    """For one block of records. A subclass's `render` writes the sentence in `table` to `out`.
+    """For one block of records at a time. A subclass's `render` writes the sentence in `table` to `out`.
 
     This class writes nothing, and serves to learn which fields the sentences hold.
     """
@@ -25,7 +25,7 @@ class Renderer:
         self.out = Buffer()
         self.table = Table(column_names)
         self.decoder = Decoder(self.table)
-        self.index = self.at = self.finished = self.seen = 0
+        self.rewind()
 
     def run(self, records: Any) -> None:
         """Render to the block's end. A Fault is about record `index - 1`; run again to carry on after it."""
@@ -44,6 +44,10 @@ class Renderer:
                 check_utf8(self.out.data, self.finished, self.out.size)
                 self.finished = self.out.size
                 self.seen |= self.decoder.seen
+
+    def rewind(self) -> None:
+        """Get ready for another block."""
+        self.index = self.at = self.finished = self.seen = self.out.size = 0
 
     def take(self) -> bytes:
         """The text made since the last call, without the sentence that a Fault interrupted."""

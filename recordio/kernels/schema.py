@@ -9,7 +9,8 @@ import cython
 from .table import STRING_FIELDS
 
 if not cython.compiled:
-    from .memory import int32s_of, uint32s_of
+    from .memory import int32s_of
+    from .table import CELLS, END, HEAD, START
     from .wire import length_tag, varint_tag
 
 DOCID_TAG = length_tag("Sentence", "docid")
@@ -40,12 +41,16 @@ ATTRIBUTE_TAG = length_tag("TokenMorphology", "attribute")
 KEY_TAG = length_tag("Token.ColumnsEntry", "key")  # of every map, and Attribute.name
 VALUE_TAG = length_tag("Token.ColumnsEntry", "value")
 
-_slot_tags = array("I", [length_tag("Token", field) for field in STRING_FIELDS])
-slot_tags = uint32s_of(_slot_tags)
+# The fields of a Token that a table's row holds: the tag, the place, and what the row adds to an integer.
+_row_fields = sorted(
+    [(START_TAG, START, 0), (END_TAG, END, 1), (HEAD_TAG, HEAD, 1)]
+    + [(length_tag("Token", name), CELLS + 2 * slot, 0) for slot, name in enumerate(STRING_FIELDS)]
+)
+_token_plan = array("i", [*(number for field in _row_fields for number in field), 0])
+token_plan = int32s_of(_token_plan)  # for `put_row`
 
-# For a tag below TAG_LIMIT, its slot in a table's row, or -1.
-TAG_LIMIT = max(_slot_tags) + 1
-_tag_slots = array("i", [-1]) * TAG_LIMIT
-for _slot, _tag in enumerate(_slot_tags):
-    _tag_slots[_tag] = _slot
-tag_slots = int32s_of(_tag_slots)
+TAG_LIMIT = max(_row_fields)[0] + 1
+_token_places = array("i", [-1]) * (2 * TAG_LIMIT)
+for _tag, _place, _added in _row_fields:
+    _token_places[2 * _tag], _token_places[2 * _tag + 1] = _place, _added
+token_places = int32s_of(_token_places)  # for `gather`

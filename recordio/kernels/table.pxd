@@ -4,8 +4,8 @@ from libc.string cimport memcmp, memset
 
 from .memory cimport Buffer, bytes_of
 
-cdef int FIRST, LAST, HEAD, START, END, LINE, ARGUMENTS, ATTRIBUTES, CELLS, UNSET
-cdef int WORD, LABEL, FEATS, MISC, NAMED
+cdef Py_ssize_t FIRST, LAST, HEAD, START, END, LINE, ARGUMENTS, ATTRIBUTES, CELLS, UNSET
+cdef Py_ssize_t WORD, LABEL, FEATS, MISC, NAMED
 
 @cython.final
 cdef class Rows:
@@ -18,16 +18,17 @@ cdef class Rows:
     cdef int32_t* row(self, Py_ssize_t index) noexcept nogil
     @cython.locals(row='int32_t*')
     cdef int add_span(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int add_last_to(self, int32_t* run, Py_ssize_t start, Py_ssize_t end) except -1 nogil
 
 @cython.final
 cdef class Table:
     cdef const uint8_t* data
     cdef Rows words, ranges, empties, comments, before, after, arguments, attributes, names
     cdef Buffer name_bytes
-    cdef Py_ssize_t slot_count, docid, docid_end, text, text_end
+    cdef Py_ssize_t size, slot_count, docid, docid_end, text, text_end
     cdef bint explicit_roots, docid_is_derived
 
-    cdef void clear(self, const uint8_t* data) noexcept nogil
+    cdef void clear(self, const uint8_t* data, Py_ssize_t size) noexcept nogil
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cdef Py_ssize_t find_name(self, const uint8_t* name, Py_ssize_t size) noexcept nogil
     cdef int add_name(self, const uint8_t* name, Py_ssize_t size) except -1 nogil

@@ -2,7 +2,7 @@
 
 A row of `words`, `ranges` (multiword tokens) or `empties` holds the numbers named below and then a cell,
 (start, end), for each slot. The slots are Token's string fields and then the named columns. All that is unset
-is -1. Whoever fills a table stores only spans that lie inside `data`, and sources are under 2 GiB.
+is -1. Whoever fills a table stores only spans that lie apart inside data[:size], and sources are under 2 GiB.
 """
 
 from __future__ import annotations
@@ -62,6 +62,13 @@ class Rows:
         row[1] = end
         return 0
 
+    def add_last_to(self, run: Integers, start: int, end: int) -> int:
+        """Add a span, and make it the last of `run`, which is unset or a range of these rows."""
+        if run[0] == UNSET:
+            run[0] = self.count
+        run[1] = self.count + 1
+        return self.add_span(start, end)
+
 
 class Table:
     def __init__(self, column_names: Sequence[str] = ()) -> None:
@@ -80,8 +87,9 @@ class Table:
             encoded = name.encode()
             self.add_name(bytes_of(encoded), len(encoded))
 
-    def clear(self, data: Bytes) -> None:
+    def clear(self, data: Bytes, size: int) -> None:
         self.data = data
+        self.size = size
         self.words.count = self.ranges.count = self.empties.count = self.comments.count = 0
         self.before.count = self.after.count = self.arguments.count = self.attributes.count = 0
         self.docid = self.docid_end = self.text = self.text_end = UNSET

@@ -12,7 +12,7 @@ from ..protos.field_numbers import FIELD_NUMBERS
 
 if not cython.compiled:
     from .memory import Buffer, fail
-    from .pointers import Bytes, memcpy, memmove
+    from .pointers import Bytes, Integers, memcpy, memmove
 
 VARINT = 0
 FIXED64 = 1
@@ -36,7 +36,7 @@ class Fields:
     """Walks one message. After `next`, a varint is in `value`, and any other value is data[start:at]."""
 
     def __init__(self) -> None:
-        self.at = self.end = self.start = self.tag = self.value = 0
+        self.at = self.end = self.start = self.tag = self.value = self.gathered = 0
 
     def open(self, data: Bytes, start: int, end: int) -> None:
         self.data = data
@@ -57,6 +57,44 @@ class Fields:
         elif self.tag & 7 == GROUP_END:
             return fail(b"wire", self.at, 0)
         return 1
+
+    def gather(self, places: Integers, limit: int, row: Integers) -> int:
+        """Like `next`, but store the fields that `places` wants in `row`, and stop only at the others.
+
+        For a tag below `limit`, places[2 * tag] is -1 or an index into `row`, below 64, whose bit is set in
+        `gathered`. Bytes are stored as a start and an end. An int32 is stored plus places[2 * tag + 1], or not
+        at all if that is negative.
+        """
+        data = self.data
+        at = self.at
+        end = self.end
+        gathered = 0
+        while at < end:
+            tag = _short_varint(data, at, end)
+            after = at + 1 + (tag >= 0x80)
+            value = _short_varint(data, after, end)
+            start = after + 1 + (value >= 0x80)
+            stop = start if tag & 7 == VARINT else start + value
+            if tag < 8 or value < 0 or stop > end or (tag & 7 != VARINT and tag & 7 != LENGTH):
+                self.at = at
+                self.next()
+                tag, value, start, stop = self.tag, self.int32(), self.start, self.at
+            at = stop
+            place = places[2 * tag] if tag < limit else -1
+            if place >= 0 and tag & 7 == LENGTH:
+                row[place] = start
+                row[place + 1] = stop
+            elif place >= 0 and 0 <= value + places[2 * tag + 1] <= 0x7FFFFFFF:
+                row[place] = value + places[2 * tag + 1]
+            else:
+                self.tag, self.start, self.at = tag, start, stop
+                self.value = value & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+                self.gathered |= gathered
+                return 1
+            gathered |= cython.cast(cython.ulonglong, 1) << place
+        self.at = at
+        self.gathered |= gathered
+        return 0
 
     def int32(self) -> int:
         """`value` as an int32 field has it: the low 32 bits, signed."""
@@ -121,6 +159,15 @@ class Fields:
         return fail(b"wire", self.at, 0)
 
 
+def _short_varint(data: Bytes, at: int, end: int) -> int:
+    """The varint at `at` if it has one byte, or needs and has two, as nearly all do. Otherwise -1."""
+    if at < end and data[at] < 0x80:
+        return data[at]
+    if at + 1 < end and 0 < data[at + 1] < 0x80:
+        return data[at] & 0x7F | data[at + 1] << 7
+    return -1
+
+
 def _store_varint(data: Bytes, at: int, value: int) -> int:
     while value >= 0x80:
         data[at] = value & 0x7F | 0x80
@@ -155,6 +202,37 @@ def put_bytes(out: Buffer, tag: int, data: Bytes, size: int) -> int:
     out.size = at + size
     memcpy(target + at, data, size)
     return 0
+
+
+def put_row(out: Buffer, tag: int, plan: Integers, row: Integers, data: Bytes, size: int) -> int:
+    """Begin a message with the fields of a row like those that `gather` fills, where -1 is unset.
+
+    `plan` has a tag, a place and the number added to an int32 for each field, and then 0. The row's spans lie
+    apart in data[:size], and there are at most 32 fields.
+    """
+    _make_room(out, size + 33 * MAX_PREFIX + 64)
+    target = out.data
+    begun = _store_varint(target, out.size, tag) + 1
+    at = begun
+    while plan[0]:
+        start = row[plan[1]]
+        if start >= 0:
+            at = _store_varint(target, at, plan[0])
+            if plan[0] & 7 == VARINT:
+                at = _store_varint(
+                    target, at, (start - plan[2]) & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+                )
+            else:
+                length = row[plan[1] + 1] - start
+                at = _store_varint(target, at, length)
+                if length <= 48 and start + 48 <= size:  # a fixed size needs no call and no guess
+                    memcpy(target + at, data + start, 48)
+                else:
+                    memcpy(target + at, data + start, length)
+                at += length
+        plan += 3
+    out.size = at
+    return begun
 
 
 def begin_message(out: Buffer, tag: int) -> int:

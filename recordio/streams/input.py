@@ -16,6 +16,10 @@ COMPRESSED_READ_SIZE = 1 << 16  # what is left over at the end of a member gets 
 PIPE_SIZE = 1 << 20  # Linux's default limit for users
 IDLE_SECONDS = 0.02
 
+# glibc hands memory back to the system, to fault it in again for the next block, until it has seen a larger
+# piece freed. This one is never touched. It spares a fifth of a conversion's time.
+bytes(16 * BLOCK_SIZE)
+
 
 class Input:
     """The unread bytes are buffer[start:end]. Consume them by moving `start`, and get more with `fill`.

@@ -1,0 +1,103 @@
+"""Passes over every byte of a text. They have no branch on the data, so that the C compiler vectorises them.
+
+Each reads only the span that it is given.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from .memory import Buffer, fail
+    from .pointers import Bytes, count_trailing_zeros, memset
+
+MAX_BYTE_SUM = 240  # whole vectors, whose count fits the byte that it is summed in
+
+
+def check_utf8(data: Bytes, start: int, end: int) -> int:
+    """Fail at the first invalid byte. `bytes.decode` would hold the GIL, and take longer than parsing."""
+    bits = 0
+    for at in range(start, end):
+        bits |= data[at]
+    if bits < 0x80:
+        return 0
+    wrong = 0
+    for at in range(start + 3, end):
+        wrong |= _breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at])
+    _check_bytewise(data, start, start, end if wrong else min(start + 3, end), end)
+    return _check_bytewise(data, start, end, end + 1, end)
+
+
+def _check_bytewise(data: Bytes, start: int, first: int, stop: int, end: int) -> int:
+    """Check the places from `first` up to `stop`, with ASCII on both sides of the span."""
+    for at in range(first, stop):
+        third = data[at - 3] if at - 3 >= start else 0
+        second = data[at - 2] if at - 2 >= start else 0
+        last = data[at - 1] if at > start else 0
+        if _breaks_utf8(third, second, last, data[at] if at < end else 0):
+            lead = at - (1 if last >= 0xC0 else 2 if second >= 0xE0 else 3 if third >= 0xF0 else 0)
+            return fail(b"utf-8", lead, data[lead])
+    return 0
+
+
+def _breaks_utf8(third: int, second: int, last: int, byte: int) -> int:
+    """Whether `byte` cannot follow the three before it."""
+    must_continue = (last >= 0xC0) | (second >= 0xE0) | (third >= 0xF0)
+    overlong = (byte & 0xFE == 0xC0) | (last == 0xE0) & (byte < 0xA0) | (last == 0xF0) & (byte < 0x90)
+    surrogate = (last == 0xED) & (byte > 0x9F)
+    too_large = (byte > 0xF4) | (last == 0xF4) & (byte > 0x8F)
+    return must_continue ^ (byte & 0xC0 == 0x80) | overlong | surrogate | too_large
+
+
+def count_delimiters(data: Bytes, start: int, end: int, separator: int) -> int:
+    """The number of tabs, line feeds and `separator`s."""
+    total = 0
+    while start < end:
+        count = 0
+        stop = min(start + MAX_BYTE_SUM, end)
+        for at in range(start, stop):
+            count += (data[at] == separator) | (data[at] == ord("\t")) | (data[at] == ord("\n"))
+        total += count
+        start = stop
+    return total
+
+
+def find_delimiters(data: Bytes, size: int, scratch: Buffer, found: Buffer) -> int:
+    """Fill `found` with the places of the tabs and line feeds, and then `size`, as int32s."""
+    scratch.reserve(size + 64)
+    found.reserve(4 * (size + 1))
+    flags = scratch.data
+    for at in range(size):
+        flags[at] = (data[at] == ord("\t")) | (data[at] == ord("\n"))
+    memset(flags + size, 0, 64)
+    places = found.int32s()
+    count = 0
+    for at in range(0, size, 64):
+        bits = 0
+        for part in range(8):
+            bits |= _pack_flags(flags + at + 8 * part) << 8 * part
+        while bits:
+            places[count] = at + count_trailing_zeros(bits)
+            count += 1
+            bits &= bits - 1
+    places[count] = size
+    return 0
+
+
+def _pack_flags(flags: Bytes) -> int:
+    """Eight bytes that are 0 or 1, as eight bits. The product moves bit 8n to bit 56 + n."""
+    return _eight_bytes(flags) * cython.cast(cython.ulonglong, 0x0102040810204080) >> 56 & 0xFF
+
+
+def _eight_bytes(data: Bytes) -> int:
+    """The C compiler makes one load of this."""
+    return (
+        cython.cast(cython.ulonglong, data[0])
+        | cython.cast(cython.ulonglong, data[1]) << 8
+        | cython.cast(cython.ulonglong, data[2]) << 16
+        | cython.cast(cython.ulonglong, data[3]) << 24
+        | cython.cast(cython.ulonglong, data[4]) << 32
+        | cython.cast(cython.ulonglong, data[5]) << 40
+        | cython.cast(cython.ulonglong, data[6]) << 48
+        | cython.cast(cython.ulonglong, data[7]) << 56
+    )
