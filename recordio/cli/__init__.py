@@ -1,5 +1,6 @@
 """The command line. Each module here whose name has no leading `_` holds one command, called `command`."""
 
+import gc
 import os
 import signal
 import sys
@@ -25,6 +26,7 @@ class Commands(click.Group):
         if name not in self.list_commands(context):
             return None
         command: click.Command = import_module(f".{name}", __name__).command
+        gc.freeze()  # or the collector goes over every module again, and once more at exit
         return command
 
     def invoke(self, context: click.Context) -> object:

@@ -5,7 +5,7 @@ from .lines cimport Cutter, skip_blanks, starts_with
 from .memory cimport bytes_of, int32s_of
 from .table cimport CELLS, UNSET
 
-cdef Py_ssize_t ID_COLUMN, HEAD_COLUMN, IGNORED_COLUMN, ARGUMENT_COLUMN
+cdef Py_ssize_t ID_COLUMN, HEAD_COLUMN, IGNORED_COLUMN
 
 @cython.final
 cdef class Layout:
@@ -13,8 +13,8 @@ cdef class Layout:
     cdef Cutter cutter
     cdef object _alive
     cdef int32_t* places
-    cdef const uint8_t* may_be_unset
-    cdef Py_ssize_t count, id_column
+    cdef int32_t* cell_plan
+    cdef Py_ssize_t count, id_column, head_column
     cdef bint numbered, has_arguments, spaced_cells, spaced_text
     cdef uint8_t separator
     cdef const uint8_t* declaration

@@ -19,7 +19,6 @@ if not cython.compiled:
 ID_COLUMN = -1
 HEAD_COLUMN = -2
 IGNORED_COLUMN = -3
-ARGUMENT_COLUMN = -4  # those past the last
 
 
 class Layout:
@@ -42,9 +41,15 @@ class Layout:
         slots = STRING_FIELDS + self.column_names
         places = array("i", [special.get(name) or CELLS + 2 * slots.index(name) for name in fixed])
         declared = declaration.encode()
-        may_be_unset = bytes([placeholder and name in STRING_FIELDS and name != "word" for name in fixed])
-        self._alive = places, declared, may_be_unset
-        self.may_be_unset = bytes_of(may_be_unset)
+        # For each column that is text: its number, its place, and the one byte that leaves it unset, or -1.
+        cell_plan = array("i")
+        for column, name in enumerate(fixed):
+            if places[column] >= 0:
+                unset = placeholder and name in STRING_FIELDS and name != "word"
+                cell_plan.extend([column, places[column], ord("_") if unset else -1])
+        cell_plan.append(-1)
+        self._alive = places, declared, cell_plan
+        self.cell_plan = int32s_of(cell_plan)
         self.places = int32s_of(places)
         self.count = len(fixed)
         self.declaration = bytes_of(declared)
@@ -52,6 +57,7 @@ class Layout:
         self.cutter = cutter
         self.numbered = "id" in fixed
         self.id_column = fixed.index("id") if self.numbered else UNSET
+        self.head_column = fixed.index("head") if "head" in fixed else UNSET
         self.separator = ord(separator)
         self.spaced_cells = spaced_cells
         self.spaced_text = spaced_text

@@ -11,15 +11,12 @@ import cython
 if not cython.compiled:
     from .alignment import align, derive_text
     from .column_layout import (
-        ARGUMENT_COLUMN,
-        HEAD_COLUMN,
-        ID_COLUMN,
         Layout,
         contradicts,
         docid_value,
         text_value,
     )
-    from .lines import is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+    from .lines import is_blank, parse_number, skip_bom, trim_line_end
     from .memory import Buffer, fail
     from .parser import Parser, encode
     from .pointers import Bytes, Integers
@@ -41,7 +38,7 @@ class ColumnParser(Parser):
         self.open_range = UNSET  # the last word of the latest range
         self.empty_run = 0  # empty nodes since the latest word
         find_delimiters(data, size, self.scratch, self.delimiters)
-        ends = self.delimiters.int32s()
+        ends = self.delimiters.int32s() + 1
         at = 0
         while at < size:
             tabs = 0
@@ -77,9 +74,9 @@ class ColumnParser(Parser):
             return fail(b"inner boundary", self.table.after.row(0)[0], 0)
         self.in_body = True
         if count == 1 and self.layout.spaced_cells:
-            count = self._split_at_spaces(data, start, end)
-            return self._read_row(data, start, self.spaces.int32s(), count, True)
-        return self._read_row(data, start, ends, count, False)
+            return self._read_spaced_row(data, start, end)
+        ends[-1] = start - 1  # the line before has done with it
+        return self._read_row(data, start, ends - 1, ends, count)
 
     def _read_comment(self, table: Table, start: int, end: int) -> int:
         if contradicts(self.layout, table.data, start, end):
@@ -94,56 +91,48 @@ class ColumnParser(Parser):
             return table.comments.add_span(start, value)
         return table.comments.add_span(start, end)
 
-    def _split_at_spaces(self, data: Bytes, start: int, end: int) -> int:
-        """Put the cells' ends in `spaces`, and return their number."""
-        self.spaces.reserve(4 * (end - start + 1))
-        ends = self.spaces.int32s()
+    def _read_spaced_row(self, data: Bytes, line: int, end: int) -> int:
+        room = (end - line) // 2 + 1
+        self.spaces.reserve(8 * room)
+        gaps = self.spaces.int32s()
+        ends = gaps + room
         count = 0
-        for at in range(start + 1, end):
-            ends[count] = at
-            count += (data[at] == ord(" ")) & (data[at - 1] != ord(" "))
-        ends[count] = end
-        return count + (data[end - 1] != ord(" "))
+        at = line
+        while at < end:
+            if data[at] != ord(" "):
+                gaps[count] = at - 1
+                while at < end and data[at] != ord(" "):
+                    at += 1
+                ends[count] = at
+                count += 1
+            at += 1
+        return self._read_row(data, line, gaps, ends, count)
 
-    def _read_row(self, data: Bytes, line: int, ends: Integers, count: int, spaced: bool) -> int:
-        layout_count = self.layout.count
-        if count < layout_count or (count > layout_count and not self.layout.has_arguments):
+    def _read_row(self, data: Bytes, line: int, gaps: Integers, ends: Integers, count: int) -> int:
+        """Cell n lies between gaps[n] and ends[n]."""
+        if count < self.layout.count or (count > self.layout.count and not self.layout.has_arguments):
             return fail(b"column count", line, count)
-        if self.layout.numbered:
-            column = self.layout.id_column
-            start = ends[column - 1] + 1 if column else line
-            row = self._add_row(
-                self.table, skip_blanks(data, start, ends[column]) if spaced else start, ends[column]
-            )
-        else:
-            row = self.table.words.add()
-        row[LINE] = start = line
-        places = self.layout.places
-        may_be_unset = self.layout.may_be_unset
-        for column in range(count):
-            end = ends[column]
-            while spaced and data[start] == ord(" "):
-                start += 1
-            if start == end and self.layout.cutter.terminator_size == 0:  # MeCab alone allows it
-                return fail(b"empty cell", start, column + 1)
-            place = places[column] if column < layout_count else ARGUMENT_COLUMN
-            if place >= 0:
-                # All bits are set if the cell is, which spares a branch that cannot be predicted.
-                unset = -((end - start == 1) & (data[end - (end > 0)] == ord("_")) & may_be_unset[column])
-                row[place] = start | unset
-                row[place + 1] = end | unset
-            elif place != ID_COLUMN:
-                self._read_other_cell(row, place, start, end)
-            start = end + 1
-        return 0
-
-    def _read_other_cell(self, row: Integers, place: int, start: int, end: int) -> int:
-        if place == HEAD_COLUMN:
-            row[HEAD] = parse_number(self.table.data, start, end)
-            if row[HEAD] == UNSET and not (end - start == 1 and self.table.data[start] == ord("_")):
-                return fail(b"head", start, 0)
-        elif place == ARGUMENT_COLUMN:
-            self.table.arguments.add_last_to(row + ARGUMENTS, start, end)
+        if self.layout.cutter.terminator_size == 0:  # MeCab alone has empty cells
+            for column in range(count):
+                if gaps[column] + 1 == ends[column]:
+                    return fail(b"empty cell", ends[column], column + 1)
+        column = self.layout.id_column
+        row = (
+            self.table.words.add()
+            if column < 0
+            else self._add_row(self.table, gaps[column] + 1, ends[column])
+        )
+        row[LINE] = line
+        _copy_cells(data, gaps, ends, self.layout.cell_plan, row)
+        column = self.layout.head_column
+        if column >= 0:
+            row[HEAD] = parse_number(data, gaps[column] + 1, ends[column])
+            if row[HEAD] == UNSET and (
+                ends[column] - gaps[column] != 2 or data[ends[column] - 1] != ord("_")
+            ):
+                return fail(b"head", gaps[column] + 1, 0)
+        for column in range(self.layout.count, count):
+            self.table.arguments.add_last_to(row + ARGUMENTS, gaps[column] + 1, ends[column])
         return 0
 
     def _add_row(self, table: Table, start: int, end: int) -> Integers:
@@ -188,6 +177,17 @@ class ColumnParser(Parser):
         derive_text(table, self.layout.spaced_text, self.text)
         align(table, self.text.data, self.text.size)
         return encode(table, self.text.data, self.text.size, self.key, self.out)
+
+
+def _copy_cells(data: Bytes, gaps: Integers, ends: Integers, plan: Integers, row: Integers) -> None:
+    while plan[0] >= 0:
+        start = gaps[plan[0]] + 1
+        end = ends[plan[0]]
+        cell = row + plan[1]
+        if end - start != 1 or data[start] != plan[2]:
+            cell[0] = start
+            cell[1] = end
+        plan += 3
 
 
 def _check_references(rows: Rows, word_count: int) -> int:

@@ -34,10 +34,10 @@ cdef class ColumnRenderer(Renderer):
     @cython.locals(next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
     cdef inline int _put_rows(self, Table table, bint check_each) except -1 nogil
     @cython.locals(count=Py_ssize_t, target='uint8_t*', places='const int32_t*', separator=uint8_t, at=Py_ssize_t,
-                   column=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, span='int32_t*')
+                   column=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, span='int32_t*', data='const uint8_t*',
+                   size=Py_ssize_t, morphology=Py_ssize_t)
     cdef inline int _put_row(self, const int32_t* row, Py_ssize_t first, uint8_t mark, Py_ssize_t second) except -1 nogil
-    @cython.locals(size=Py_ssize_t)
-    cdef inline Py_ssize_t _store_cell(self, uint8_t* target, Py_ssize_t at, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef inline Py_ssize_t _store_cell(self, uint8_t* target, const uint8_t* data, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     @cython.locals(index=Py_ssize_t, pair='int32_t*', data='const uint8_t*')
     cdef inline Py_ssize_t _store_morphology(self, uint8_t* target, Py_ssize_t at, const int32_t* row) noexcept nogil
     @cython.locals(data='uint8_t*', line=Py_ssize_t)

@@ -150,11 +150,14 @@ class ColumnRenderer(Renderer):
         target = self.out.data
         places = self.layout.places
         separator = self.layout.separator
+        data = self.table.data
+        size = self.table.size
+        morphology = FEATS if row[ATTRIBUTES] != UNSET and row[FEATS] == UNSET else 0
         at = self.out.size
         for column in range(count):
             place = places[column]
-            if place >= 0 and (row[ATTRIBUTES] == UNSET or place != FEATS or row[FEATS] != UNSET):
-                at = self._store_cell(target, at, row[place], row[place + 1])
+            if place >= 0 and place != morphology:
+                at += self._store_cell(target + at, data, size, row[place], row[place + 1])
             elif place == ID_COLUMN:
                 at = store_number(target, at, first)
                 if mark:
@@ -165,26 +168,26 @@ class ColumnRenderer(Renderer):
             elif place == FEATS:
                 at = self._store_morphology(target, at, row)
             else:
-                at = self._store_cell(target, at, UNSET, UNSET)
+                at += self._store_cell(target + at, data, size, 0, 0)
             target[at] = separator
             at += 1
         for index in range(row[ARGUMENTS], row[ARGUMENTS + 1] if self.layout.has_arguments else UNSET):
             span = self.table.arguments.row(index)
-            at = self._store_cell(target, at, span[0], span[1]) + 1
+            at += self._store_cell(target + at, data, size, span[0], span[1]) + 1
             target[at - 1] = separator
             count += 1
         return self._end_row(at - 1, count)
 
-    def _store_cell(self, target: Bytes, at: int, start: int, end: int) -> int:
-        size = end - start
-        if size == 0:
-            target[at] = ord("_")
-            return at + (self.layout.cutter.terminator_size == 0)  # MeCab alone has empty cells
-        if size <= 48 and start + 48 <= self.table.size:  # a fixed size needs no call and no guess
-            memcpy(target + at, self.table.data + start, 48)
+    def _store_cell(self, target: Bytes, data: Bytes, size: int, start: int, end: int) -> int:
+        """Returns the number of bytes."""
+        if start == end:
+            target[0] = ord("_")
+            return self.layout.cutter.terminator_size == 0  # MeCab alone has empty cells
+        if end - start <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
+            memcpy(target, data + start, 32)
         else:
-            memcpy(target + at, self.table.data + start, size)
-        return at + size
+            memcpy(target, data + start, end - start)
+        return end - start
 
     def _store_morphology(self, target: Bytes, at: int, row: Integers) -> int:
         """SyntaxNet's attributes as FEATS, where the value `on` stands for a bare name."""

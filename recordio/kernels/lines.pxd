@@ -13,7 +13,7 @@ cdef bint is_blank(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexce
 cdef bint starts_with(const uint8_t* data, Py_ssize_t start, Py_ssize_t end, const uint8_t* prefix, Py_ssize_t size) noexcept nogil
 @cython.locals(value=int64_t, at=Py_ssize_t)
 cdef int64_t parse_number(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-@cython.locals(tens=bint)
+@cython.locals(tens=size_t)
 cdef Py_ssize_t store_number(uint8_t* target, Py_ssize_t at, size_t number) noexcept nogil
 cdef int put_number(Buffer out, int64_t number) except -1 nogil
 

@@ -64,13 +64,14 @@ def put_number(out: Buffer, number: int) -> int:
 def store_number(target: Bytes, at: int, number: int) -> int:
     """Write a number that is not negative, in up to 20 bytes, and return where it ends."""
     if number >= 100:
-        at = store_number(target, at, number // 100)
-        tens = True
-    else:
-        tens = number >= 10
-    target[at] = ord("0") + number % 100 // 10  # overwritten if there are none, which spares a branch
-    target[at + tens] = ord("0") + number % 10
-    return at + tens + 1
+        at = store_number(target, at, number // 10)
+        target[at] = ord("0") + number % 10
+        return at + 1
+    tens = number * 103 >> 10  # a tenth, for two digits
+    target[at] = ord("0") + tens  # overwritten if there are none, which spares a branch
+    at += tens > 0
+    target[at] = ord("0") + number - 10 * tens
+    return at + 1
 
 
 class Cutter:

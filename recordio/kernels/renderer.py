@@ -27,6 +27,10 @@ class Renderer:
         self.decoder = Decoder(self.table)
         self.rewind()
 
+    def rewind(self) -> None:
+        """Get ready for another block."""
+        self.index = self.at = self.finished = self.seen = self.out.size = 0
+
     def run(self, records: Any) -> None:
         """Render to the block's end. A Fault is about record `index - 1`; run again to carry on after it."""
         data = bytes_of(records)
@@ -44,10 +48,6 @@ class Renderer:
                 check_utf8(self.out.data, self.finished, self.out.size)
                 self.finished = self.out.size
                 self.seen |= self.decoder.seen
-
-    def rewind(self) -> None:
-        """Get ready for another block."""
-        self.index = self.at = self.finished = self.seen = self.out.size = 0
 
     def take(self) -> bytes:
         """The text made since the last call, without the sentence that a Fault interrupted."""

@@ -63,14 +63,14 @@ def count_delimiters(data: Bytes, start: int, end: int, separator: int) -> int:
 
 
 def find_delimiters(data: Bytes, size: int, scratch: Buffer, found: Buffer) -> int:
-    """Fill `found` with the places of the tabs and line feeds, and then `size`, as int32s."""
+    """Fill `found` with int32s: a spare one, the places of the tabs and line feeds, and `size`."""
     scratch.reserve(size + 64)
-    found.reserve(4 * (size + 1))
+    found.reserve(4 * (size + 2))
     flags = scratch.data
     for at in range(size):
         flags[at] = (data[at] == ord("\t")) | (data[at] == ord("\n"))
     memset(flags + size, 0, 64)
-    places = found.int32s()
+    places = found.int32s() + 1
     count = 0
     for at in range(0, size, 64):
         bits = 0

@@ -7,6 +7,7 @@ from array import array
 import cython
 
 from .table import STRING_FIELDS
+from .wire import plan_row
 
 if not cython.compiled:
     from .memory import int32s_of
@@ -46,7 +47,7 @@ _row_fields = sorted(
     [(START_TAG, START, 0), (END_TAG, END, 1), (HEAD_TAG, HEAD, 1)]
     + [(length_tag("Token", name), CELLS + 2 * slot, 0) for slot, name in enumerate(STRING_FIELDS)]
 )
-_token_plan = array("i", [*(number for field in _row_fields for number in field), 0])
+_token_plan = plan_row(_row_fields)
 token_plan = int32s_of(_token_plan)  # for `put_row`
 
 TAG_LIMIT = max(_row_fields)[0] + 1

@@ -5,6 +5,7 @@ from libc.string cimport memcpy, memmove
 from .memory cimport Buffer, fail
 
 cdef Py_ssize_t VARINT, FIXED64, LENGTH, GROUP_START, GROUP_END, FIXED32, MAX_DEPTH, MAX_PREFIX
+cdef uint64_t ALL_BITS
 
 cpdef uint32_t varint_tag(str message, str field) except 0
 cpdef uint32_t length_tag(str message, str field) except 0
@@ -12,7 +13,7 @@ cpdef uint32_t length_tag(str message, str field) except 0
 @cython.final
 cdef class Fields:
     cdef const uint8_t* data
-    cdef Py_ssize_t at, end, start
+    cdef Py_ssize_t at, end, start, outer_end
     cdef uint32_t tag
     cdef uint64_t value, gathered
 
@@ -20,7 +21,7 @@ cdef class Fields:
     cdef void enter(self, Fields outer) noexcept nogil
     cdef int next(self) except -1 nogil
     @cython.locals(data='const uint8_t*', at=Py_ssize_t, end=Py_ssize_t, gathered=uint64_t, tag=int64_t,
-                   after=Py_ssize_t, value=int64_t, start=Py_ssize_t, stop=Py_ssize_t, place=Py_ssize_t)
+                   last_safe=Py_ssize_t, value=int64_t, start=Py_ssize_t, stop=Py_ssize_t, place=Py_ssize_t)
     cdef int gather(self, const int32_t* places, int64_t limit, int32_t* row) except -1 nogil
     @cython.locals(low=int64_t)
     cdef int64_t int32(self) noexcept nogil
@@ -31,7 +32,6 @@ cdef class Fields:
     @cython.locals(opening=uint32_t)
     cdef int _skip_group(self, int depth) except -1 nogil
 
-cdef int64_t _short_varint(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
 cdef Py_ssize_t _store_varint(uint8_t* data, Py_ssize_t at, uint64_t value) noexcept nogil
 cdef int _make_room(Buffer out, Py_ssize_t count) except -1 nogil
 cdef int put_varint(Buffer out, uint64_t value) except -1 nogil
@@ -39,7 +39,8 @@ cdef int put_varint(Buffer out, uint64_t value) except -1 nogil
 cdef int put_integer(Buffer out, uint32_t tag, int64_t value) except -1 nogil
 @cython.locals(target='uint8_t*', at=Py_ssize_t)
 cdef int put_bytes(Buffer out, uint32_t tag, const uint8_t* data, Py_ssize_t size) except -1 nogil
-@cython.locals(target='uint8_t*', begun=Py_ssize_t, at=Py_ssize_t, start=Py_ssize_t, length=Py_ssize_t)
+@cython.locals(target='uint8_t*', begun=Py_ssize_t, cell='const int32_t*', start=Py_ssize_t, length=Py_ssize_t,
+               added=Py_ssize_t, encoded_tag=uint32_t, tag_size=Py_ssize_t)
 cdef Py_ssize_t put_row(Buffer out, uint32_t tag, const int32_t* plan, const int32_t* row, const uint8_t* data, Py_ssize_t size) except -1 nogil
 cdef Py_ssize_t begin_message(Buffer out, uint32_t tag) except -1 nogil
 @cython.locals(size=Py_ssize_t, extra=Py_ssize_t)

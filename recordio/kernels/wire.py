@@ -6,6 +6,9 @@ inside the buffer. The `put_` functions reserve before they write.
 
 from __future__ import annotations
 
+from array import array
+from collections.abc import Iterable
+
 import cython
 
 from ..protos.field_numbers import FIELD_NUMBERS
@@ -21,6 +24,7 @@ GROUP_START = 3
 GROUP_END = 4
 FIXED32 = 5
 MAX_DEPTH = 100  # of groups, as in the protobuf runtime
+ALL_BITS = 0xFFFFFFFFFFFFFFFF  # a negative integer is written as its 64-bit complement
 MAX_PREFIX = 15  # a tag, and a length or an integer
 
 
@@ -41,11 +45,12 @@ class Fields:
     def open(self, data: Bytes, start: int, end: int) -> None:
         self.data = data
         self.at = start
-        self.end = end
+        self.end = self.outer_end = end
 
     def enter(self, outer: Fields) -> None:
         """Open the message that is the current field of `outer`."""
         self.open(outer.data, outer.start, outer.at)
+        self.outer_end = outer.outer_end  # up to here `gather` may look ahead
 
     def next(self) -> int:
         """Move to the next field, or return 0 at the end."""
@@ -61,37 +66,47 @@ class Fields:
     def gather(self, places: Integers, limit: int, row: Integers) -> int:
         """Like `next`, but store the fields that `places` wants in `row`, and stop only at the others.
 
-        For a tag below `limit`, places[2 * tag] is -1 or an index into `row`, below 64, whose bit is set in
-        `gathered`. Bytes are stored as a start and an end. An int32 is stored plus places[2 * tag + 1], or not
-        at all if that is negative.
+        For a tag below `limit` (at most 16,384), places[2 * tag] is -1 or an index into `row`, below 64, whose
+        bit is set in `gathered`. Bytes are stored as a start and an end. An int32 is stored plus
+        places[2 * tag + 1], a small number from 0 up, or not at all if the sum is negative or no int32.
         """
         data = self.data
         at = self.at
         end = self.end
+        last_safe = self.outer_end - 4
         gathered = 0
         while at < end:
-            tag = _short_varint(data, at, end)
-            after = at + 1 + (tag >= 0x80)
-            value = _short_varint(data, after, end)
-            start = after + 1 + (value >= 0x80)
-            stop = start if tag & 7 == VARINT else start + value
-            if tag < 8 or value < 0 or stop > end or (tag & 7 != VARINT and tag & 7 != LENGTH):
+            # Nearly every tag and length has one or two bytes. Any other field is left to `next`.
+            place = -1
+            if at <= last_safe:
+                tag = data[at]
+                start = at + 1
+                if tag >= 0x80:
+                    tag += (data[start] << 7) - 0x80
+                    start += 1
+                value = data[start]
+                start += 1
+                if value >= 0x80:
+                    value += (data[start] << 7) - 0x80
+                    start += 1
+                stop = start + value if tag & 7 else start
+                if tag < limit and value < 0x4000 and stop <= end:
+                    place = places[2 * tag]
+            if place < 0:
                 self.at = at
                 self.next()
                 tag, value, start, stop = self.tag, self.int32(), self.start, self.at
-            at = stop
-            place = places[2 * tag] if tag < limit else -1
-            if place >= 0 and tag & 7 == LENGTH:
+                place = places[2 * tag] if tag < limit else -1
+                if place < 0 or (tag & 7 == 0 and not 0 <= value + places[2 * tag + 1] <= 0x7FFFFFFF):
+                    self.gathered |= gathered
+                    return 1
+            if tag & 7:
                 row[place] = start
                 row[place + 1] = stop
-            elif place >= 0 and 0 <= value + places[2 * tag + 1] <= 0x7FFFFFFF:
-                row[place] = value + places[2 * tag + 1]
             else:
-                self.tag, self.start, self.at = tag, start, stop
-                self.value = value & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
-                self.gathered |= gathered
-                return 1
+                row[place] = value + places[2 * tag + 1]
             gathered |= cython.cast(cython.ulonglong, 1) << place
+            at = stop
         self.at = at
         self.gathered |= gathered
         return 0
@@ -159,15 +174,6 @@ class Fields:
         return fail(b"wire", self.at, 0)
 
 
-def _short_varint(data: Bytes, at: int, end: int) -> int:
-    """The varint at `at` if it has one byte, or needs and has two, as nearly all do. Otherwise -1."""
-    if at < end and data[at] < 0x80:
-        return data[at]
-    if at + 1 < end and 0 < data[at + 1] < 0x80:
-        return data[at] & 0x7F | data[at + 1] << 7
-    return -1
-
-
 def _store_varint(data: Bytes, at: int, value: int) -> int:
     while value >= 0x80:
         data[at] = value & 0x7F | 0x80
@@ -184,7 +190,7 @@ def _make_room(out: Buffer, count: int) -> int:
 
 def put_varint(out: Buffer, value: int) -> int:
     _make_room(out, MAX_PREFIX)
-    out.size = _store_varint(out.data, out.size, value & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF))
+    out.size = _store_varint(out.data, out.size, value & ALL_BITS)
     return 0
 
 
@@ -204,34 +210,42 @@ def put_bytes(out: Buffer, tag: int, data: Bytes, size: int) -> int:
     return 0
 
 
+def plan_row(fields: Iterable[tuple[int, int, int]]) -> array[int]:
+    """For `put_row`: up to 32 fields, each a tag below 16,384, a place, and the number added to an int32."""
+    plan = array("i")
+    for tag, place, added in fields:
+        encoded = [tag, 0, 1] if tag < 0x80 else [tag & 0x7F | 0x80, tag >> 7, 2]
+        plan.extend([place, added if tag & 7 == VARINT else -1, encoded[0] | encoded[1] << 8, encoded[2]])
+    return plan + array("i", [-1])
+
+
 def put_row(out: Buffer, tag: int, plan: Integers, row: Integers, data: Bytes, size: int) -> int:
     """Begin a message with the fields of a row like those that `gather` fills, where -1 is unset.
 
-    `plan` has a tag, a place and the number added to an int32 for each field, and then 0. The row's spans lie
-    apart in data[:size], and there are at most 32 fields.
+    The row's spans lie apart in data[:size].
     """
-    _make_room(out, size + 33 * MAX_PREFIX + 64)
-    target = out.data
-    begun = _store_varint(target, out.size, tag) + 1
-    at = begun
-    while plan[0]:
-        start = row[plan[1]]
+    _make_room(out, size + 33 * MAX_PREFIX + 32)
+    begun = _store_varint(out.data, out.size, tag) + 1
+    target = out.data + begun
+    while plan[0] >= 0:
+        cell = row + plan[0]
+        start = cell[0]
         if start >= 0:
-            at = _store_varint(target, at, plan[0])
-            if plan[0] & 7 == VARINT:
-                at = _store_varint(
-                    target, at, (start - plan[2]) & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
-                )
+            added, encoded_tag, tag_size, length = plan[1], plan[2], plan[3], cell[1] - start
+            target[0] = encoded_tag & 0xFF
+            target[1] = encoded_tag >> 8
+            if added >= 0:
+                target += _store_varint(target, tag_size, (start - added) & ALL_BITS)
+            elif length <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
+                target[tag_size] = length
+                memcpy(target + tag_size + 1, data + start, 32)
+                target += tag_size + 1 + length
             else:
-                length = row[plan[1] + 1] - start
-                at = _store_varint(target, at, length)
-                if length <= 48 and start + 48 <= size:  # a fixed size needs no call and no guess
-                    memcpy(target + at, data + start, 48)
-                else:
-                    memcpy(target + at, data + start, length)
-                at += length
-        plan += 3
-    out.size = at
+                target += _store_varint(target, tag_size, length)
+                memcpy(target, data + start, length)
+                target += length
+        plan += 4
+    out.size = target - out.data
     return begun
 
 
