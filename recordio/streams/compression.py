@@ -13,7 +13,7 @@ from ..errors import check_choice
 from ..kernels import framing
 
 MAGIC_SIZE = framing.HEADER_SIZE
-GZIP_LEVEL = 1  # ISA-L's scale is 0 to 3
+GZIP_LEVEL = 2  # ISA-L's scale is 0 to 3
 
 
 class Decompressor(Protocol):
