@@ -1,0 +1,99 @@
+"""The folder where indexes are kept between runs. It only saves time, so no failure here is an error."""
+
+import contextlib
+import hashlib
+import os
+import random
+import re
+import threading
+import time
+
+from ..errors import RecordioError
+from ..index import Index
+from ..index.file import MAP_SIZE, VERSION, encode_index, read_facts, read_index
+from ..index.sidecar import sample_content
+from ..streams.ranges import RangeFile
+from ..streams.sinks import temporary_beside
+
+CacheChoice = bool | str | os.PathLike[str]
+
+PRUNED_AT_ONCE = 64  # entries looked at beyond twice the number added, so that pruning outruns growth
+ABANDONED_SECONDS = 24 * 3600
+_ENTRY = re.compile(r"[0-9a-f]{32}\.rioidx")
+_UNFINISHED = re.compile(r"\.[0-9a-f]{32}\.rioidx\.[0-9a-f]+\.partial")
+
+
+class IndexCache:
+    """An entry is named by its file's location and a `reading`: how that file is cut into records."""
+
+    def __init__(self, choice: CacheChoice = True) -> None:
+        if choice is True:
+            from platformdirs import user_cache_dir
+
+            choice = os.path.join(user_cache_dir("recordio"), "indexes")
+        self.folder = os.path.abspath(choice) if choice else None
+        self._added = 0
+
+    def load(self, file: RangeFile, reading: str) -> Index | None:
+        if self.folder is None:
+            return None
+        try:
+            index = read_index(RangeFile(self._entry(file, reading)))
+        except (OSError, RecordioError):
+            return None
+        # Two writes in one tick of the file system's clock have the same version.
+        return (
+            index
+            if index.facts.version == file.version and index.facts.sample == sample_content(file)
+            else None
+        )
+
+    def store(self, file: RangeFile, reading: str, index: Index) -> None:
+        """A large entry is written by a thread, which Python waits for on its way out."""
+        if self.folder is None:
+            return
+        self._added += 1
+        tied = Index(index.facts._replace(location=file.location, version=file.version), index.columns)
+        if sum(column.nbytes for column in index.columns.values()) < MAP_SIZE:
+            _write(self._entry(file, reading), tied)
+        else:
+            arguments = self._entry(file, reading), tied
+            threading.Thread(target=_write, args=arguments, name="recordio index cache", daemon=False).start()
+
+    def prune(self) -> None:
+        """If entries were added, remove some whose files have vanished."""
+        added, self._added = self._added, 0
+        if self.folder is None or not added:
+            return
+        try:
+            names = os.listdir(self.folder)
+        except OSError:
+            return
+        for name in random.Random().sample(names, min(len(names), PRUNED_AT_ONCE + 2 * added)):
+            with contextlib.suppress(OSError, RecordioError):
+                if _is_useless(os.path.join(self.folder, name)):
+                    os.unlink(os.path.join(self.folder, name))
+
+    def _entry(self, file: RangeFile, reading: str) -> str:
+        name = hashlib.sha256(ascii((file.location, reading, VERSION)).encode()).hexdigest()[:32]
+        return f"{self.folder}/{name}.rioidx"
+
+
+def _write(path: str, index: Index) -> None:
+    """There is no sync: an entry that a crash has torn fails its checksum, and is built again."""
+    temporary = temporary_beside(path)
+    try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        with open(temporary, "xb") as out:
+            out.writelines(encode_index(index))
+        os.replace(temporary, path)
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
+
+
+def _is_useless(path: str) -> bool:
+    if _UNFINISHED.fullmatch(os.path.basename(path)):
+        return time.time() - os.path.getmtime(path) > ABANDONED_SECONDS
+    location = read_facts(RangeFile(path)).location if _ENTRY.fullmatch(os.path.basename(path)) else None
+    return location is not None and not RangeFile.exists(location)

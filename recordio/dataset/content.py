@@ -1,0 +1,210 @@
+"""Reading ranges of what a compressed or recoded file holds.
+
+The content is read in pages. A small member, as in recordio's gzip, is one page and is decompressed by
+itself. A large member has to be read from its start, or from where an earlier read left a bookmark.
+"""
+
+import contextlib
+import os
+import threading
+import zlib
+from bisect import bisect_right
+from collections.abc import Hashable
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from ..errors import CorruptRecordError
+from ..index import Index
+from ..kernels.gather import copy_ranges
+from ..streams import Input
+from ..streams.compression import CODECS
+from ..streams.encoding import RecodedInput
+from ..streams.input import DecompressedInput, FileInput, open_input
+from ..streams.ranges import RangeFile
+
+PAGE_SIZE = 4 << 20
+SEEKABLE_SIZE = 1 << 18  # the members' mean size, up to which single reads are cheap
+INFLATER_SIZE = 48 << 10
+STORED_STEP = 1 << 16
+_WINDOW_BITS = {"gzip": 31, "zlib": 15}
+
+Value = TypeVar("Value")
+
+
+class Content(Protocol):
+    def read(self, start: int, end: int) -> bytes: ...
+    def read_ranges(self, starts: Any, ends: Any) -> bytes: ...
+
+
+class Recent(Generic[Value]):
+    """What was put here last, up to a total size. All files share one, so their number does not matter."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._forget()
+        os.register_at_fork(after_in_child=self._forget)  # another thread may have held the lock
+
+    def take(self, key: Hashable) -> Value | None:
+        with self._lock:
+            value, size = self._items.pop(key, (None, 0))
+            self._total -= size
+        return value
+
+    def get(self, key: Hashable) -> Value | None:
+        with self._lock:
+            if key not in self._items:
+                return None
+            item = self._items[key] = self._items.pop(key)
+        return item[0]
+
+    def put(self, key: Hashable, value: Value, size: int) -> None:
+        with self._lock:
+            self._total += size - self._items.pop(key, (None, 0))[1]
+            self._items[key] = value, size
+            while self._total > self._budget:
+                self._total -= self._items.pop(next(iter(self._items)))[1]
+
+    def _forget(self) -> None:
+        self._lock = threading.Lock()
+        self._items: dict[Hashable, tuple[Value, int]] = {}
+        self._total = 0
+
+
+_pages: Recent[bytes] = Recent(64 << 20)
+_inflaters: Recent[tuple[Any, int]] = Recent(64 << 20)
+_streams: Recent[Input] = Recent(8)  # a count, as a decompressor does not tell its size
+
+
+class PagedContent:
+    is_seekable = False
+
+    def __init__(self, file: RangeFile, page_starts: Any) -> None:
+        self._file = file
+        self._page_starts = np.asarray(page_starts)  # and the end of the last
+        self._bounds = self._page_starts.data
+        self._identity = object()
+
+    def read(self, start: int, end: int) -> bytes:
+        page = bisect_right(self._bounds, start) - 1
+        pieces = []
+        while start < end and 0 <= page < len(self._bounds) - 1:
+            base = self._bounds[page]
+            pieces.append(self._page(page)[start - base : end - base])
+            page += 1
+            start = self._bounds[page]
+        return b"".join(pieces)
+
+    def read_ranges(self, starts: Any, ends: Any) -> bytes:
+        """For ranges in rising order, each page is decompressed once."""
+        pages = np.searchsorted(self._page_starts, starts, "right") - 1
+        cuts = [0, *(np.flatnonzero(pages[1:] != pages[:-1]) + 1).tolist(), len(pages)]
+        pieces = []
+        for first, stop in zip(cuts, cuts[1:] if len(pages) else [], strict=False):
+            start, end = int(starts[first]), int(ends[stop - 1])
+            data = self.read(start, end)
+            if stop > first + 1 and len(data) == end - start:
+                data = copy_ranges(data, starts[first:stop] - start, ends[first:stop] - start)
+            pieces.append(data)
+        return b"".join(pieces)
+
+    def _page(self, page: int) -> bytes:
+        data = _pages.get((self._identity, page))
+        if data is None:
+            data = self._load(page)
+            _pages.put((self._identity, page), data, len(data) + 256)
+        return data
+
+    def _load(self, page: int) -> bytes:
+        raise NotImplementedError
+
+    def _read_on(self, key: Hashable, reopen: Any, start: int, size: int) -> bytes:
+        """Part of a stream, going on from the last read of it if that lies before `start`."""
+        source = _streams.take((self._identity, key))
+        if source is None or source.offset > start:
+            source = reopen()
+        while source.offset < start and source.want(1):
+            source.start += min(source.available, start - source.offset)
+        data = source.read(size)
+        _streams.put((self._identity, key), source, 1)
+        return data
+
+
+class RecodedContent(PagedContent):
+    def __init__(self, file: RangeFile, index: Index, encoding: str) -> None:
+        size = index.ends[-1] if len(index) else 0
+        super().__init__(file, np.append(np.arange(0, size, PAGE_SIZE), size))
+        self._encoding = encoding
+
+    def _load(self, page: int) -> bytes:
+        return self._read_on(
+            None, self._open, self._bounds[page], self._bounds[page + 1] - self._bounds[page]
+        )
+
+    def _open(self) -> Input:
+        return RecodedInput(open_input(self._file.stream()), self._encoding)
+
+
+class CompressedContent(PagedContent):
+    def __init__(self, file: RangeFile, index: Index) -> None:
+        self._codec = CODECS[index.facts.compression or ""]
+        self._offsets, self._starts = index.columns["member_offsets"], index.columns["member_starts"]
+        starts = np.asarray(self._starts)
+        large = np.flatnonzero(np.diff(starts) > 2 * PAGE_SIZE)
+        inner = [np.arange(starts[member], starts[member + 1], PAGE_SIZE) for member in large]
+        super().__init__(file, np.unique(np.concatenate([starts, *inner])) if inner else starts)
+        members = len(starts) - 1
+        self.is_seekable = self._starts[-1] <= members * SEEKABLE_SIZE or len(index) <= 2 * members
+
+    def _load(self, page: int) -> bytes:
+        start, end = self._bounds[page], self._bounds[page + 1]
+        if start == end:
+            return b""
+        member = bisect_right(self._starts, start) - 1
+        if self._starts[member + 1] - self._starts[member] == end - start:
+            return self._whole_member(member)
+        if self._codec.name in _WINDOW_BITS:
+            return self._inflate(member, page)
+
+        def reopen() -> Input:
+            return DecompressedInput(FileInput(self._file.stream(self._offsets[member])), self._codec)
+
+        return self._read_on(member, reopen, start - self._starts[member], end - start)
+
+    def _whole_member(self, member: int) -> bytes:
+        size = self._starts[member + 1] - self._starts[member]
+        decompressor, failure = self._codec.open()
+        with contextlib.suppress(failure):
+            data = decompressor.decompress(self._file.read(*self._offsets[member : member + 2]), size + 1)
+            if len(data) == size and decompressor.eof:
+                return data
+        raise self._damaged(member)
+
+    def _inflate(self, member: int, page: int) -> bytes:
+        """Only the standard library's inflater can be copied, which makes a bookmark at each page."""
+        first = at = bisect_right(self._bounds, self._starts[member]) - 1
+        inflater, offset = zlib.decompressobj(_WINDOW_BITS[self._codec.name]), self._offsets[member]
+        for marked in range(page, first, -1):
+            if bookmark := _inflaters.get((self._identity, marked)):
+                at, inflater, offset = marked, bookmark[0].copy(), bookmark[1]
+                break
+        while True:
+            pieces, wanted = [], self._bounds[at + 1] - self._bounds[at]
+            while wanted:
+                stored = self._file.read(offset, offset + STORED_STEP)
+                try:
+                    pieces.append(inflater.decompress(stored, wanted))
+                except zlib.error:
+                    raise self._damaged(member) from None
+                if not pieces[-1] and (inflater.eof or not stored):
+                    raise self._damaged(member)
+                offset += len(stored) - len(inflater.unconsumed_tail)
+                wanted -= len(pieces[-1])
+            at += 1
+            _inflaters.put((self._identity, at), (inflater.copy(), offset), INFLATER_SIZE + STORED_STEP)
+            if at > page:
+                return b"".join(pieces)
+
+    def _damaged(self, member: int) -> CorruptRecordError:
+        cause = f"the {self._codec.name} member at byte {self._offsets[member]} of the file is damaged"
+        return CorruptRecordError(f"{cause}; `recordio repair` saves the rest", self._file.name)

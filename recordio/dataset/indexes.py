@@ -1,0 +1,64 @@
+"""Coming by a file's index: from its `.rioidx`, from the cache, or by building it."""
+
+from ..documents import DocumentFormat, ReadSettings, Source
+from ..documents.registry import is_records
+from ..index import RECORDS, Index, load_sidecar
+from ..records.indexing import index_records
+from ..streams.ranges import RangeFile
+from .cache import CacheChoice, IndexCache
+from .corpus_builder import index_corpus
+from .signatures import cache_signature, format_signature
+
+
+def find_index(path: str, settings: ReadSettings | None = None, cache: CacheChoice = True) -> Index | None:
+    """The index of `path` if a valid one is at hand. A `.rioidx` that is damaged or does not fit raises."""
+    return look_up(RangeFile(path), settings or ReadSettings(), IndexCache(cache))[0]
+
+
+def build_index(path: str, settings: ReadSettings | None = None, jobs: int | None = 1) -> Index:
+    """Scan `path`, whatever indexes there are, and store nothing."""
+    file, settings = RangeFile(path), settings or ReadSettings()
+    return _build(file, format_of(file, settings), settings, jobs)
+
+
+def open_index(
+    file: RangeFile, settings: ReadSettings, cache: IndexCache
+) -> tuple[Index, DocumentFormat | None]:
+    """The index, and the format if the file is a corpus."""
+    index, corpus_format = look_up(file, settings, cache)
+    if index is None:
+        reading = cache_signature(corpus_format, settings, file.name)
+        index = _build(file, corpus_format, settings, 1)
+        cache.store(file, reading, index)
+    return index, corpus_format
+
+
+def look_up(
+    file: RangeFile, settings: ReadSettings, cache: IndexCache
+) -> tuple[Index | None, DocumentFormat | None]:
+    sidecar = load_sidecar(file)
+    if settings.format is None or is_records(settings.format):  # an index of records spares recognising them
+        index = (
+            sidecar if sidecar is not None and sidecar.facts.format == RECORDS else cache.load(file, RECORDS)
+        )
+        if index is not None:
+            return index, None
+    corpus_format = format_of(file, settings)
+    if corpus_format is None:
+        return None, None
+    if sidecar is not None and sidecar.facts.format == format_signature(corpus_format, settings, file.name):
+        return sidecar, corpus_format
+    return cache.load(file, cache_signature(corpus_format, settings, file.name)), corpus_format
+
+
+def format_of(file: RangeFile, settings: ReadSettings) -> DocumentFormat | None:
+    with Source(file.stream(), settings) as source:
+        return source.format
+
+
+def _build(
+    file: RangeFile, corpus_format: DocumentFormat | None, settings: ReadSettings, jobs: int | None
+) -> Index:
+    if corpus_format is None:
+        return index_records(file, settings.max_record_size, jobs)
+    return index_corpus(file, settings, jobs)

@@ -1,0 +1,14 @@
+"""The Index and its file: where each record lies, and in which chunk."""
+
+from .index import CHUNK_SIZE, RECORDS, Index
+from .sidecar import load_sidecar, load_sidecar_unchecked, sidecar_path, write_sidecar
+
+__all__ = [
+    "CHUNK_SIZE",
+    "RECORDS",
+    "Index",
+    "load_sidecar",
+    "load_sidecar_unchecked",
+    "sidecar_path",
+    "write_sidecar",
+]

@@ -1,0 +1,95 @@
+"""What all builders share: reading a file's content while noting its compressed members, and growing columns."""
+
+import io
+from array import array
+from typing import Any
+
+from ..kernels.survey import digest_of
+from ..streams import Input
+from ..streams.compression import Codec, Decompressor, recognise_codec
+from ..streams.input import DecompressedInput, FileInput
+from ..streams.ranges import RangeFile
+from .index import Facts, Index, join_digests
+from .sidecar import sample_content
+
+
+class IndexBuilder:
+    """Read `input` to its end, `add` what is found there, and `finish`."""
+
+    def __init__(self, file: RangeFile) -> None:
+        self.file = file
+        self.count = 0
+        self.columns: dict[str, array[int]] = {}
+        self._digest = 0
+        self._stored = FileInput(file.stream())
+        codec = recognise_codec(self._stored.peek)
+        self._members = codec and _Members(codec, self._stored)
+        self.input: Input = self._stored
+        if codec is not None and self._members is not None:
+            self.input = DecompressedInput(self._stored, codec._replace(open=self._members.open))
+
+    def stream(self) -> Any:
+        """`input` as a binary file object."""
+        return _InputStream(self.input)
+
+    def add(self, checksums: "array[int]", /, **columns: "array[int]") -> None:
+        self.count += len(checksums)
+        self._digest = join_digests(self._digest, digest_of(checksums), len(checksums))
+        for name, values in columns.items():
+            self.columns.setdefault(name, array(values.typecode)).extend(values)
+
+    def finish(self, format_name: str) -> Index:
+        columns, file = self.columns, self.file
+        if "samples" in columns and columns["samples"].tobytes() == array("I", [1]).tobytes() * self.count:
+            del columns["samples"]
+        if self._members is not None:
+            columns["member_offsets"] = self._members.offsets + array("q", [file.size])
+            columns["member_starts"] = self._members.starts + array("q", [self._members.total])
+        sample = sample_content(file)  # which also raises if the file has changed meanwhile
+        return Index(
+            Facts(format_name, self.count, self._digest, file.size, sample, self.input.compression), columns
+        )
+
+
+class _Members:
+    """Stands in for each member's decompressor, and notes where it starts in the file and in the content."""
+
+    _member: Decompressor
+
+    def __init__(self, codec: Codec, stored: Input) -> None:
+        self.offsets = array("q")
+        self.starts = array("q")
+        self.total = 0
+        self._codec = codec
+        self._stored = stored
+
+    def open(self) -> tuple[Any, type[Exception]]:
+        self.offsets.append(self._stored.offset)
+        self.starts.append(self.total)
+        self._member, failure = self._codec.open()
+        return self, failure
+
+    def decompress(self, data: bytes | memoryview, max_length: int) -> bytes:
+        content = self._member.decompress(data, max_length)
+        self.total += len(content)
+        return content
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._member, name)
+
+
+class _InputStream(io.RawIOBase):
+    def __init__(self, source: Input) -> None:
+        self.name = source.name
+        self._source = source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, room: Any) -> int:
+        source = self._source
+        source.want(1)
+        count = min(len(room), source.available)
+        room[:count] = memoryview(source.buffer)[source.start : source.start + count]
+        source.start += count
+        return count

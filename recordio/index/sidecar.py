@@ -1,0 +1,61 @@
+"""The `.rioidx` beside a file, which is tied to its size and sampled content so that it survives copying."""
+
+import hashlib
+from array import array
+
+from ..errors import CorruptRecordError
+from ..streams import Output
+from ..streams.ranges import RangeFile
+from ..streams.sources import INDEX_SUFFIX
+from .file import encode_index, read_index
+from .index import Index
+
+SAMPLE_COUNT = 8
+SAMPLE_SIZE = 4096
+
+
+def sidecar_path(path: str) -> str:
+    return path + INDEX_SUFFIX
+
+
+def sample_content(file: RangeFile) -> str:
+    """A hash of evenly spaced parts of a file, its first and last bytes among them; of all of a small file."""
+    size = min(SAMPLE_SIZE, file.size)
+    starts = array("q", ((file.size - size) * part // (SAMPLE_COUNT - 1) for part in range(SAMPLE_COUNT)))
+    sample = file.read_ranges(starts, array("q", (start + size for start in starts)))
+    return hashlib.sha256(sample).hexdigest()[:32]
+
+
+def load_sidecar_unchecked(path: str) -> Index | None:
+    """The index beside `path`, if there is one, whether or not the data still fits it. A damaged one raises."""
+    try:
+        return read_index(RangeFile(sidecar_path(path)))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError:
+        if RangeFile.exists(sidecar_path(path)):
+            raise
+        return None  # the name is too long for a file
+
+
+def load_sidecar(data: str | RangeFile) -> Index | None:
+    """The index beside a file, if there is one. It raises if it is damaged or made for other content."""
+    index = load_sidecar_unchecked(data if isinstance(data, str) else data.name)
+    if index is None:
+        return None
+    file = RangeFile(data) if isinstance(data, str) else data
+    if file.size != index.facts.size:
+        found = f"the file has {file.size} bytes, and had {index.facts.size}"
+    elif sample_content(file) != index.facts.sample:
+        found = "the file had other content"
+    else:
+        return index
+    advice = "if it was changed on purpose, run `recordio index` on it"
+    raise CorruptRecordError(f"{found} when its {INDEX_SUFFIX} was written; {advice}", file.name)
+
+
+def write_sidecar(path: str, index: Index) -> None:
+    portable = Index(index.facts._replace(location=None, version=None), index.columns)
+    with Output(sidecar_path(path), "none") as output:
+        for piece in encode_index(portable):
+            output.write(piece)

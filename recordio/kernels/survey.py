@@ -1,0 +1,182 @@
+"""What an index notes about each record: where it ends, its sample count, its key and its checksum.
+
+A payload may be any bytes, so its fields are walked without raising, each length compared with the bytes
+that remain. Keys and digests are stored in index files: their definitions must never change.
+"""
+
+from __future__ import annotations
+
+from array import array
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from .framing import FRAMING, HEADER, header_is_intact, load32, load64, payload_checksum
+    from .gather import range_count, total_size
+    from .memory import bytes_of, int64s_of, uint32s_of
+    from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
+    from .pointers import Bytes
+    from .schema import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
+    from .wire import FIXED32, FIXED64, LENGTH, VARINT, Fields
+
+DIGEST_MULTIPLIER = MULTIPLIER = 0x9E3779B97F4A7C15
+ALL_BITS = 0xFFFFFFFFFFFFFFFF
+
+
+def hash_key(data: Bytes, start: int, end: int) -> int:
+    """CNTK's hash of a symbolic key, which takes bytes as signed."""
+    state = 5381
+    for at in range(start, end):
+        byte = data[at]
+        state = (state * 33 ^ (byte if byte < 0x80 else byte - 0x100)) & ALL_BITS
+    return state
+
+
+def docid_key(docid: bytes) -> int:
+    return hash_key(bytes_of(docid), 0, len(docid)) & cython.cast(cython.uint, 0xFFFFFFFF)
+
+
+def digest_of(checksums: Any) -> int:
+    """A polynomial in the uint32 `checksums`, so that the digests of neighbouring runs can be joined."""
+    values = uint32s_of(checksums)
+    count = memoryview(checksums).nbytes // 4
+    digest = 0
+    for index in range(count):
+        digest = (digest * MULTIPLIER + values[index] + 1) & ALL_BITS
+    return digest
+
+
+def checksums_of(text: Any, starts: Any, ends: Any) -> array[int]:
+    """The masked CRC of each range of `text`."""
+    count = range_count(starts, ends)
+    first = int64s_of(starts)
+    last = int64s_of(ends)
+    total_size(first, last, count, len(text))
+    data = bytes_of(text)
+    result = array("I", [0]) * count
+    values = uint32s_of(result)
+    for index in range(count):
+        values[index] = payload_checksum(text, data, first[index], last[index])
+    return result
+
+
+def whole_records_end(buffer: Any, start: int, end: int, limit: int) -> int:
+    """Where the first record starts that is incomplete, longer than `limit`, or has a damaged header."""
+    if not 0 <= start <= end <= len(buffer):
+        raise IndexError("the span lies outside the buffer")
+    data = bytes_of(buffer)
+    at = start
+    while end - at >= FRAMING and header_is_intact(data + at):
+        length = load64(data + at)
+        if length > limit or length > cython.cast(cython.ulonglong, end - at - FRAMING):
+            break
+        at += FRAMING + length
+    return at
+
+
+class Survey:
+    """Arrays for the whole records at the start of `records`, which lie at `offset` in their file.
+
+    Samples are a Sentence's words, the length of a SequenceExample's longest list, and otherwise 1.
+    """
+
+    def __init__(self, records: Any, offset: int) -> None:
+        self.fields = Fields()
+        self.count = self.sentences = 0
+        self._run(records, len(records), offset)
+
+    def _run(self, records: Any, size: int, offset: int) -> int:
+        self.data = bytes_of(records)
+        at = 0
+        while size - at >= FRAMING and load64(self.data + at) <= cython.cast(
+            cython.ulonglong, size - at - FRAMING
+        ):
+            at += FRAMING + load64(self.data + at)
+            self.count += 1
+        self.ends = array("q", [0]) * self.count
+        self.samples = array("I", [0]) * self.count
+        self.keys = array("I", [0]) * self.count
+        self.checksums = array("I", [0]) * self.count
+        ends = int64s_of(self.ends)
+        samples = uint32s_of(self.samples)
+        keys = uint32s_of(self.keys)
+        checksums = uint32s_of(self.checksums)
+        at = 0
+        with cython.nogil:
+            for index in range(self.count):
+                stop = at + HEADER + load64(self.data + at)
+                samples[index] = self._describe(at + HEADER, stop)
+                keys[index] = self.key
+                checksums[index] = load32(self.data + stop)
+                at = stop + FRAMING - HEADER
+                ends[index] = offset + at
+        return 0
+
+    def _describe(self, start: int, end: int) -> int:
+        """Set `key`, and return the sample count."""
+        self.key = words = docid = docid_end = 0
+        self.at = start
+        while self.at < end:
+            tag = self._next_field(end)
+            if tag == TOKEN_TAG:
+                words += 1
+            elif tag == DOCID_TAG:
+                docid = self.start
+                docid_end = self.at
+            elif tag < 0:
+                return 1
+        kind = classify(self.fields, self.data + start, end - start)
+        if kind == SEQUENCE_EXAMPLE:
+            return self._longest_list(start, end, 0)
+        if kind != SENTENCE:
+            return 1
+        self.sentences += 1
+        self.key = hash_key(self.data, docid, docid_end) & cython.cast(cython.uint, 0xFFFFFFFF)
+        return words
+
+    def _longest_list(self, start: int, end: int, depth: int) -> int:
+        """Go down through SequenceExample.feature_lists, its entries and their values, and count there."""
+        longest = count = 0
+        self.at = start
+        while self.at < end:
+            tag = self._next_field(end)
+            if tag < 0:
+                break
+            if depth == 3:
+                count += tag == KEY_TAG
+            elif tag == (TEXT_TAG if depth == 0 else KEY_TAG if depth == 1 else VALUE_TAG):
+                resume = self.at
+                longest = max(longest, self._longest_list(self.start, resume, depth + 1))
+                self.at = resume
+        return max(longest, count)
+
+    def _next_field(self, end: int) -> int:
+        """The tag of the field at `at`, or -1 if none is there. Its value is then data[start:at]."""
+        if not self._read_varint(end) or self.value < 8 or self.value >> 32:
+            return -1
+        tag = self.value
+        if tag & 7 == LENGTH or tag & 7 == VARINT:
+            if not self._read_varint(end):
+                return -1
+            size = self.value if tag & 7 == LENGTH else 0
+        elif tag & 7 == FIXED32 or tag & 7 == FIXED64:
+            size = 4 if tag & 7 == FIXED32 else 8
+        else:
+            return -1
+        if size > cython.cast(cython.ulonglong, end - self.at):
+            return -1
+        self.start = self.at
+        self.at += size
+        return tag
+
+    def _read_varint(self, end: int) -> bool:
+        self.value = shift = 0
+        while self.at < end and shift < 64:
+            byte = self.data[self.at]
+            self.at += 1
+            self.value |= (byte & (0x7F if shift < 63 else 1)) << shift
+            if byte < 0x80:
+                return True
+            shift += 7
+        return False

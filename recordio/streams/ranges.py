@@ -1,0 +1,171 @@
+"""Reading a stored file at any place. Nothing else in recordio opens a file for random access."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import io
+import os
+import resource
+import stat
+import weakref
+from typing import Any
+
+from ..errors import RecordioError, UsageError
+from ..kernels import gather
+from ..kernels.memory import Fault
+from .input import with_name
+
+MAX_OPEN_FILES = 1024
+
+
+class _Descriptor:
+    """Closes when its last user lets go, so one thread may evict it while another reads."""
+
+    number = -1
+
+    def __init__(self, path: str) -> None:
+        self.number = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a FIFO must not make this wait
+
+    def __del__(self, close: Any = os.close) -> None:
+        if self.number >= 0:
+            close(self.number)
+
+
+# The oldest comes first. Reads name their place, so threads and forked processes can share descriptors.
+_open_files: dict[int, _Descriptor] = {}
+
+
+class RangeFile:
+    """One version of a file. Any number may exist: only the latest few hold a descriptor.
+
+    `name` is for messages, `location` finds the file from any folder, and `version` changes when it does.
+    """
+
+    def __init__(self, name: str, location: str | None = None) -> None:
+        self.name = name
+        self.location = location or os.path.realpath(name)
+        status = os.fstat(self._open().number)
+        if stat.S_ISDIR(status.st_mode):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)
+        if not stat.S_ISREG(status.st_mode):
+            raise UsageError("a pipe or device cannot be read at random; save it to a file first", name)
+        self.size = status.st_size
+        self.version = f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
+        self._inode = status.st_ino
+        self._modified = status.st_mtime_ns
+
+    @staticmethod
+    def exists(location: str) -> bool:
+        return os.path.exists(location)
+
+    def read(self, start: int, end: int) -> bytes:
+        """The bytes from `start` up to `end`, or up to `size` if that is less."""
+        descriptor = self._descriptor()
+        wanted = min(end, self.size) - start
+        pieces = []
+        while wanted > 0:
+            try:
+                pieces.append(os.pread(descriptor.number, wanted, start))
+            except OSError as error:
+                raise with_name(error, self.name) from None
+            if not pieces[-1]:
+                raise self._changed()
+            start += len(pieces[-1])
+            wanted -= len(pieces[-1])
+        return b"".join(pieces)
+
+    def read_ranges(self, starts: Any, ends: Any) -> bytes:
+        """The ranges that two int64 arrays give, joined. Neighbours in rising order are fetched together."""
+        descriptor = self._descriptor()
+        try:
+            data = gather.read_ranges(descriptor.number, self.size, starts, ends)
+        except Fault:  # one at a time, to raise what the system says
+            data = b"".join(self.read(int(start), int(end)) for start, end in zip(starts, ends, strict=True))
+        self._check(descriptor)
+        return data
+
+    def read_into(self, start: int, room: memoryview) -> int:
+        """Fill some of `room` from `start` on, and return how much: 0 only at the end."""
+        if start >= self.size:
+            return 0
+        descriptor = self._descriptor()
+        count = os.preadv(descriptor.number, [room[: self.size - start]], start)
+        if not count:
+            raise self._changed()
+        return count
+
+    def stream(self, start: int = 0) -> Any:
+        """A binary file object that reads on from `start`."""
+        return _Stream(self, start)
+
+    def map(self) -> memoryview | None:
+        """The file as memory, where that is possible. Touching a part that has since been cut off is SIGBUS."""
+        import ctypes  # the mmap module would keep a descriptor for each map
+        import mmap
+
+        libc = ctypes.CDLL(None)
+        libc.mmap.restype = ctypes.c_ssize_t
+        descriptor, size = self._descriptor(), ctypes.c_size_t(self.size)
+        address = libc.mmap(None, size, mmap.PROT_READ, mmap.MAP_SHARED, descriptor.number, ctypes.c_int64(0))
+        if address == -1:
+            return None
+        memory = (ctypes.c_ubyte * self.size).from_address(address)
+        weakref.finalize(memory, libc.munmap, ctypes.c_void_p(address), size).atexit = False
+        return memoryview(memory).cast("B").toreadonly()
+
+    def check_unchanged(self) -> None:
+        self._check(self._descriptor())
+
+    def close(self) -> None:
+        """Give up the descriptor. A later read opens the file again."""
+        _open_files.pop(id(self), None)
+
+    def __del__(self, open_files: dict[int, _Descriptor] = _open_files) -> None:
+        open_files.pop(id(self), None)
+
+    def _descriptor(self) -> _Descriptor:
+        descriptor = _open_files.get(id(self))
+        if descriptor is None:
+            descriptor = self._open()
+            self._check(descriptor)
+        return descriptor
+
+    def _open(self) -> _Descriptor:
+        allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        while len(_open_files) >= (
+            max(1, allowed // 4) if 0 < allowed < 4 * MAX_OPEN_FILES else MAX_OPEN_FILES
+        ):
+            with contextlib.suppress(RuntimeError, KeyError, StopIteration):  # another thread came between
+                del _open_files[next(iter(_open_files))]
+        try:
+            descriptor = _open_files[id(self)] = _Descriptor(self.location)
+        except OSError as error:
+            raise with_name(error, self.name) from None
+        return descriptor
+
+    def _check(self, descriptor: _Descriptor) -> None:
+        """Appending leaves what was there, and so is no change."""
+        status = os.fstat(descriptor.number)
+        is_same = status.st_size == self.size and status.st_mtime_ns == self._modified
+        if status.st_ino != self._inode or not (is_same or status.st_size > self.size):
+            self.close()
+            raise self._changed()
+
+    def _changed(self) -> RecordioError:
+        return RecordioError("the file has changed since it was opened; open it again", self.name)
+
+
+class _Stream(io.RawIOBase):
+    def __init__(self, file: RangeFile, start: int) -> None:
+        self.name = file.name
+        self._file = file
+        self._position = start
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, room: Any) -> int:
+        count = self._file.read_into(self._position, memoryview(room))
+        self._position += count
+        return count
