@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .dataset import Dataset as Dataset
     from .dictionary import DictionaryModel as DictionaryModel
     from .documents import ColumnFormat as ColumnFormat
     from .documents import Confidence as Confidence
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from .errors import RecordioError as RecordioError
     from .errors import TruncatedError as TruncatedError
     from .errors import UsageError as UsageError
+    from .index import Index as Index
     from .jobs.convert import convert as convert
     from .protos.example_pb2 import Example as Example
     from .protos.example_pb2 import SequenceExample as SequenceExample
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from .records import RecordWriter as RecordWriter
 
 _EXPORTS = {
+    "dataset": ["Dataset"],
     "dictionary": ["DictionaryModel"],
     "documents": [
         "ColumnFormat",
@@ -50,6 +53,7 @@ _EXPORTS = {
     ],
     "embeddings": ["Embeddings"],
     "errors": ["CorruptRecordError", "FormatError", "RecordioError", "TruncatedError", "UsageError"],
+    "index": ["Index"],
     "jobs.convert": ["convert"],
     "protos.example_pb2": ["Example", "SequenceExample"],
     "protos.sentence_pb2": ["Sentence", "Token"],
