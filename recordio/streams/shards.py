@@ -1,12 +1,14 @@
 """Shard names: `train@8.gz` stands for `train-00000-of-00008.gz` to `train-00007-of-00008.gz`."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import UsageError
 
 MAX_SHARDS = 1_000_000
 _SHARD_SET = re.compile(r"(.*[^/])@([0-9]+)(\.[^/@]*)?", re.DOTALL)
+_SHARD = re.compile(r"(.*)-([0-9]{5,7})-of-([0-9]{5,7})([^/]*)", re.DOTALL)
 
 
 class ShardSet(NamedTuple):
@@ -29,3 +31,21 @@ def parse_shard_set(name: str) -> ShardSet | None:
     if not 1 <= int(match[2]) <= MAX_SHARDS:
         raise UsageError(f"a shard set has 1 to {MAX_SHARDS:,} shards, not {match[2]}", name)
     return ShardSet(match[1], int(match[2]), match[3] or "")
+
+
+def set_of_shard(name: str) -> ShardSet | None:
+    match = _SHARD.fullmatch(name)
+    shards = ShardSet(match[1], int(match[3]), match[4]) if match else None
+    return (
+        shards
+        if match and shards and int(match[2]) < shards.size and shards.name(int(match[2])) == name
+        else None
+    )
+
+
+def missing_shards(names: Iterable[str]) -> Iterator[str]:
+    """The shards that would complete the sets which `names` belong to."""
+    present = set(names)
+    for shards in sorted(filter(None, set(map(set_of_shard, present)))):
+        if shards.name(shards.size) not in present:  # some tools count from 1
+            yield from (name for name in shards.names() if name not in present)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import IO
 
 from ..errors import UsageError
-from .shards import parse_shard_set
+from .shards import missing_shards, parse_shard_set
 
 Place = str | os.PathLike[str] | IO[bytes]
 Sources = Place | Iterable[Place]
@@ -49,12 +49,16 @@ def _expand_name(name: str) -> list[str]:
             if not os.path.exists(shard):
                 raise FileNotFoundError(errno.ENOENT, f"This shard of {name} is missing", shard)
         return names
+    import fnmatch
     import glob
 
     matches = [path for path in glob.glob(name, recursive=True) if not os.path.isdir(path)]
     matches = sorted(path for path in matches if not path.endswith(INDEX_SUFFIX))
     if not matches:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
+    for shard in missing_shards(matches):
+        if fnmatch.fnmatchcase(shard, name):  # a pattern that picks some of the shards is no fault
+            raise FileNotFoundError(errno.ENOENT, f"This shard of {name} is missing", shard)
     return matches
 
 

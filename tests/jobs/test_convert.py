@@ -1,0 +1,72 @@
+import bz2
+import gzip
+import io
+import lzma
+
+import pytest
+from backports import zstd
+
+import recordio
+from support import TESTDATA
+from support.records import converted, frame
+from support.sentences import row
+
+SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
+
+
+@pytest.mark.parametrize(("module", "extension"), [(gzip, "gz"), (bz2, "bz2"), (lzma, "xz"), (zstd, "zst")])
+def test_compressed_corpora_go_in_and_out(tmp_path, module, extension):
+    records = converted(module.compress(SAMPLE[:500]) + module.compress(SAMPLE[500:]))
+    recordio.convert(io.BytesIO(records), tmp_path / f"a.conllu.{extension}")
+    assert module.decompress((tmp_path / f"a.conllu.{extension}").read_bytes()) == SAMPLE
+    with pytest.raises(recordio.TruncatedError):
+        converted(module.compress(SAMPLE)[:-1])
+
+
+def test_text_that_starts_like_a_compressed_file_is_text():
+    for line in (b"x^2 is a square of some kind\n", b"HK is a city\n", b"BZh9 is how it starts\n"):
+        assert converted(line, to_format="text") == line
+
+
+def test_several_inputs_are_joined_and_records_are_copied_untouched(tmp_path):
+    (tmp_path / "empty").touch()
+    odd = frame(b"\x1a\x00\x12\x01b\x12\x01a", b"not a message")
+    inputs = [tmp_path / "empty", io.BytesIO(SAMPLE), io.BytesIO(gzip.compress(odd))]
+    result = recordio.convert(inputs, tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == converted(SAMPLE) + odd
+    assert result == (6, 0, ["conllu", "tfrecord"], "tfrecord")
+
+
+def test_an_output_that_is_an_input_is_refused_under_any_name(tmp_path):
+    (tmp_path / "a.conllu").write_bytes(SAMPLE)
+    (tmp_path / "link").symlink_to("a.conllu")
+    with pytest.raises(recordio.UsageError, match="also the output"):
+        recordio.convert(tmp_path / "a.conllu", tmp_path / "link")
+    assert (tmp_path / "a.conllu").read_bytes() == SAMPLE
+
+
+@pytest.fixture(scope="module")
+def large():
+    """Enough blocks for the threads to start, with docids that count."""
+    return "".join(row(1, f"w{number}", misc="x" * 200) + "\n" for number in range(50_000)).encode()
+
+
+@pytest.mark.compiled_only
+@pytest.mark.parametrize("compression", ["none", "gzip", "zlib"])
+def test_the_output_is_the_same_for_any_number_of_jobs(large, compression):
+    records = [converted(large, jobs=jobs, compression=compression) for jobs in (1, 2, 5)]
+    assert records[0] == records[1] == records[2]
+    assert converted(records[0], jobs=3) == large
+
+
+@pytest.mark.compiled_only
+@pytest.mark.parametrize("jobs", [1, 4])
+def test_errors_come_in_order_with_the_same_lines_for_any_number_of_jobs(large, jobs):
+    damaged = large.replace(b"1\tw40000\t", b"2\tw40000\t").replace(b"1\tw45000\t", b"2\tw45000\t")
+    out = io.BytesIO()
+    with pytest.raises(recordio.FormatError) as caught:
+        recordio.convert(io.BytesIO(damaged), out, jobs=jobs, to_format="conllu")
+    assert (caught.value.line, out.getvalue()) == (80_001, large[: large.index(b"1\tw40000\t")])
+    losses = []
+    result = recordio.convert(io.BytesIO(damaged), io.BytesIO(), jobs=jobs, on_error=losses.append)
+    assert ([loss.line for loss in losses], result.records, result.skipped) == ([80_001, 90_001], 49_998, 2)
