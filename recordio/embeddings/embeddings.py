@@ -161,14 +161,14 @@ class Embeddings:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._contents.vocab.table.find_term(encode(word)) >= 0
+        return isinstance(word, str) and self._contents.vocab.table.find_string(word) >= 0
 
     def __repr__(self) -> str:
         return f"<Embeddings: {len(self)} words x {self.dims}, {self.vocab.name}, {self.matrix.name}>"
 
     def __getitem__(self, word: str) -> Floats:
         """A new array with the word's vector. KeyError if neither the word nor any of its n-grams has one."""
-        row = self._contents.vocab.table.find_term(encode(word))
+        row = self._contents.vocab.table.find_string(word)
         return self._contents.matrix.take(row) if row >= 0 else self._compose(word)[0]
 
     def get(self, word: str, default: Floats | None = None) -> Floats | None:
@@ -179,7 +179,7 @@ class Embeddings:
 
     def embedding(self, word: str) -> Embedding:
         """The vector with its norm, which is 1 for a known word of a file without norms."""
-        row = self._contents.vocab.table.find_term(encode(word))
+        row = self._contents.vocab.table.find_string(word)
         if row < 0:
             vector, norm = self._compose(word)
         else:
@@ -218,7 +218,7 @@ class Embeddings:
         table = self._contents.vocab.table
         excluded = table.find_packed(unwanted.text, unwanted.offsets).tolist()
         if isinstance(query, str):
-            excluded.append(table.find_term(encode(query)))
+            excluded.append(table.find_string(query))
             query = self[query]
         direction = np.array(query, np.float32)
         if direction.shape != (self.dims,):

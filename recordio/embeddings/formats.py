@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from ..errors import FormatError, RecordioError, TruncatedError, check_choice, excerpt
 from ..streams import Input, Output, Place, open_input
 from ..streams.compression import without_compression_extension
+from ..streams.content import name_foreign_content
+from ..streams.encoding import RecodedInput
 from ..streams.sources import is_path
 from . import fasttext, finalfusion, text, word2vec
 from .arrays import FLOAT_SIZE
@@ -74,6 +76,8 @@ def open_format(place: Place, name: str | None, options: ReadOptions) -> Iterato
         check_choice("the input format", name, FORMATS)
     with contextlib.ExitStack() as stack:
         source = stack.enter_context(open_input(place))
+        if options.is_wide:
+            source = RecodedInput(source, options.encoding)
         try:
             format = FORMATS[name or _recognise(source)]
             if format.magic and is_path(place) and source.size is not None:
@@ -90,8 +94,6 @@ def _recognise(source: Input) -> str:
     for format in FORMATS.values():
         if start == format.magic != b"":
             return format.name
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise FormatError("this file is in UTF-16; convert it to UTF-8 first", line=1)
     sample = source.peek(text.SAMPLE_SIZE)
     if not source.want(1):
         raise TruncatedError("this file is empty", offset=0)
@@ -100,7 +102,11 @@ def _recognise(source: Input) -> str:
         return "floret"
     if shape := text.SHAPE_LINE.fullmatch(line):
         return "word2vec" if _is_binary(rest, int(shape[2])) else "vec"
-    if b"\0" in line and not text.trailing_numbers(line):
+    if text.trailing_numbers(line):
+        return "text"
+    if content := name_foreign_content(sample):
+        raise FormatError(f"this is {content}")
+    if b"\0" in line:
         cause = f"the magic number {excerpt(start)} is neither finalfusion's 'FiFu' nor fastText's"
         raise FormatError(f"{cause}, and this is not word2vec or a text of vectors", offset=0)
     return "text"

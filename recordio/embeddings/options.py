@@ -1,9 +1,9 @@
 """What every reader is told beside its input."""
 
-import codecs
 from dataclasses import dataclass
 
-from ..errors import UsageError, check_choice
+from ..errors import check_choice
+from ..streams.encoding import check_encoding
 from .arrays import DiskSpool, Spool
 
 DELIMITERS = b"\0\t\n\r +-.0123456789e"
@@ -18,16 +18,16 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         check_choice("errors", self.errors, ("strict", "replace"))
-        try:
-            readable = DELIMITERS.decode(self.encoding, "replace") == DELIMITERS.decode()
-        except (LookupError, ValueError):
-            raise UsageError(f"{self.encoding!r} is not a text encoding") from None
-        if not readable:
-            raise UsageError(f"vectors in {self.encoding} cannot be read; convert the file to UTF-8 first")
+        check_encoding(self.encoding)
 
     @property
-    def is_utf8(self) -> bool:
-        return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
+    def is_wide(self) -> bool:
+        """Whether even the numbers differ from ASCII, as in UTF-16. Otherwise only the words are decoded."""
+        return DELIMITERS.decode(self.encoding, "replace") != DELIMITERS.decode()
+
+    @property
+    def word_encoding(self) -> str:
+        return "utf-8" if self.is_wide else check_encoding(self.encoding) or "utf-8"
 
     def spool(self, size: int | None) -> Spool:
         return DiskSpool(self.scratch) if self.mmap else Spool(size)

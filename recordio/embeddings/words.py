@@ -114,22 +114,21 @@ class ImportedWords:
     def __init__(self, options: ReadOptions, expected: int = 0) -> None:
         self.table = terms.Terms(expected)
         self.repeated = Tally("repeated words keep their first vector")
-        self._options = options
+        self._encoding, self._errors = options.word_encoding, options.errors
 
     def add(self, words: PackedWords, locate: Locate) -> NDArray[np.bool_]:
         """Whether each word is new."""
-        if not (self._options.is_utf8 and words.is_utf8()):
+        if not (self._encoding == "utf-8" and words.is_utf8()):
             words = PackedWords.of(self._decode(words, index, locate) for index in range(len(words)))
         new = add_words(self.table, words)
         self.repeated.add(words, np.flatnonzero(~new).tolist(), locate)
         return new
 
     def _decode(self, words: PackedWords, index: int, locate: Locate) -> str:
-        encoding = self._options.encoding
         try:
-            return words[index].decode(encoding, self._options.errors)
+            return words[index].decode(self._encoding, self._errors)
         except UnicodeError:
             raise FormatError(
-                f"the word {excerpt(words[index])} is not valid {encoding.upper()}; use --errors replace "
+                f"the word {excerpt(words[index])} is not valid {self._encoding.upper()}; use --errors replace "
                 "(errors='replace') to put U+FFFD for the bad bytes, or name the right --encoding"
             ).at(None, **locate(index)) from None

@@ -38,6 +38,7 @@ cdef class Terms:
     cdef Py_ssize_t add(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
 
     cpdef Py_ssize_t find_term(self, bytes term) except -2
+    cpdef Py_ssize_t find_string(self, object string) except -2
     cpdef Py_ssize_t add_term(self, bytes term) except -1
     cpdef bytes term(self, Py_ssize_t term)
     @cython.locals(term=Py_ssize_t)

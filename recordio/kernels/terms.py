@@ -73,7 +73,10 @@ def encode(string: str) -> bytes:
     """UTF-8. A lone surrogate becomes bytes that no valid text holds, so it is simply never found."""
     if not isinstance(string, str):
         raise TypeError(f"expected a str, not {type(string).__name__}")
-    return cython.cast(str, string).encode("utf-8", "surrogatepass")
+    try:
+        return cython.cast(str, string).encode()  # faster than with an error handler named
+    except UnicodeEncodeError:
+        return string.encode("utf-8", "surrogatepass")
 
 
 def pack(strings: Iterable[str]) -> tuple[bytes, array[int]]:
@@ -126,6 +129,9 @@ class Terms:
 
     def find_term(self, term: bytes) -> int:
         return self.find(bytes_of(term), len(term))
+
+    def find_string(self, string: str) -> int:
+        return self.find_term(encode(string))
 
     def add_term(self, term: bytes) -> int:
         return self.add(bytes_of(term), len(term))
