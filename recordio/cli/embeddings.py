@@ -1,0 +1,186 @@
+"""`recordio embeddings`: convert, inspect and query word vectors."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import FormatError, RecordioError, UsageError, excerpt, printable
+
+if TYPE_CHECKING:
+    from ..embeddings import Embeddings
+
+OUTPUT_FORMATS = ("finalfusion", "word2vec", "text", "vec")
+INPUT_FORMATS = (*OUTPUT_FORMATS, "fasttext", "floret")
+WORDS_AT_ONCE = 4096
+
+
+class TextOut(io.BufferedIOBase):
+    """Standard output for whole lines of UTF-8. On a terminal, control characters in them are escaped."""
+
+    def write(self, data: Any) -> int:
+        shown = data
+        if sys.stdout.isatty():
+            shown = "\n".join(map(printable, bytes(data).decode(errors="replace").split("\n"))).encode()
+        sys.stdout.buffer.write(shown)
+        sys.stdout.buffer.flush()
+        return len(data)
+
+
+def reading_options(function: Callable[..., None]) -> Callable[..., None]:
+    for decorate in (
+        click.option(
+            "--errors",
+            type=click.Choice(["strict", "replace"]),
+            default="strict",
+            help="With replace, invalid bytes in a word become U+FFFD.",
+        ),
+        click.option("--encoding", default="utf-8", help="The encoding of the words, if not UTF-8."),
+        click.option(
+            "--from", "format", type=click.Choice(INPUT_FORMATS), help="Default: told from the content."
+        ),
+        click.argument("source", metavar="INPUT"),
+    ):
+        function = decorate(function)
+    return function
+
+
+def read(source: str, options: dict[str, Any]) -> "Embeddings":
+    from ..embeddings import Embeddings
+
+    return Embeddings.read(source, mmap=True, **options)
+
+
+@click.group("embeddings")
+def command() -> None:
+    """Convert, inspect and query word vectors.
+
+    INPUT is finalfusion, word2vec, GloVe text, .vec, fastText .bin or floret text, compressed or not.
+
+    \b
+    Examples:
+      recordio embeddings convert cc.en.300.bin.gz -o cc.en.fifu
+      recordio embeddings convert cc.en.fifu --vocab train.conllu -o small.fifu
+      recordio embeddings similar cc.en.fifu house
+    """
+
+
+@command.command()
+@reading_options
+@click.option("-o", "--output", default="-", metavar="OUTPUT", help="Default: standard output.")
+@click.option(
+    "--to",
+    type=click.Choice(OUTPUT_FORMATS),
+    help="Default: by OUTPUT's extension (.bin, .w2v, .txt, .vec), else finalfusion.",
+)
+@click.option(
+    "--vocab", multiple=True, metavar="CORPUS", help="Keep only this corpus's words. May be repeated."
+)
+def convert(
+    source: str, output: str, to: str | None, vocab: tuple[str, ...], format: str | None, **options: Any
+) -> None:
+    """Convert vectors to another format. The matrix need not fit in memory."""
+    from .. import embeddings
+    from ..streams import expand_sources, refuse_overlap
+
+    on_terminal = output == "-" and sys.stdout.isatty()
+    if on_terminal and to not in ("text", "vec"):
+        raise UsageError("binary output is not for a terminal; name a file with -o, or use --to vec")
+    if source == "-" and "-" in vocab:
+        raise UsageError("standard input cannot give both the vectors and the corpus")
+    refuse_overlap(expand_sources(vocab), [output])
+    words = embeddings.words_of_corpus(vocab) if vocab else None
+    target: Any = TextOut() if on_terminal else output
+    written = embeddings.convert(source, target, from_format=format, to_format=to, words=words, **options)
+    if words is not None:
+        click.echo(f"{len(written)} of the corpus's {len(words)} distinct words have a vector", err=True)
+
+
+@command.command()
+@reading_options
+def info(source: str, **options: Any) -> None:
+    """Show the format, sizes and metadata."""
+    import tomli_w
+
+    from ..embeddings.vocabs import NgramVocab
+
+    vectors = read(source, options)
+    vocab = vectors.vocab
+    facts = {
+        "format": vectors.format,
+        "words": len(vectors),
+        "dimensions": vectors.dims,
+        "vocabulary": vocab.name,
+    }
+    if isinstance(vocab, NgramVocab):
+        facts["n-grams"] = f"{vocab.min_n} to {vocab.max_n} characters, in {vocab.buckets} rows"
+    facts["matrix"] = f"{vectors.matrix.name}, {vectors.matrix.rows} rows"
+    facts["norms"] = "no" if vectors.norms is None else "yes"
+    for name, value in facts.items():
+        click.echo(f"{name + ':':12}{value}")
+    if vectors.metadata:
+        click.echo("metadata:")
+        for line in tomli_w.dumps(vectors.metadata).rstrip("\n").split("\n"):
+            click.echo(f"  {printable(line)}")
+
+
+@command.command()
+@reading_options
+@click.argument("words", nargs=-1, metavar="[WORD]...")
+@click.option("--original", is_flag=True, help="Give vectors their original length, not length 1.")
+def lookup(source: str, words: tuple[str, ...], original: bool, **options: Any) -> None:
+    """Print each word with its vector. Without WORDs, they are read from standard input, one a line.
+
+    Words without a vector are left out and reported, and the exit status is then 1.
+    """
+    from ..embeddings.text import lines_of
+    from ..embeddings.words import PackedWords
+
+    if source == "-" and not words:
+        raise UsageError("standard input cannot give both the vectors and the words")
+    vectors = read(source, options)
+    absent, first_absent = 0, ""
+    for batch in [list(words)] if words else _words_from_standard_input():
+        found = vectors.find(batch)
+        present = PackedWords.of(word for word, has in zip(batch, found.present, strict=True) if has)
+        TextOut().write(lines_of(present, found.scaled(original)[found.present]))
+        if not absent and len(present) < len(batch):
+            first_absent = batch[int(found.present.argmin())]
+        absent += len(batch) - len(present)
+    if absent:
+        others = f" and {absent - 1} more" if absent > 1 else ""
+        raise RecordioError(f"no vector for {excerpt(first_absent)}{others}", source)
+
+
+@command.command()
+@reading_options
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+@click.option(
+    "-n", "--count", type=click.IntRange(1), default=10, show_default=True, help="Neighbours for each word."
+)
+def similar(source: str, words: tuple[str, ...], count: int, **options: Any) -> None:
+    """Print the nearest known words: on each line WORD, a neighbour and their cosine, with tabs between."""
+    vectors = read(source, options)
+    for word in words:
+        if vectors.get(word) is None:
+            raise RecordioError(f"no vector for {excerpt(word)}", source)
+        for neighbour, cosine in vectors.similar(word, count):
+            names = map(printable, (word, neighbour)) if sys.stdout.isatty() else (word, neighbour)
+            print(*names, f"{cosine:.6f}", sep="\t")
+
+
+def _words_from_standard_input() -> Iterator[list[str]]:
+    """The lines that are not empty, in batches that never wait for more."""
+    from ..embeddings.text import Lines
+    from ..streams import open_input
+
+    with open_input("-") as source:
+        try:
+            for block in Lines(source).blocks():
+                words = list(filter(None, block.decode().replace("\r\n", "\n").split("\n")))
+                yield from (words[at : at + WORDS_AT_ONCE] for at in range(0, len(words), WORDS_AT_ONCE))
+        except UnicodeDecodeError as error:
+            bad = error.object[error.object.rfind(b"\n", 0, error.start) + 1 :].partition(b"\n")[0]
+            raise FormatError(f"the word {excerpt(bad)} is not valid UTF-8", "-") from None
