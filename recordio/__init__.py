@@ -37,6 +37,9 @@ if TYPE_CHECKING:
     from .records import ProtoRecordWriter as ProtoRecordWriter
     from .records import RecordReader as RecordReader
     from .records import RecordWriter as RecordWriter
+    from .training.features import Feature as Feature
+    from .training.loader import Loader as Loader
+    from .training.vocabulary import Vocabulary as Vocabulary
 
 _EXPORTS = {
     "dataset": ["Dataset"],
@@ -59,6 +62,9 @@ _EXPORTS = {
     "protos.sentence_pb2": ["Sentence", "Token"],
     "protos.task_spec_pb2": ["TaskInput", "TaskSpec"],
     "records": ["ProtoRecordReader", "ProtoRecordWriter", "RecordReader", "RecordWriter"],
+    "training.features": ["Feature"],
+    "training.loader": ["Loader"],
+    "training.vocabulary": ["Vocabulary"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULE_OF)
@@ -66,6 +72,8 @@ __all__ = sorted(_MODULE_OF)
 if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
 
     def __getattr__(name: str) -> object:
+        if name == "torch":  # not in __all__, as few have PyTorch
+            return import_module(".torch", __name__)
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'recordio' has no attribute {name!r}")
         globals()[name] = getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

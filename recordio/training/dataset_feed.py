@@ -1,0 +1,99 @@
+"""The tasks of a Loader over a Dataset."""
+
+import contextlib
+import hashlib
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..dataset import Dataset
+from ..records import RecordBlock
+from .collation import Collator
+from .columns import BadRow
+from .datasets import mean_record_size
+from .order import Numbers, Order, Runs
+from .plan import Batching, Plan, Pool
+from .prefetch import prefetch
+from .progress import Progress
+from .tasks import Task, Tasks, divide, tasks_from
+
+WINDOW_BYTES = 128 << 20  # by default. The next window is read while one is in use
+
+
+class DatasetFeed:
+    def __init__(
+        self, data: Dataset, collator: Collator, shuffle: bool, seed: int, window: int | None
+    ) -> None:
+        self.data = data
+        self._collator = collator
+        self._shuffle = shuffle
+        self._seed = seed
+        self._record_size = mean_record_size(data)
+        self.window = self._choose_window() if window is None else window
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """What the order depends on, beside the epoch."""
+        facts = {"records": len(self.data), "fingerprint": self.data.fingerprint}
+        facts |= {"shuffle": self._shuffle, "seed": self._seed, "window": self.window}
+        if self.window:
+            facts["chunks"] = hashlib.sha256(self._chunk_starts.tobytes()).hexdigest()[:16]
+        return facts
+
+    def plan(self, progress: Progress, batching: Batching) -> Plan:
+        """That of what the earlier stages left of the epoch."""
+        chunk_starts = self._chunk_starts if self.window else None
+        order = Order(len(self.data), self._shuffle, self._seed, progress.epoch, chunk_starts)
+
+        def plan_of(remaining: Runs, batching: Batching) -> Plan:
+            return Plan(
+                order, remaining, batching, self.window, self._lengths if batching.max_tokens else None
+            )
+
+        remaining = Runs.up_to(len(self.data))
+        for stage in progress.earlier:
+            remaining = plan_of(remaining, stage.batching).unseen(stage.steps)
+        return plan_of(remaining, batching)
+
+    def tasks(self, pools: Iterator[Pool]) -> Tasks:
+        task_bytes = self._collator.block_bytes
+        if not self.window:
+            for pool in pools:
+                yield from map(Task, divide(pool, max(task_bytes // self._record_size, 1)))
+            return
+        with contextlib.closing(prefetch(self._windows(pools), 1)) as windows:
+            for window in windows:
+                yield from tasks_from(*window, task_bytes)
+
+    def _windows(self, pools: Iterator[Pool]) -> Generator[tuple[RecordBlock, Numbers, Pool], None, None]:
+        for pool in pools:
+            numbers = np.sort(pool.numbers)
+            yield self.data.read_block(numbers), numbers, pool
+
+    def _choose_window(self) -> int:
+        if not self.data.prefers_chunks or not len(self.data):
+            return 0
+        chunk_bytes = self._record_size * len(self.data) / (len(self._chunk_starts) - 1)
+        return max(round(WINDOW_BYTES / chunk_bytes), 1)
+
+    @cached_property
+    def _chunk_starts(self) -> Numbers:
+        return np.asarray(self.data.chunk_starts(), np.int64)
+
+    @cached_property
+    def _lengths(self) -> NDArray[Any]:
+        """The index knows a sentence's length. An Example's depends on the features, and takes a pass."""
+        if self._collator.message == "Sentence":
+            return self.data.sample_counts()
+        lengths = np.empty(len(self.data), np.int32)
+        first = 0
+        for block in self.data.blocks():
+            try:
+                lengths[first : first + block.count] = self._collator.lengths(block)
+            except BadRow as bad:
+                raise self.data.blame(first + bad.row, bad.error) from None
+            first += block.count
+        return lengths

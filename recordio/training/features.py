@@ -1,0 +1,178 @@
+"""What a Loader is asked for, and how each feature's values become the items of an array."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..embeddings import Embeddings
+from ..errors import FormatError, UsageError, excerpt
+from ..kernels.sentence_cells import INTEGER_FIELDS
+from ..kernels.strings import Strings
+from .columns import HEADINGS, RAGGED, BadRow, Column, Request, ValueKind, split_field
+from .counting import check_number
+from .vocabulary import IGNORED, NOT_FOUND, Vocabulary, as_bytes
+
+Kind = type[int] | type[float] | type[bytes] | type[str] | Vocabulary | Embeddings
+Shape = tuple[int | None, ...]
+
+MAX_VALUES = 1 << 28  # in one shape
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One array of a batch. `kind` is int, float, bytes, str, a Vocabulary or Embeddings.
+
+    `shape` is that of one record's values, with None first for a length that is padded. `default` stands in
+    for a missing value. `source` is the name in the records, if the batch is to use another.
+    """
+
+    kind: Kind
+    shape: int | Sequence[int | None] = ()
+    default: Any = None
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.kind, Vocabulary | Embeddings) and not any(
+            self.kind is kind for kind in (int, float, bytes, str)
+        ):
+            kinds = "int, float, bytes, str, a Vocabulary or Embeddings"
+            raise UsageError(f"a feature's kind is {kinds}, not {excerpt(repr(self.kind))}")
+        if not isinstance(self.source, str | None):
+            raise UsageError(f"a feature's source is a name, not {excerpt(repr(self.source))}")
+        object.__setattr__(self, "shape", _checked_shape(self.shape))
+
+
+def _checked_shape(given: Any) -> Shape:
+    sizes = given if isinstance(given, Sequence) else (given,)
+    shape = tuple(None if size in (None, -1) else check_number("a size", size, 1) for size in sizes)
+    if None in shape[1:] and shape != (None, None):
+        raise UsageError(f"the shape is {shape}; only the first size may be None, or both of two")
+    if math.prod(size or 1 for size in shape) > MAX_VALUES:
+        raise UsageError(f"the shape {shape} has more than {MAX_VALUES:,} values")
+    return shape
+
+
+class Items(NamedTuple):
+    """A feature's values for a block of records, one after the other, and what pads them."""
+
+    values: NDArray[Any]
+    padding: Any
+
+
+class Encoder:
+    """A Feature, checked against the kind of record that it is read from.
+
+    `length_names` has the batch's key for the lengths at each padded level, or None for a sentence's tokens.
+    """
+
+    def __init__(self, name: str, feature: Feature, message: str) -> None:
+        self.name = name
+        self.kind = feature.kind
+        self.element: tuple[int, ...] = ()  # the shape of what is not padded
+        self.inner_width: int | None = None
+        self.length_names: list[str | None] = []
+        self.is_head = False
+        self._filler: Any = None  # for the unset fields of Sentences
+        self._padding: Any = {int: 0, float: 0.0, bytes: b"", str: ""}.get(self.kind)  # type: ignore[arg-type]
+        value_kind: ValueKind = "int64" if self.kind is int else "float" if self.kind is float else "bytes"
+        self.request = Request(name if feature.source is None else feature.source, value_kind)
+        shape = _checked_shape(feature.shape)
+        default = None if feature.default is None else self._checked_default(feature.default)
+        if message == "Sentence":
+            self._fit_sentences(shape, default)
+        else:
+            self._fit_examples(shape, default)
+
+    def _checked_default(self, default: Any) -> NDArray[Any]:
+        values = np.asarray(default, object)
+        allowed = {"int64": int | np.integer, "float": int | float | np.number, "bytes": str | bytes}
+        kind = self.request.kind
+        if not all(isinstance(value, allowed[kind]) for value in values.flat) or (
+            kind == "int64" and not all(-(1 << 63) <= value < 1 << 63 for value in values.flat)
+        ):
+            raise UsageError(f"the default of {self.name!r} is {excerpt(repr(default))}, which is no {kind}")
+        return np.asarray(np.frompyfunc(as_bytes, 1, 1)(values), object) if kind == "bytes" else values
+
+    def _fit_sentences(self, shape: Shape, default: NDArray[Any] | None) -> None:
+        field, characters = split_field(self.request.source)
+        if self.request.kind != ("int64" if field in INTEGER_FIELDS else "bytes"):
+            fitting = "int" if field in INTEGER_FIELDS else "a Vocabulary, Embeddings, str or bytes"
+            raise UsageError(f"the field {field} needs {fitting} as its kind")
+        self.length_names = [] if field in (*HEADINGS, "comment") else [None]
+        if characters or field in ("comment", "argument"):
+            self.length_names.append(f"{self.name}_length")
+        if len(self.length_names) == len(shape) == 2 and shape[0] is None:
+            self.inner_width = shape[1]
+        elif shape not in ((), (None,) * len(self.length_names)):
+            raise UsageError(
+                f"{self.name!r} cannot have the shape {shape}: its length is the sentence's, which the "
+                "Loader's max_length and pad_multiple control"
+            )
+        if default is not None and default.ndim:
+            raise UsageError(f"the default of {self.name!r} is one value, for each token that has none")
+        self._filler = None if default is None else default.item()
+        self.is_head = field == "head"
+        if field in INTEGER_FIELDS:
+            self._padding = IGNORED
+
+    def _fit_examples(self, shape: Shape, default: NDArray[Any] | None) -> None:
+        self.length_names = [f"{self.name}_length", f"{self.name}_step_length"][: shape.count(None)]  # type: ignore[assignment]
+        self.element = tuple(size for size in shape if size is not None)
+        size = math.prod(self.element)
+        if default is None:
+            values = None
+        elif None in shape and not default.ndim:  # as in TensorFlow: the list is empty, and this pads it
+            values = []
+            self._padding = default.item().decode(errors="replace") if self.kind is str else default.item()
+        elif not default.ndim:
+            values = [default.item()] * size
+        elif (default.size % size == 0) if None in shape else (default.size == size):
+            values = list(default.flat)
+        else:
+            raise UsageError(
+                f"the default of {self.name!r} has {default.size} values, unlike the shape {shape}"
+            )
+        encoded = None if values is None else _encoded_feature(self.request.kind, values)
+        size = RAGGED if shape == (None, None) else size
+        self.request = self.request._replace(size=size, variable=None in shape, default=encoded)
+
+    def encode(self, column: Column) -> Items:
+        """May raise BadRow."""
+        if not isinstance(column.values, Strings):
+            numbers = np.ascontiguousarray(column.values).view(np.int64 if self.kind is int else np.float32)
+            if self._filler is not None:
+                numbers = np.where(numbers == IGNORED, self._filler, numbers)
+            return Items(numbers, self._padding)
+        strings = column.values if self._filler is None else Strings(*column.values.packed(self._filler))
+        if isinstance(self.kind, Vocabulary):
+            ids = np.frombuffer(self.kind.ids_of(strings), np.int64)
+            if self.kind.closed and NOT_FOUND in ids:
+                first = int(np.argmax(ids == NOT_FOUND))
+                error = self.kind.unknown(strings.item(first), f"the {self.request.source}")
+                raise BadRow(column.row_of(first), error)
+            return Items(ids, self.kind.padding_id)
+        if isinstance(self.kind, Embeddings):
+            text, offsets = strings.packed(b"")
+            return Items(self.kind.lookup_packed(text, np.frombuffer(offsets, np.int64)), 0.0)
+        objects = self._decoded(strings.items(), column) if self.kind is str else strings.items()
+        return Items(np.fromiter(objects, object, len(objects)), self._padding)
+
+    def _decoded(self, values: list[bytes], column: Column) -> list[str]:
+        try:
+            return [value.decode() for value in values]
+        except UnicodeDecodeError as error:
+            cause = (
+                f"{self.request.source} holds {excerpt(error.object)}, which is not UTF-8; read it as bytes"
+            )
+            raise BadRow(column.row_of(values.index(error.object)), FormatError(cause)) from None
+
+
+def _encoded_feature(kind: ValueKind, values: list[Any]) -> bytes:
+    from ..protos import example_pb2
+
+    lists: dict[str, Any] = {f"{kind}_list": {"value": values}}
+    return example_pb2.Feature(**lists).SerializeToString()

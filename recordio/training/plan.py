@@ -1,0 +1,274 @@
+"""Which records make which batch of which rank. Every rank works out the same plan, without talking.
+
+The positions that remain in the epoch are cut into one consecutive share for each rank, and a share into
+pools: a window of chunks, or else a fixed number of records. Only one pool at a time is spelt out: shuffled
+if it is a window, sorted by length for `max_tokens`, and cut into batches. A rank that would have fewer
+batches than another splits its last ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels.batching import cut_sorted
+from .order import Numbers, Order, Runs, round_up, splits_of
+
+POOL_RECORDS = 1 << 15
+LARGEST_POOL = 1 << 20
+POOL_RECORDS_PER_TOKEN = 8  # so that a pool fills a hundred batches or so, whatever `max_tokens` is
+MAX_PADDING = 0.1
+NO_LIMIT = 1 << 62
+NOTHING: Numbers = np.zeros(0, np.int64)
+
+
+class Batching(NamedTuple):
+    """All that decides the batches, beside the order. The last two matter with `max_tokens` only."""
+
+    world_size: int
+    even: bool
+    batch_size: int | None
+    max_tokens: int | None
+    max_length: int | None
+    pad_multiple: int
+
+
+class Pool(NamedTuple):
+    """Batches, as the numbers between each two `splits`."""
+
+    numbers: Numbers
+    splits: Numbers
+
+    def after(self, batches: int) -> Pool:
+        return Pool(self.numbers[self.splits[batches] :], self.splits[batches:] - self.splits[batches])
+
+
+class Sharing(NamedTuple):
+    """Rank r has `positions` from bounds[r] up to bounds[r + 1], and then perhaps `last_batches[r]`."""
+
+    positions: Runs
+    bounds: list[int]
+    singly: bool = False  # each record is a batch
+    last_batches: tuple[Numbers, ...] = ()
+    left_out: Numbers = NOTHING
+
+
+class Plan:
+    """`lengths` has each record's, for `max_tokens`. `window` counts chunks, if the order has them."""
+
+    def __init__(
+        self, order: Order, remaining: Runs, batching: Batching, window: int, lengths: NDArray[Any] | None
+    ) -> None:
+        self._order = order
+        self._remaining = remaining
+        self._batching = batching
+        self._window = window
+        self._lengths = lengths if batching.max_tokens else None
+        self._counted: dict[tuple[int, int], Numbers] = {}
+
+    @property
+    def left_out(self) -> int:
+        return len(self._sharing.left_out)
+
+    def steps(self, rank: int) -> int:
+        """How many batches a rank gets."""
+        if self._is_even:
+            return self._even_steps
+        return int(self._batch_counts(*self._sharing.bounds[rank : rank + 2]).sum())
+
+    def pools(self, rank: int, step: int) -> Iterator[Pool]:
+        """The record numbers of a rank's batches, from batch `step` on."""
+        for pool, _ in self._pools(rank, step):
+            yield Pool(self._order.records(pool.numbers), pool.splits)
+
+    def unseen(self, step: int) -> Runs:
+        """The positions that remain when each rank has had `step` batches."""
+        sharing = self._sharing
+        parts = [Runs.of(sharing.left_out)]
+        for rank, end in enumerate(sharing.bounds[1:]):
+            pool, pool_end = next(self._pools(rank, step), (None, None))
+            if pool is not None:
+                parts.append(Runs.of(pool.numbers))
+            if pool_end is not None:
+                parts.append(sharing.positions.part(pool_end, end))
+                parts += map(Runs.of, sharing.last_batches[rank : rank + 1])
+        return Runs.union(parts)
+
+    def _pools(self, rank: int, step: int) -> Iterator[tuple[Pool, int | None]]:
+        """Positions, with where the rest of the share starts. Pools before `step` are only counted."""
+        sharing = self._sharing
+        bounds = self._pool_bounds(sharing.positions, *sharing.bounds[rank : rank + 2])
+        counts = self._final_counts(rank, bounds)
+        for number, (first, end) in enumerate(pairwise(bounds.tolist())):
+            if counts is None and step and step >= (count := self._count_buckets(first, end)):
+                step -= count
+            elif counts is not None and step >= counts[number]:
+                step -= int(counts[number])
+            else:
+                pool = self._arrange(first, end)
+                if counts is not None:
+                    pool = Pool(pool.numbers, _split_last(pool.splits, int(counts[number])))
+                yield pool.after(step), end
+                step = 0
+        if rank < len(sharing.last_batches) and not step:
+            yield Pool(sharing.last_batches[rank], np.array([0, len(sharing.last_batches[rank])])), None
+
+    # Sharing out
+
+    @property
+    def _is_even(self) -> bool:
+        return self._batching.even and self._batching.world_size > 1
+
+    @cached_property
+    def _sharing(self) -> Sharing:
+        count, ranks = len(self._remaining), self._batching.world_size
+        by_records = [-(-count * rank // ranks) for rank in range(ranks + 1)]
+        if not self._is_even:
+            return Sharing(self._remaining, by_records)
+        # Chunks differ in their records' lengths, so in windows equal records are not equal work.
+        by_tokens = [self._bounds_by_tokens()] if self._window and self._lengths is not None and count else []
+        for bounds in (*by_tokens, by_records):
+            if self._most_batches(bounds) <= min(np.diff(bounds)):
+                return Sharing(self._remaining, bounds)
+        return self._share_singly(count // ranks, count % ranks)
+
+    @cached_property
+    def _even_steps(self) -> int:
+        if self._sharing.singly:
+            return len(self._remaining) // self._batching.world_size
+        return self._most_batches(self._sharing.bounds)
+
+    def _most_batches(self, bounds: list[int]) -> int:
+        return max(int(self._batch_counts(first, end).sum()) for first, end in pairwise(bounds))
+
+    def _bounds_by_tokens(self) -> list[int]:
+        count, ranks = len(self._remaining), self._batching.world_size
+        totals = splits_of(np.array([self._sizes(first).sum() for first in range(0, count, POOL_RECORDS)]))
+        bounds = [0]
+        for rank in range(1, ranks):
+            target = int(totals[-1]) * rank // ranks
+            piece = int(np.searchsorted(totals, target, "right")) - 1
+            running = splits_of(self._sizes(piece * POOL_RECORDS))
+            bounds.append(piece * POOL_RECORDS + int(np.searchsorted(running, target - totals[piece])))
+        return [*bounds, count]
+
+    def _share_singly(self, steps: int, surplus: int) -> Sharing:
+        """Each batch is one record, and `surplus` are left over: they join short records, or are left out."""
+        count, ranks = len(self._remaining), self._batching.world_size
+        joined = self._join_shortest(surplus) if self._lengths is not None and steps else []
+        epoch = self._order.epoch
+        apart = np.concatenate(joined) if joined else (epoch * surplus % count + np.arange(surplus)) % count
+        sizes = np.array([steps - (rank < len(joined)) for rank in range(ranks)])
+        last_batches = tuple(self._remaining.at(batch) for batch in joined)
+        left_out = NOTHING if joined else self._remaining.at(apart)
+        return Sharing(
+            self._remaining.without(apart), splits_of(sizes).tolist(), True, last_batches, left_out
+        )
+
+    def _join_shortest(self, surplus: int) -> list[Numbers]:
+        """Batches of the shortest records that hold `surplus` more records than there are batches, if any do."""
+        indices = sizes = NOTHING
+        for first in range(0, len(self._remaining), POOL_RECORDS):
+            more = self._sizes(first)
+            indices, sizes = np.append(indices, first + np.arange(len(more))), np.append(sizes, more)
+            shortest = np.argsort(sizes, kind="stable")[: 2 * surplus]
+            indices, sizes = indices[shortest], sizes[shortest]
+        for count in range(surplus + 1, len(indices) + 1):
+            splits = self._cut(sizes[:count][::-1], max_padding=1)
+            if count - (len(splits) - 1) == surplus:
+                return np.split(indices[:count][::-1], splits[1:-1])
+        return []
+
+    # Pools
+
+    def _pool_bounds(self, positions: Runs, first: int, end: int) -> Numbers:
+        """Without `max_tokens`, each pool but the last holds whole batches."""
+        max_tokens = self._batching.max_tokens
+        if first == end:
+            return np.array([first])
+        if self._order.chunk_bounds is None:
+            size = min(max(POOL_RECORDS, POOL_RECORDS_PER_TOKEN * (max_tokens or 0)), LARGEST_POOL)
+            inner = np.arange(size, end - first - size // 2, size)
+        else:
+            chunks = np.unique(positions.count_below(self._order.chunk_bounds)) - first
+            inner = chunks[(chunks > 0) & (chunks < end - first)][self._window - 1 :: self._window]
+        inner = round_up(inner, 1 if max_tokens else self._batching.batch_size or 1)
+        bounds: Numbers = np.unique(np.concatenate([[0], inner[inner < end - first], [end - first]]))
+        return first + bounds
+
+    def _batch_counts(self, first: int, end: int) -> Numbers:
+        """For each pool of a share of all that remains, before any batch is split."""
+        if (first, end) not in self._counted:
+            bounds = self._pool_bounds(self._remaining, first, end)
+            if self._lengths is None:
+                counts = -(-np.diff(bounds) // (self._batching.batch_size or 1))
+            else:
+                counts = np.array(
+                    [self._count_buckets(*span) for span in pairwise(bounds.tolist())], np.int64
+                )
+            self._counted[first, end] = counts
+        return self._counted[first, end]
+
+    def _final_counts(self, rank: int, bounds: Numbers) -> Numbers | None:
+        """The batches in each of a rank's pools, or None where that can wait until the pool's turn."""
+        if self._sharing.singly:
+            return np.diff(bounds)
+        if not self._is_even and self._lengths is not None:
+            return None
+        counts = self._batch_counts(int(bounds[0]), int(bounds[-1]))
+        while lacking := self.steps(rank) - int(counts.sum()):  # halve the batches of the last pools
+            room = np.minimum(counts, np.diff(bounds) - counts)
+            room_behind = np.cumsum(room[::-1])[::-1] - room
+            counts = counts + np.clip(lacking - room_behind, 0, room)
+        return counts
+
+    def _arrange(self, first: int, end: int) -> Pool:
+        positions = self._sharing.positions.part(first, end).numbers()
+        if self._window:
+            positions = positions[self._order.shuffled(end - first, f"window {first}")]
+        if self._lengths is None or self._sharing.singly:
+            size = 1 if self._sharing.singly else self._batching.batch_size
+            return Pool(positions, np.append(np.arange(0, end - first, size), end - first))
+        sizes = self._sizes_at(positions)
+        shortness = sizes.max() - sizes
+        by_length = np.argsort(shortness.astype(np.min_scalar_type(shortness.max())), kind="stable")
+        splits = self._cut(sizes[by_length])
+        turns = self._order.shuffled(len(splits) - 1, f"batches {first}")
+        batches = Runs(splits[turns], np.diff(splits)[turns])
+        return Pool(positions[by_length[batches.numbers()]], batches.splits)
+
+    def _count_buckets(self, first: int, end: int) -> int:
+        sizes = self._sizes_at(self._remaining.part(first, end).numbers())
+        return len(self._cut(np.sort(sizes.astype(np.int32))[::-1])) - 1
+
+    def _cut(self, falling_sizes: NDArray[Any], max_padding: float = MAX_PADDING) -> Numbers:
+        limits = self._batching.max_tokens or NO_LIMIT, self._batching.batch_size or NO_LIMIT
+        return np.frombuffer(
+            cut_sorted(np.ascontiguousarray(falling_sizes, np.int64), *limits, max_padding), np.int64
+        )
+
+    def _sizes(self, first: int) -> Numbers:
+        """Those of the POOL_RECORDS remaining records from index `first` on."""
+        end = min(first + POOL_RECORDS, len(self._remaining))
+        return self._sizes_at(self._remaining.part(first, end).numbers())
+
+    def _sizes_at(self, positions: Numbers) -> Numbers:
+        """The room that each record takes in a batch, up to all of it."""
+        assert self._lengths is not None
+        batching = self._batching
+        lengths = self._lengths.take(self._order.records(positions)).astype(np.int64, copy=False)
+        padded = round_up(np.clip(lengths, 1, batching.max_length), batching.pad_multiple)
+        return np.minimum(padded, min(batching.max_tokens or NO_LIMIT, np.iinfo(np.int32).max))
+
+
+def _split_last(splits: Numbers, count: int) -> Numbers:
+    """Halve batches, the last ones first, until there are `count`. There must be that many records."""
+    while lacking := count - (len(splits) - 1):
+        divisible = np.flatnonzero(np.diff(splits) > 1)[-lacking:]
+        splits = np.insert(splits, divisible + 1, (splits[divisible] + splits[divisible + 1] + 1) // 2)
+    return splits

@@ -1,0 +1,45 @@
+"""Running a generator ahead of its consumer, in a thread."""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Generator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+PATIENCE_SECONDS = 10  # for a thread in a read that cannot be interrupted, which then ends by itself
+
+
+def prefetch(
+    items: Generator[Item, None, None], ahead: int, stop: threading.Event | None = None
+) -> Generator[Item, None, None]:
+    """`items`, with up to `ahead` made or in the making. Closing this sets `stop`, and closes `items`."""
+    stopped = stop or threading.Event()
+    ready: queue.SimpleQueue[tuple[Item] | BaseException | None] = queue.SimpleQueue()
+    room = threading.Semaphore(ahead)
+
+    def produce() -> None:
+        try:
+            with contextlib.closing(items):
+                while room.acquire() and not stopped.is_set():
+                    ready.put((next(items),))
+        except StopIteration:
+            ready.put(None)
+        except BaseException as error:
+            ready.put(error)
+
+    thread = threading.Thread(target=produce, name="recordio-prefetch", daemon=True)
+    thread.start()
+    try:
+        while (result := ready.get()) is not None:
+            if isinstance(result, BaseException):
+                raise result
+            room.release()
+            yield result[0]
+    finally:
+        if thread.is_alive():  # it is not in a forked child, whose copies of the locks may be held
+            stopped.set()
+            room.release()
+            if thread is not threading.current_thread():  # the garbage collector may close this anywhere
+                thread.join(PATIENCE_SECONDS)

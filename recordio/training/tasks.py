@@ -1,0 +1,85 @@
+"""The unit of a Loader's work: some batches that are read and decoded together, by a thread or a process."""
+
+from collections.abc import Generator, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dataset import Dataset
+from ..errors import RecordioError
+from ..kernels.gather import copy_ranges
+from ..records import RecordBlock
+from .collation import Batch, Collator
+from .columns import BadRow
+from .order import Numbers
+from .plan import Pool
+
+
+class Task(NamedTuple):
+    """`records` are those that `batches` numbers, if they have been read already."""
+
+    batches: Pool
+    records: RecordBlock | None = None
+
+
+class Outcome(NamedTuple):
+    """The batches before a failure, and the failure. A BadRow counts records as `index` does."""
+
+    batches: list[Batch]
+    failure: RecordioError | OSError | BadRow | None = None
+
+
+Tasks = Generator[Task, None, None]
+
+
+def divide(pool: Pool, records: int) -> Iterator[Pool]:
+    """Runs of whole batches, with about `records` in each."""
+    numbers, splits = pool
+    bounds = np.unique(np.searchsorted(splits, np.append(np.arange(0, len(numbers), records), len(numbers))))
+    for first, end in pairwise(bounds.tolist()):
+        yield Pool(numbers[splits[first] : splits[end]], splits[first : end + 1] - splits[first])
+
+
+def tasks_from(block: RecordBlock, numbers: Numbers, pool: Pool, task_bytes: int) -> Iterator[Task]:
+    """The tasks of a pool whose records are all in `block`, which holds the rising `numbers`."""
+    starts = np.asarray(block.starts)
+    for batches in divide(pool, max(task_bytes * block.count // len(block.data), 1)):
+        rows = np.searchsorted(numbers, batches.numbers)
+        yield Task(batches, RecordBlock(copy_ranges(block.data, starts[rows], starts[rows + 1]), len(rows)))
+
+
+class Performer:
+    """Gives each task's Outcome. Failures are returned, so that they cross between processes unchanged."""
+
+    def __init__(self, data: Dataset | None, collator: Collator) -> None:
+        self._data = data
+        self._collator = collator
+
+    def __getitem__(self, task: Task) -> Outcome:
+        outcome = self._attempt(task)
+        if outcome.failure is None:
+            return outcome
+        # Batch by batch, so that where a pass stops does not depend on the size of a task.
+        numbers, splits = task.batches
+        batches: list[Batch] = []
+        for first, end in pairwise(splits.tolist()):
+            one = Pool(numbers[first:end], np.array([0, end - first]))
+            outcome = self._attempt(Task(one, task.records and task.records.part(first, end)))
+            batches += outcome.batches
+            if outcome.failure is not None:
+                break
+        return Outcome(batches, outcome.failure)
+
+    def _attempt(self, task: Task) -> Outcome:
+        numbers, splits = task.batches
+        try:
+            records = task.records
+            if records is None:
+                assert self._data is not None
+                records = self._data.read_block(numbers)
+            return Outcome(self._collator.collate(records, numbers, splits))
+        except BadRow as bad:
+            return Outcome([], BadRow(int(numbers[bad.row]), bad.error))
+        except (RecordioError, OSError) as error:
+            return Outcome([], error)

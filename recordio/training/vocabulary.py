@@ -1,0 +1,308 @@
+"""Vocabulary: terms and their ids."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..dataset import Dataset
+from ..documents import ReadSettings
+from ..errors import FormatError, UsageError, excerpt
+from ..jobs.inputs import Inputs
+from ..kernels.sentence_cells import MISSING_INTEGER
+from ..kernels.strings import Strings, Tally
+from ..kernels.terms import Terms
+from ..streams import Output, Place, Sources, name_of, open_input
+from .columns import BadRow
+from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
+from .datasets import message_of
+from .term_maps import parse_term_map
+
+IGNORED = MISSING_INTEGER  # PyTorch's losses pass over this target
+PADDING_ID = 0
+UNKNOWN_ID = 1
+RESERVED_TERMS = ("<pad>", "<unk>")
+NOT_FOUND = -1  # from `ids_of`, in a closed vocabulary
+
+FILE_FORMAT = "recordio vocabulary"
+FILE_VERSION = 1
+MAX_FILE_SIZE = 1 << 30
+
+
+class UnknownTermError(FormatError, KeyError):
+    """A closed vocabulary has no id for a value."""
+
+
+class Vocabulary:
+    """Terms in id order. Id 0 pads and id 1 is any unknown value, unless it is `closed`, as labels are.
+
+    `lowercase` ("ascii" for A to Z only) and `fold_digits` (0 to 8 become 9) apply to every look-up.
+    """
+
+    def __init__(
+        self,
+        terms: Iterable[str | bytes],
+        *,
+        closed: bool = False,
+        lowercase: Lowercase = False,
+        fold_digits: bool = False,
+    ) -> None:
+        self.closed = bool(closed)
+        self.reserved = 0 if closed else len(RESERVED_TERMS)
+        self._folding = make_folding(lowercase, fold_digits)
+        self._counts: list[int] | None = None
+        self._table = Terms()
+        for number, term in enumerate(self._folding.apply(_pack(terms)).items()):
+            if not term:
+                raise UsageError("a term is empty, which stands for a missing value")
+            if self._table.add_term(term) != number:
+                raise UsageError(f"the term {excerpt(term)} is listed twice")
+
+    @classmethod
+    def build(
+        cls,
+        data: Dataset | Sources,
+        field: str = "word",
+        *,
+        min_count: int = 1,
+        max_size: int | None = None,
+        closed: bool = False,
+        lowercase: Lowercase = False,
+        fold_digits: bool = False,
+        default: str | bytes | None = None,
+    ) -> Self:
+        """The values of a Sentence field or a bytes feature, by falling count and then in byte order.
+
+        `max_size` does not count the reserved ids. `default` is counted for each token that has no value.
+        """
+        check_limits(min_count, max_size)
+        folding = make_folding(lowercase, fold_digits)
+        tally = Tally()
+
+        def count(columns: list[Strings]) -> None:
+            tally.add(columns[0] if default is None else Strings(*columns[0].packed(as_bytes(default))))
+
+        if isinstance(data, Dataset):
+            _scan_dataset(data, field, count)
+        else:
+            scan(Inputs(data, ReadSettings()), [field], count, jobs=1)
+        if not len(tally):
+            raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
+        ranking = most_frequent(rank(tally, folding), min_count, max_size)
+        return cls._of(ranking, closed, lowercase, fold_digits)
+
+    @classmethod
+    def load(
+        cls,
+        source: Place,
+        *,
+        min_count: int = 1,
+        max_size: int | None = None,
+        closed: bool | None = None,
+        lowercase: Lowercase | None = None,
+        fold_digits: bool | None = None,
+    ) -> Self:
+        """Read what `save` wrote, or a term map of SyntaxNet or `recordio vocab`.
+
+        A saved vocabulary knows its settings. A map is open; `lcword-map` is in ASCII lower case; and an open
+        map whose only digit is 9 has its digits folded. The keywords override all that.
+        """
+        check_limits(min_count, max_size)
+        name, text = name_of(source), _read_text(source)
+        if text.lstrip().startswith("{"):
+            terms, counts, found = _parse_saved(text, name)
+            ranking = list(zip(terms, counts or [min_count] * len(terms), strict=True))
+        else:
+            ranking = parse_term_map(text, name)
+            counts = [count for _, count in ranking]
+            digits = set(re.findall(rb"\d", b"".join(term for term, _ in ranking)))
+            in_lower_case = os.path.basename(name).startswith("lcword-map")
+            found = (False, "ascii" if in_lower_case else False, digits == {b"9"} and not closed)
+        given = (closed, lowercase, fold_digits)
+        settings: list[Any] = [old if new is None else new for old, new in zip(found, given, strict=True)]
+        make_folding(*settings[1:])
+        try:
+            vocabulary = cls._of(most_frequent(ranking, min_count, max_size), *settings)
+        except UsageError as error:
+            raise FormatError(error.cause, name) from None
+        if counts is None:
+            vocabulary._counts = None
+        return vocabulary
+
+    @classmethod
+    def _of(cls, ranking: Ranking, closed: bool, lowercase: Lowercase, fold_digits: bool) -> Self:
+        terms = [term for term, _ in ranking]
+        vocabulary = cls(terms, closed=closed, lowercase=lowercase, fold_digits=fold_digits)
+        vocabulary._counts = [count for _, count in ranking]
+        return vocabulary
+
+    def save(self, output: Place) -> None:
+        """Write the terms, counts and settings as JSON."""
+        content = {"format": FILE_FORMAT, "version": FILE_VERSION, "closed": self.closed}
+        content |= {"lowercase": self.lowercase, "fold_digits": self.fold_digits}
+        content |= {"terms": self._terms[self.reserved :], "counts": self._counts}
+        with Output(output) as out:  # bytes that are not UTF-8 become JSON's escapes of lone surrogates
+            out.write(json.dumps(content, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
+
+    @property
+    def lowercase(self) -> Lowercase:
+        return self._folding.lowercase
+
+    @property
+    def fold_digits(self) -> bool:
+        return self._folding.digits
+
+    @property
+    def padding_id(self) -> int:
+        return IGNORED if self.closed else PADDING_ID
+
+    @property
+    def counts(self) -> list[int] | None:
+        """How often each id's term was seen (0 for reserved ids), or None if the terms were not counted."""
+        return None if self._counts is None else [0] * self.reserved + self._counts
+
+    def __len__(self) -> int:
+        return self.reserved + len(self._table)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._terms)
+
+    def __contains__(self, term: object) -> bool:
+        return isinstance(term, str | bytes) and self._find(term) >= 0
+
+    def __getitem__(self, term: str | bytes) -> int:
+        number = self._find(term)
+        if number < 0 and self.closed:
+            raise self.unknown(as_bytes(term))
+        return UNKNOWN_ID if number < 0 else number + self.reserved
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both give the same ids."""
+        if not isinstance(other, Vocabulary):
+            return NotImplemented
+        return (self.closed, self._folding, self._terms) == (other.closed, other._folding, other._terms)
+
+    def __hash__(self) -> int:
+        return hash((self.closed, self._folding, len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary: {len(self)} ids, {'closed' if self.closed else 'open'}>"
+
+    def encode(self, terms: Iterable[str | bytes]) -> NDArray[np.int64]:
+        """The ids that a Loader would give. An empty string is a missing value."""
+        strings = _pack(terms)
+        ids = self.ids_of(strings)
+        if self.closed and NOT_FOUND in ids:
+            raise self.unknown(strings.item(ids.index(NOT_FOUND)))
+        return np.array(ids, np.int64)
+
+    def decode(self, ids: ArrayLike) -> list[str]:
+        """The term of each id of one sequence. Padding, -100 too, becomes `<pad>`."""
+        numbers: Any = ids
+        terms = []
+        for number in numbers.tolist() if hasattr(numbers, "tolist") else numbers:
+            if not hasattr(number, "__index__") or not (number == IGNORED or 0 <= number < len(self)):
+                raise UsageError(f"expected ids from 0 to {len(self) - 1}, and got {excerpt(repr(number))}")
+            terms.append(RESERVED_TERMS[PADDING_ID] if number == IGNORED else self._terms[number])
+        return terms
+
+    def ids_of(self, strings: Strings) -> array[int]:
+        """`encode` for the Loader, which finds the record of a NOT_FOUND itself."""
+        unknown, missing = (NOT_FOUND, IGNORED) if self.closed else (UNKNOWN_ID, UNKNOWN_ID)
+        return self._folding.apply(strings).ids(self._table, self.reserved, unknown, missing)
+
+    def unknown(self, term: bytes, what: str = "the value") -> UnknownTermError:
+        advice = "build it from all the data that it will meet, or leave it open"
+        return UnknownTermError(f"{what} {excerpt(term)} is not in the closed vocabulary; {advice}")
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        terms = (self._table.term(number) for number in range(len(self._table)))
+        return [
+            *RESERVED_TERMS[: self.reserved],
+            *(term.decode("utf-8", "surrogateescape") for term in terms),
+        ]
+
+    def _find(self, term: str | bytes) -> int:
+        folded = self._folding.apply(_pack([term])).item(0) if any(self._folding) else as_bytes(term)
+        return self._table.find_term(folded)
+
+
+def as_bytes(term: str | bytes) -> bytes:
+    if isinstance(term, bytes):
+        return bytes(term)
+    if not isinstance(term, str):
+        raise UsageError(
+            f"a term is a str or bytes, not {type(term).__name__}; `decode` turns ids into terms"
+        )
+    try:
+        return term.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return term.encode("utf-8", "surrogatepass")
+
+
+def _pack(terms: Iterable[str | bytes]) -> Strings:
+    if isinstance(terms, str | bytes):
+        raise UsageError(f"expected a list of terms, not the one string {excerpt(terms)}")
+    encoded = [term if type(term) is bytes else as_bytes(term) for term in terms]
+    return Strings(b"".join(encoded), array("q", accumulate(map(len, encoded), initial=0)).tobytes())
+
+
+def _scan_dataset(data: Dataset, field: str, consume: Callable[[list[Strings]], None]) -> None:
+    message = message_of(data)
+    first = 0
+    for block in data.blocks():
+        try:
+            consume(strings_of(block, message, [field]))
+        except BadRow as bad:
+            raise data.blame(first + bad.row, bad.error) from None
+        first += block.count
+
+
+def _read_text(source: Place) -> str:
+    with open_input(source) as stream:
+        if stream.want(MAX_FILE_SIZE + 1):
+            raise FormatError("this is over 1 GiB, so it is no vocabulary", stream.name)
+        content = stream.read(stream.available)
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        cause = f"byte 0x{error.object[error.start]:02X} is not UTF-8; save the vocabulary as UTF-8"
+        raise FormatError(cause, stream.name, line=error.object.count(b"\n", 0, error.start) + 1) from None
+
+
+def _parse_saved(text: str, name: str) -> tuple[list[bytes], list[int] | None, tuple[bool, Lowercase, bool]]:
+    try:
+        saved = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = f"this is no complete JSON: {getattr(error, 'msg', error)}"
+        raise FormatError(cause, name, line=getattr(error, "lineno", None)) from None
+    if saved.get("format") != FILE_FORMAT:
+        raise FormatError(
+            "this JSON was not written by Vocabulary.save; pass its terms to Vocabulary()", name
+        )
+    if saved.get("version") != FILE_VERSION:
+        version = excerpt(repr(saved.get("version")))
+        raise FormatError(f"this vocabulary has the version {version}; upgrade recordio to read it", name)
+    terms, counts = saved.get("terms"), saved.get("counts")
+    closed, lowercase, digits = saved.get("closed"), saved.get("lowercase"), saved.get("fold_digits")
+    if not (
+        _is_list_of(terms, str)
+        and (counts is None or (_is_list_of(counts, int) and len(counts) == len(terms)))
+        and _is_list_of([closed, digits, lowercase != "ascii" and lowercase], bool)
+    ):
+        raise FormatError("this vocabulary's terms, counts or settings are damaged", name)
+    return [as_bytes(term) for term in terms], counts, (closed, lowercase, digits)
+
+
+def _is_list_of(items: object, kind: type) -> bool:
+    return isinstance(items, list) and all(type(item) is kind for item in items)
