@@ -2,12 +2,14 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
 from ..documents import ReadSettings
+from ..documents.context import named_inputs
+from ..documents.descriptors import chosen_message
 from ..documents.registry import RECORDS, format_names
 from ..jobs.inputs import Inputs
 from ..streams.compression import COMPRESSIONS
@@ -59,6 +61,16 @@ _READING = [
         callback=_parse_options,
         help="An option of a format.",
     ),
+    click.option(
+        "--columns", metavar="NAME,...", help="The layout of a corpus in columns, such as word,tag,ner."
+    ),
+    click.option(
+        "--context", metavar="FILE", help="A SyntaxNet context.pbtxt. Each INPUT is then a name in it."
+    ),
+    click.option("--message", metavar="NAME", help="The payloads' protobuf message, such as package.Name."),
+    click.option(
+        "--descriptor-set", metavar="FILE", help="Where --message is defined: protoc's --descriptor_set_out."
+    ),
     click.option("--encoding", metavar="NAME", help="The encoding of text inputs. [default: utf-8]"),
     click.option(
         "--max-record-size", type=Size(), default="2G", show_default=True, help="Refuse larger records."
@@ -98,8 +110,22 @@ def reads_inputs(command: Command) -> Command:
     """Add INPUT... and the options for reading, and pass them to the command as `inputs`."""
 
     @functools.wraps(command)
-    def with_inputs(paths: tuple[str, ...], **arguments: Any) -> None:
+    def with_inputs(
+        paths: Sequence[str],
+        columns: str | None,
+        context: str | None,
+        descriptor_set: str | None,
+        **arguments: Any,
+    ) -> None:
         settings = {name: arguments.pop(name) for name in ReadSettings._fields if name in arguments}
+        if columns is not None:
+            settings["options"]["columns"] = columns
+        if context is not None:
+            paths, settings["format"], settings["options"] = named_inputs(
+                context, paths, settings["format"], settings["options"]
+            )
+        message = settings["options"].pop("message", None)
+        settings["message"] = chosen_message(settings["message"] or message, descriptor_set)
         command(inputs=Inputs(paths, ReadSettings(**settings)), **arguments)
 
     for decorate in reversed(_READING):

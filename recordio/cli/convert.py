@@ -41,6 +41,8 @@ def command(
       cat train.conllu | recordio convert - > train.tfrecord
       recordio convert train.tfrecord | head
       recordio convert 'web/*.txt.xz' -o web.tfrecord.gz
+      recordio convert ner.txt --columns word,tag,ner --to jsonl
+      recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
     with progress_bar(inputs, wanted=not quiet and not is_terminal(output)):
         result = convert_inputs(inputs, output, WriteSettings(to, {}, compression, jobs))

@@ -1,6 +1,7 @@
 """Corpora: the formats' interface and registry, and reading and writing through them."""
 
 from .columns import ColumnFormat
+from .descriptors import load_message
 from .format import DocumentFormat, Rendered, TextBlock
 from .kernel_format import KernelFormat
 from .reader import TextReader
@@ -21,6 +22,7 @@ __all__ = [
     "TextBlock",
     "TextReader",
     "TextWriter",
+    "load_message",
     "read_blocks",
     "register_format",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ..errors import RecordioError, UsageError
+from ..errors import RecordioError, UsageError, excerpt
 from ..kernels.column_layout import Layout
 from ..kernels.column_parser import ColumnParser
 from ..kernels.column_renderer import ColumnRenderer
@@ -13,6 +13,20 @@ from ..kernels.lines import Cutter
 from ..kernels.memory import Fault
 from .faults import reading_error
 from .kernel_format import KernelFormat
+
+MAX_COLUMNS = 256
+CONLLU_COLUMNS = {
+    "ID": "id",
+    "FORM": "word",
+    "LEMMA": "lemma",
+    "UPOS": "category",
+    "XPOS": "tag",
+    "FEATS": "feats",
+    "HEAD": "head",
+    "DEPREL": "label",
+    "DEPS": "deps",
+    "MISC": "misc",
+}
 
 
 class ColumnFormat(KernelFormat):
@@ -30,27 +44,38 @@ class ColumnFormat(KernelFormat):
     separator: str = "\t"  # between the cells that are written
     spaced_text: bool = True  # a derived text has spaces between its words
     declaration: str = ""  # what a `# global.columns` comment must say, if there is one
-    boundary: ClassVar[str] = ""  # the first cell of a line that separates documents
+    words_only: ClassVar[bool] = False  # comments, multiword tokens and empty nodes are read, but not written
+    boundary_comments: ClassVar[bool] = False  # document boundaries are kept in comments
+    boundary: str = ""  # the first cell of a line that separates documents
     terminator: ClassVar[str] = ""  # the line that ends a sentence, in place of a blank one
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        names = [name for name in self.columns if name != "_"]
+        self.set_columns(self.columns)
+
+    def set_columns(self, columns: Sequence[str]) -> None:
+        """For a format whose layout depends on the file. Call it before anything is read or written."""
+        self.columns = columns
+        names = [name for name in columns if name != "_"]
         if (
-            not names
-            or len(set(names)) < len(names)
-            or "argument" in self.columns[:-1]
-            or names == ["argument"]
+            len(set(names)) < len(names)
+            or "argument" in columns[:-1]
+            or names in ([], ["argument"])
+            or "" in names
         ):
-            raise UsageError(f"the columns are {','.join(self.columns)}; name each once, and `argument` last")
+            raise UsageError(
+                f"the columns are {excerpt(','.join(columns))}; name each once, and `argument` last"
+            )
+        if len(columns) > MAX_COLUMNS:
+            raise UsageError(f"there are {len(columns)} columns, and the limit is {MAX_COLUMNS}")
         kept = {*names}
         if "feats" in kept:
             kept.add("morphology")
-        if "id" in kept:
+        if "id" in kept and not self.words_only:
             kept |= {"multiword_token", "empty_node"}
-        if self.comments:
+        if self.comments and not self.words_only:
             kept |= {"docid", "text", "comment"}
-        if self.boundary:
+        if self.boundary or self.boundary_comments:
             kept.add("boundary")
         self.keeps = frozenset(kept)
 
@@ -62,15 +87,15 @@ class ColumnFormat(KernelFormat):
         return Cutter(False, self.comments, self.boundary.encode(), self.terminator.encode())
 
     def parser(self) -> ColumnParser:
-        return ColumnParser(self._layout())
+        return ColumnParser(self.layout())
 
     def renderer(self) -> ColumnRenderer:
-        return ColumnRenderer(self._layout())
+        return ColumnRenderer(self.layout())
 
     def explain(self, fault: Fault, record: bytes) -> RecordioError:
         return reading_error(fault, record, self.name, len(self.columns) - ("argument" in self.columns))
 
-    def _layout(self) -> Layout:
+    def layout(self) -> Layout:
         return Layout(
             self.columns,
             self.cutter(),
@@ -79,4 +104,12 @@ class ColumnFormat(KernelFormat):
             self.placeholder,
             self.spaced_text,
             self.declaration,
+            self.words_only,
+            self.boundary_comments,
         )
+
+
+def declared_columns(line: str) -> list[str]:
+    """The names in a `# global.columns = ` comment, or none if the line is another."""
+    key, _, names = line.partition("=")
+    return names.split() if key[:1] == "#" and key[1:].strip() == "global.columns" else []

@@ -28,7 +28,7 @@ def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -
     while True:
         spans = cutter.cut(source.buffer, source.start, source.end, final)
         size, lines, bounds = cutter.stop, cutter.line_count, memoryview(spans).cast("q")
-        if boundary and spans and not final and not source.is_idle():
+        if boundary and spans and not final and _may_end_in_boundary(source, size, boundary):
             # A boundary at the very end belongs to the last sentence, so that one waits for what follows.
             spans, size = spans[:-16], bounds[-2]
             lines = source.buffer.count(b"\n", source.start, source.start + size)
@@ -57,6 +57,12 @@ def _read_on(source: Input, limit: int) -> bool:
     while more and source.available < enough and not source.is_idle():
         more = source.fill()
     return more
+
+
+def _may_end_in_boundary(source: Input, size: int, boundary: bytes) -> bool:
+    """On a pipe that has paused, only if something like a boundary has come after the first `size` bytes."""
+    rest = source.buffer[source.start + size : min(source.end, source.start + size + len(boundary))]
+    return (bool(rest) and boundary.startswith(rest)) or not source.is_idle()
 
 
 def _only_boundaries(text: bytes, boundary: bytes) -> bool:

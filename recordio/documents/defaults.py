@@ -1,27 +1,47 @@
-"""The format that records are written in when nobody has chosen one."""
+"""The format that records are written in when nobody has chosen one. It is one that loses nothing."""
 
 from ..errors import FormatError
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
-from .registry import FormatChoice
+from .format import fields_of
+from .registry import FormatChoice, make_format
 from .target import TextTarget
 
-# What CoNLL-U has no place for, and no format in which one would rather see a treebank has either.
-_INCIDENTAL = {"break_level", "unknown fields"}
+# SyntaxNet sets it beside its annotation, for which a treebank is still the format to expect. It gets a warning.
+_INCIDENTAL = {"break_level"}
+_UNANNOTATED = {"word", "text", "docid", "break_level"}
 
 
 def default_format(first: RecordBlock) -> FormatChoice:
-    if kind_of_block(first) not in ("Sentence", "undecided"):
-        raise FormatError("these records are no Sentences; name a format for them with --to", first.path)
-    return "conllu"
+    """CoNLL-U for Sentences, or the nearest format that holds all of the first block; JSON Lines for the rest."""
+    if kind_of_block(first) != "Sentence":
+        return "jsonl"
+    fields = fields_of(first)
+    if fields & {"unknown fields", "more columns"} or "word" not in fields or _is_segmentation(fields):
+        return "jsonl"
+    fields -= _INCIDENTAL
+    if _holds("conllu", fields):
+        return "conllu"
+    if fields & {"argument", "FILLPRED"}:  # the number of columns varies, which CoNLL-U Plus does not allow
+        return "conll2009" if _holds("conll2009", fields - {"text"}) else "jsonl"
+    return "conllup" if all(name.split() == [name] for name in fields) else "jsonl"
 
 
 def readable_format(first: RecordBlock) -> FormatChoice:
     """How a terminal is shown the records that a file would get."""
-    return default_format(first)
+    is_plain = kind_of_block(first) == "Sentence" and "unknown fields" not in fields_of(first)
+    return "sentence-prototext" if is_plain else "jsonl"
 
 
 def refuse_unchosen_loss(target: TextTarget) -> None:
     if lost := target.dropped - _INCIDENTAL:
         cause = f"{target.format.name} has no place for {', '.join(sorted(lost))}"
         raise FormatError(f"{cause}; choose a format with --to (jsonl keeps everything)", target.output.name)
+
+
+def _is_segmentation(fields: frozenset[str]) -> bool:
+    return "break_level" in fields and fields <= _UNANNOTATED
+
+
+def _holds(name: str, fields: frozenset[str]) -> bool:
+    return fields <= (make_format(name, {}).keeps or fields)

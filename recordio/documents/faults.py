@@ -17,6 +17,7 @@ _READING = {
     "late comment": "a comment comes after a sentence's first word; is a blank line missing before it?",
     "other columns": "this names other columns than the file began with, or than {format} has (see --from conllup)",
     "inner boundary": "a document boundary lies inside a sentence; is a blank line missing before it?",
+    "segment row": "the row is not a word, a tab, and SPACE or NO_SPACE: {line}",
     "no words": "no words follow {line}",
     "too large": "the sentence is over protobuf's limit of 2 GiB",
 }
@@ -29,6 +30,7 @@ _WRITING = {
     "line break in docid": "its docid has a line break",
     "line break in comment": "a comment has a line break",
     "delimiter in cell": "token[{detail}] has a tab, line break or column separator in a field",
+    "delimiter in word": "the word or tag of token[{detail}] has a space or a line break",
     "misread row": "the row of token[{detail}] would be read back as something else",
     "stored head": "the head of token[{detail}] is no token's index, or -1",
     "stored range": "multiword_token[{detail}] is out of order, or covers tokens that are not there",

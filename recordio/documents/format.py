@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from ..errors import FormatError, RecordioError, UsageError, check_choice
 from ..kernels.framing import add_record
@@ -101,8 +101,12 @@ class DocumentFormat:
 
     # What follows serves formats that have a header, or work on many records at once.
 
+    def with_options(self, **changes: Any) -> Self:
+        """A copy in which some options differ."""
+        return type(self)(**{name: getattr(self, name) for name in self.options} | changes)
+
     def for_input(self, source: Any) -> DocumentFormat:
-        """The format to read one input with. `source.first_line()` looks at it without consuming it."""
+        """The format to read one input with. `source.samples()` looks at it without consuming it."""
         return self
 
     def for_output(self, first: RecordBlock) -> tuple[DocumentFormat, bytes]:
@@ -182,13 +186,7 @@ class DocumentFormat:
     def _dropped(self, block: RecordBlock) -> frozenset[str]:
         if self.keeps is None or self.kind != "Sentence":
             return frozenset()
-        census = Renderer()
-        while census.index < block.count:
-            try:
-                census.run(block.data)
-            except Fault:  # reported when the record is parsed
-                continue
-        return frozenset(census.fields_seen() - self.keeps)
+        return fields_of(block) - self.keeps
 
     def _blame(self, block: TextBlock, index: int, error: Exception) -> RecordioError:
         if isinstance(error, UnicodeDecodeError) and error.encoding == "utf-8":
@@ -205,6 +203,17 @@ class DocumentFormat:
         fault = FormatError(f"{self.name}: {error if isinstance(error, ValueError) else repr(error)}")
         fault.__cause__ = error
         return fault
+
+
+def fields_of(block: RecordBlock) -> frozenset[str]:
+    """The fields and named columns that the Sentences of a block hold, by the names that `keeps` uses."""
+    census = Renderer()
+    while census.index < block.count:
+        try:
+            census.run(block.data)
+        except Fault:  # reported when the record is parsed
+            continue
+    return frozenset(census.fields_seen())
 
 
 def _typed(name: str, value: Any, default: Any) -> Any:

@@ -57,13 +57,15 @@ class KernelFormat(DocumentFormat):
     def from_string(self, key: str, text: str) -> Iterator[Sentence]:
         data = text.encode()
         block = TextBlock(data, self.cutter().cut(data, 0, len(data), True), "", -1, 1, 0)
-        for records in self._parse(block, key):
+        for records in self.parse_keyed(block, key):
             if isinstance(records, RecordioError):
                 raise records
-            yield from map(message_class(None).FromString, records.payloads())
+            yield from map(message_class(self.message).FromString, records.payloads())
 
     def to_string(self, sentence: Sentence) -> str:
-        rendered, *rest = self.render_block(RecordBlock.of([sentence.SerializePartialToString()]))
+        rendered, *rest = self.render_block(
+            RecordBlock.of([sentence.SerializePartialToString(deterministic=True)])
+        )
         if isinstance(rendered, RecordioError) or rest:
             error = next(item for item in (rendered, *rest) if isinstance(item, RecordioError))
             error.record = None
@@ -71,7 +73,7 @@ class KernelFormat(DocumentFormat):
         return rendered.text.decode()
 
     def parse_block(self, block: TextBlock) -> Iterator[RecordBlock | RecordioError]:
-        return self._parse(block, block.key_prefix)
+        return self.parse_keyed(block, block.key_prefix)
 
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
         renderer = _reuse(self._spares.renderers, self.renderer)
@@ -88,7 +90,8 @@ class KernelFormat(DocumentFormat):
                 yield error
         self._spares.renderers.append(renderer)
 
-    def _parse(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
+    def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
+        """The docids are `key` and each number, or `key` alone if the block starts at -1."""
         parser = _reuse(self._spares.parsers, self.parser)
         parser.index = 0
         while parser.index < block.size:

@@ -1,5 +1,7 @@
 """Reading a corpus sentence by sentence."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,15 +10,17 @@ from ..records.messages import message_class, parse_messages
 from ..records.reader import Reader
 from ..streams import Place, Sources
 from ..streams.encoding import check_encoding
+from .context import Context, named_inputs
 from .cutting import MAX_SENTENCE_SIZE
-from .registry import FormatChoice, make_format
+from .registry import FormatChoice, is_records, make_format
 from .source import ReadSettings, Source
 
 
 class TextReader(Reader[Any]):
     """The messages of corpora, plain or compressed: Sentences, in most formats.
 
-    `format` defaults to what the content and name say. Other keywords are the format's options.
+    `format` defaults to what the content and name say. With a `context`, `source` names its inputs. Other keywords
+    are the format's options.
     """
 
     def __init__(
@@ -24,13 +28,16 @@ class TextReader(Reader[Any]):
         source: Sources,
         format: FormatChoice | None = None,
         *,
+        context: Context | None = None,
         encoding: str | None = None,
         on_error: OnError = "raise",
         max_sentence_size: int = MAX_SENTENCE_SIZE,
         **options: Any,
     ) -> None:
         check_encoding(encoding)
-        if format is not None:
+        if context is not None:
+            source, format, options = named_inputs(context, source, format, options)
+        if format is not None and not is_records(format):
             format, options = make_format(format, options), {}
         self._settings = ReadSettings(
             format, options, encoding, on_error, max_sentence_size=max_sentence_size

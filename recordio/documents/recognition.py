@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..errors import FormatError
+from ..errors import FormatError, warn
 from ..kernels.framing import HEADER_SIZE, claimed_length
 from ..streams import Input
 from ..streams.content import name_foreign_content
@@ -28,9 +28,8 @@ def recognise_format(source: Input) -> type[DocumentFormat]:
     while source.available < SAMPLE_SIZE:
         before = source.available
         if source.is_idle():
-            confidence, best = _most_confident(
-                local_formats(), Sample(source.name, source.peek(before), False)
-            )
+            arrived = source.peek(before).rpartition(b"\n")[0]  # half a row could pass for another format's
+            confidence, best = _most_confident(local_formats(), Sample(source.name, arrived + b"\n", False))
             if confidence == Confidence.CERTAIN and best is not None:
                 return best
         if len(source.peek(before + 1)) == before:
@@ -42,7 +41,12 @@ def recognise_format(source: Input) -> type[DocumentFormat]:
     confidence, best = _most_confident(local_formats(), sample)
     if confidence < Confidence.NAMED:
         rival_confidence, rival = _most_confident(plug_in_formats(), sample)
-        best = rival if rival_confidence > confidence else best
+        if rival_confidence > confidence:
+            confidence, best = rival_confidence, rival
+    if confidence == Confidence.POSSIBLE:
+        from .tables import refuse_table
+
+        refuse_table(sample)
     if best is None:
         raise FormatError(
             "this is neither text nor a TFRecord file; if it is, say so with --from", source.name
@@ -55,7 +59,13 @@ def _most_confident(
 ) -> tuple[Confidence, type[DocumentFormat] | None]:
     best: tuple[Confidence, type[DocumentFormat] | None] = Confidence.NO, None
     for candidate in formats:
-        confidence = candidate.recognise(sample)
+        try:
+            confidence = Confidence(candidate.recognise(sample))
+        except Exception as error:  # a faulty plug-in must not take the other formats with it
+            warn(f"the format {candidate.name} fails to look at {sample.name}: {error!r}")
+            continue
         if confidence > best[0]:
             best = confidence, candidate
+        if confidence == Confidence.CERTAIN:
+            break
     return best

@@ -45,7 +45,10 @@ def find_format(name: str) -> type[DocumentFormat]:
 
 def local_formats() -> Iterator[type[DocumentFormat]]:
     """The formats that are built in or registered, which are found without searching the installed packages."""
-    for name in sorted({*_built_in(), *_registered}):
+    # Each is imported as it is reached, so the commonest comes first, after those of the user's own.
+    for name in sorted(
+        {*_built_in(), *_registered}, key=lambda name: (name in _built_in(), name != "conllu", name)
+    ):
         yield find_format(name)
 
 
@@ -64,6 +67,13 @@ def make_format(choice: FormatChoice, options: Mapping[str, Any]) -> DocumentFor
             raise UsageError(f"give the options {', '.join(options)} to the format's constructor")
         return choice
     return (find_format(choice) if isinstance(choice, str) else choice)(**options)
+
+
+def option_names(choice: FormatChoice | None) -> set[str]:
+    """The options that are still open in a choice of format."""
+    if choice is None or is_records(choice) or isinstance(choice, DocumentFormat):
+        return set()
+    return set((find_format(choice) if isinstance(choice, str) else choice).options)
 
 
 def is_records(choice: FormatChoice | None) -> bool:
@@ -87,8 +97,12 @@ def _load_plug_in(name: str) -> type[DocumentFormat]:
     point = _entry_points()[name]
     try:
         loaded = point.load()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise RecordioError(f"the plug-in for {name} ({point.value}) fails to load: {error!r}") from error
     if not (isinstance(loaded, type) and issubclass(loaded, DocumentFormat)):
         raise RecordioError(f"the plug-in for {name} ({point.value}) is no subclass of DocumentFormat")
+    if getattr(loaded, "name", "").lower() != name:
+        raise RecordioError(
+            f"the plug-in for {name} ({point.value}) needs `name = {name!r}`, as its entry point"
+        )
     return loaded

@@ -1,5 +1,7 @@
 """The start of an input, from which formats say whether it is theirs."""
 
+import io
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
@@ -24,16 +26,26 @@ class Sample:
         self.data = data
         self.whole = whole
 
+    def __iter__(self) -> Iterator[str]:
+        """The complete lines, or else the start of the first, without BOMs and line ends. A blank line is ""."""
+        for data in io.BytesIO(self.data):
+            if data.endswith(b"\n") or self.whole or len(data) == len(self.data):
+                line = data.decode(errors="replace").lstrip("\ufeff").rstrip("\r\n")
+                yield line if line.strip(" \t") else ""
+
     @cached_property
     def lines(self) -> list[str]:
-        """The complete lines, without BOMs and line ends. A blank line is ""."""
-        lines = self.data.decode(errors="replace").split("\n")
-        if not self.whole and len(lines) > 1:
-            lines.pop()
-        return [
-            line if line.strip(" \t") else ""
-            for line in (line.lstrip("\ufeff").rstrip("\r") for line in lines)
-        ]
+        return list(self)
+
+    @cached_property
+    def first_line(self) -> str:
+        """The first line that is not blank, or ""."""
+        return next(filter(None, self), "")
+
+    @cached_property
+    def first_row(self) -> str:
+        """The first line that is neither blank nor a `#` comment, or ""."""
+        return next((line for line in self if line and line[0] != "#"), "")
 
 
 def has_extension(name: str, extensions: tuple[str, ...]) -> bool:

@@ -14,8 +14,8 @@ from ..streams.workers import Workers
 from .cutting import MAX_SENTENCE_SIZE, text_blocks
 from .format import DocumentFormat, TextBlock
 from .recognition import holds_records, recognise_format
-from .registry import RECORDS, FormatChoice, is_records, make_format
-from .sample import SAMPLE_SIZE
+from .registry import RECORDS, FormatChoice, is_records, make_format, option_names
+from .sample import SAMPLE_SIZE, Sample
 
 Result = TypeVar("Result")
 Piece = TextBlock | RecordBlock | RecordioError
@@ -28,6 +28,7 @@ class ReadSettings(NamedTuple):
     on_error: OnError = "raise"
     max_record_size: int = MAX_RECORD_SIZE
     max_sentence_size: int = MAX_SENTENCE_SIZE
+    message: type[Any] | None = None  # the class of the payloads, if the user has named it
 
 
 class Source:
@@ -50,16 +51,22 @@ class Source:
     def format_name(self) -> str:
         return RECORDS if self.format is None else self.format.name
 
+    def samples(self, limit: int = SAMPLE_SIZE) -> Iterator[Sample]:
+        """Ever longer starts of the input, up to `limit` bytes. Only asking for the next may wait on a pipe."""
+        size = max(1, min(self.input.available, SAMPLE_SIZE))
+        while True:
+            head = self.input.peek(size)
+            whole = len(head) < size
+            if whole or size >= limit:
+                yield Sample(self.name, head, whole)
+                return
+            yield Sample(self.name, head[: head.rfind(b"\n") + 1], False)
+            self.input.peek(size + 1)
+            size = min(max(size + 1, self.input.available) if size < SAMPLE_SIZE else 2 * size, limit)
+
     def first_line(self) -> str:
         """The first line that is not blank, without BOM and line end, or "" if none is near."""
-        size = 1
-        while size <= SAMPLE_SIZE:
-            head = self.input.peek(max(size, min(self.input.available, SAMPLE_SIZE)))
-            line, newline, _ = head.decode(errors="replace").lstrip("\ufeff \t\r\n").partition("\n")
-            if newline or len(head) < size:
-                return line.rstrip("\r")
-            size = len(head) + 1
-        return ""
+        return next((sample.first_line for sample in self.samples() if sample.first_line), "")
 
     def pieces(self) -> Iterator[Piece]:
         settings = self.settings
@@ -133,10 +140,17 @@ class Source:
             self._refuse_binary(encoding)
         if encoding is not None:
             self.input = RecodedInput(self.input, encoding)
+        options = dict(self.settings.options)
         if choice is None and not self.is_empty:
-            choice = recognise_format(self.input)
-        if choice is not None:
-            self.format = make_format(choice, self.settings.options).for_input(self)
+            choice = "columns" if "columns" in options else recognise_format(self.input)
+        if choice is None:
+            return
+        if self.settings.message is not None and "message" in option_names(choice):
+            options["message"] = self.settings.message
+        try:
+            self.format = make_format(choice, options).for_input(self)
+        except FormatError as error:
+            raise error.at(self.name) from None
 
     def _holds_records(self, encoding: str | None) -> bool:
         if encoding is None:

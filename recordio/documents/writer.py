@@ -9,6 +9,7 @@ from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
 from ..records.writer import BUFFER_SIZE, Writer
 from ..streams import Place, name_of
+from .context import Context, named_output
 from .format import Rendered
 from .registry import FormatChoice, is_records, make_format
 from .target import TextTarget, format_of_name
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 class TextWriter(Writer):
     """Writes messages as a corpus. One that the format cannot hold raises at its `write`, and is left out.
 
-    `format` defaults to what the name says, or else CoNLL-U. Other keywords are the format's options.
+    `format` defaults to what the name says, or else CoNLL-U. With a `context`, `destination` names one of its
+    inputs. Other keywords are the format's options.
     """
 
     def __init__(
@@ -28,11 +30,18 @@ class TextWriter(Writer):
         destination: Place,
         format: FormatChoice | None = None,
         *,
+        context: Context | None = None,
         compression: str | None = None,
         encoding: str | None = None,
         **options: Any,
     ) -> None:
-        choice = format or format_of_name(name_of(destination)) or "conllu"
+        if context is not None:
+            (destination,), format, options = named_output(context, destination, format, options)
+        choice = (
+            format
+            or format_of_name(name_of(destination))
+            or ("columns" if "columns" in options else "conllu")
+        )
         if is_records(choice):
             raise UsageError(
                 "this names a TFRecord file, which ProtoRecordWriter writes", name_of(destination)
@@ -50,6 +59,8 @@ class TextWriter(Writer):
         self._pending_size = 0
 
     def write(self, message: Message) -> None:
+        if self._number == 0:
+            self._adopt(message)
         block = RecordBlock.of([self._serialize(message)], self._output.name, self._number)
         self._number += 1
         self._target.begin(block)
@@ -65,6 +76,13 @@ class TextWriter(Writer):
         if not self._output.closed:
             super().close()
             self._target.report_dropped()
+
+    def _adopt(self, first: Message) -> None:
+        """A format for any message takes the class of the first, unless it was given one."""
+        chosen = self._target.format
+        if "message" in chosen.options and chosen.message is None and hasattr(first, "DESCRIPTOR"):
+            self._target.format = chosen.with_options(message=type(first))
+            self._serialize = Serializer(type(first), complete=not chosen.verbatim)
 
     def _drain(self) -> None:
         pending, self._pending, self._pending_size = self._pending, [], 0

@@ -1,11 +1,16 @@
 """Converting between corpora and record files."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..documents import DocumentFormat, ReadSettings
+from ..documents import ReadSettings, Source
+from ..documents.context import Context, named_inputs
 from ..documents.cutting import MAX_SENTENCE_SIZE
-from ..documents.registry import FormatChoice, find_format, is_records
+from ..documents.descriptors import chosen_message
+from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
 from ..documents.target import format_of_name
 from ..errors import OnError, RecordioError, UsageError, error_handler
 from ..records import MAX_RECORD_SIZE
@@ -28,6 +33,9 @@ def convert(
     *,
     from_format: FormatChoice | None = None,
     to_format: FormatChoice | None = None,
+    context: Context | None = None,
+    message: type[Any] | str | None = None,
+    descriptor_set: Place | None = None,
     encoding: str | None = None,
     compression: str | None = None,
     on_error: OnError = "raise",
@@ -40,8 +48,14 @@ def convert(
 
     `from_format` defaults to what each input's content says. `to_format` defaults to what the destination's
     name says, or else to the opposite of the input: records for a corpus, and text for records.
+    With a `context`, `source` names its inputs. `message` is the payloads' class, or its name in `descriptor_set`.
     """
-    reading = ReadSettings(from_format, options, encoding, on_error, max_record_size, max_sentence_size)
+    if context is not None:
+        source, from_format, options = named_inputs(context, source, from_format, options)
+    message = chosen_message(message, descriptor_set)
+    reading = ReadSettings(
+        from_format, options, encoding, on_error, max_record_size, max_sentence_size, message
+    )
     return convert_inputs(
         Inputs(source, reading), destination, WriteSettings(to_format, {}, compression, jobs)
     )
@@ -49,7 +63,8 @@ def convert(
 
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     refuse_overlap(inputs.places, [place])
-    report = error_handler(inputs.settings.on_error)
+    settings = inputs.settings
+    report = error_handler(settings.on_error)
     skipped = 0
 
     def on_error(error: RecordioError) -> None:
@@ -58,36 +73,47 @@ def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Conv
         skipped += 1
 
     to_format = writing.format or format_of_name(name_of(place))
-    read_options, write_options = _share_options(inputs.settings.options, inputs.settings.format, to_format)
-    inputs.settings = inputs.settings._replace(options=read_options)
-    if inputs.settings.on_error != "raise":
-        inputs.settings = inputs.settings._replace(on_error=on_error)
+    read_options, write_options = _share_options(settings.options, settings.format, to_format)
+    inputs.settings = settings._replace(
+        options=read_options, on_error="raise" if settings.on_error == "raise" else on_error
+    )
+    sources: Iterator[Source] = (source for source in inputs if not source.is_empty)
+    if settings.message is not None or "columns" in read_options:  # with records, they describe the output
+        first = list(islice(sources, 1))
+        sources = chain(first, sources)
+        if first and first[0].format is None:
+            to_format = to_format or ("columns" if settings.message is None else "jsonl")
+            writing = writing._replace(format=to_format)
+            _, write_options = _share_options(settings.options, RECORDS, to_format)
+    if settings.message is not None and "message" in option_names(to_format):
+        write_options["message"] = settings.message
     from_formats: dict[str, None] = {}
     destination = Destination(place, writing._replace(options=write_options), on_error)
     with destination, Workers(writing.jobs) as workers:
-        for source in inputs:
-            if not source.is_empty:
-                from_formats[source.format_name] = None
-                destination.expect(records=source.format is not None)
-                pause = destination.flush if destination.holds_back else None
-                source.process(destination.prepare, destination.write, workers, pause)
+        for source in sources:
+            from_formats[source.format_name] = None
+            destination.expect(records=source.format is not None)
+            pause = destination.flush if destination.holds_back else None
+            source.process(destination.prepare, destination.write, workers, pause)
     return Converted(destination.count, skipped, list(from_formats), destination.format_name)
 
 
 def _share_options(
     options: Mapping[str, Any], from_format: FormatChoice | None, to_format: FormatChoice | None
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Each option goes to the formats that have it. A format yet to be recognised gets those that remain."""
-    readable, writable = _option_names(from_format), _option_names(to_format)
+    """Each option goes to the formats that have it. A format yet to be recognised gets those that remain.
+
+    `columns` describes a corpus that is read, unless the output's format is `columns` itself.
+    """
+    readable, writable = option_names(from_format), option_names(to_format)
+    if to_format != "columns" and not is_records(from_format):
+        writable -= {"columns"}
     if from_format is None:
         readable = options.keys() - writable
     for name in options.keys() - readable - writable:
         known = ", ".join(sorted(readable | writable)) or "none"
         raise UsageError(f"there is no option {name!r}; these formats have {known}")
-    return tuple({name: options[name] for name in names & options.keys()} for names in (readable, writable))  # type: ignore[return-value]
-
-
-def _option_names(choice: FormatChoice | None) -> set[str]:
-    if choice is None or is_records(choice) or isinstance(choice, DocumentFormat):
-        return set()
-    return set((find_format(choice) if isinstance(choice, str) else choice).options)
+    return (
+        {name: options[name] for name in readable & options.keys()},
+        {name: options[name] for name in writable & options.keys()},
+    )

@@ -15,7 +15,7 @@ cdef class Layout:
     cdef int32_t* places
     cdef int32_t* cell_plan
     cdef Py_ssize_t count, id_column, head_column
-    cdef bint numbered, has_arguments, spaced_cells, spaced_text
+    cdef bint numbered, has_arguments, spaced_cells, spaced_text, words_only, boundary_comments
     cdef uint8_t separator
     cdef const uint8_t* declaration
     cdef Py_ssize_t declaration_size
@@ -26,5 +26,6 @@ cdef Py_ssize_t comment_value(const uint8_t* data, Py_ssize_t start, Py_ssize_t 
 cdef Py_ssize_t docid_value(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
 @cython.locals(at=Py_ssize_t)
 cdef Py_ssize_t text_value(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+cdef Py_ssize_t boundary_value(const uint8_t* data, Py_ssize_t start, Py_ssize_t end, bint after) noexcept nogil
 @cython.locals(at=Py_ssize_t, expected=Py_ssize_t)
 cdef bint contradicts(Layout layout, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil

@@ -33,6 +33,8 @@ class Layout:
         placeholder: bool,
         spaced_text: bool,
         declaration: str,
+        words_only: bool,
+        boundary_comments: bool,
     ) -> None:
         special = {"id": ID_COLUMN, "head": HEAD_COLUMN, "_": IGNORED_COLUMN}
         self.has_arguments = columns[len(columns) - 1] == "argument"
@@ -61,6 +63,8 @@ class Layout:
         self.separator = ord(separator)
         self.spaced_cells = spaced_cells
         self.spaced_text = spaced_text
+        self.words_only = words_only
+        self.boundary_comments = boundary_comments
 
 
 def comment_value(data: Bytes, start: int, end: int, key: Bytes | bytes, size: int) -> int:
@@ -81,6 +85,13 @@ def text_value(data: Bytes, start: int, end: int) -> int:
     """Any space after the first belongs to the text."""
     at = comment_value(data, start, end, b"text", 4)
     return at + 1 if at != UNSET and at < end and data[at] == ord(" ") else at
+
+
+def boundary_value(data: Bytes, start: int, end: int, after: bool) -> int:
+    """Where the boundary line starts in a `# boundary_before = ` or `# boundary_after = ` comment, or -1."""
+    if after:
+        return start + 19 if starts_with(data, start, end, b"# boundary_after = ", 19) else UNSET
+    return start + 20 if starts_with(data, start, end, b"# boundary_before = ", 20) else UNSET
 
 
 def contradicts(layout: Layout, data: Bytes, start: int, end: int) -> bool:

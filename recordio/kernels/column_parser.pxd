@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from .alignment cimport align, derive_text
-from .column_layout cimport Layout, contradicts, docid_value, text_value
+from .column_layout cimport Layout, boundary_value, contradicts, docid_value, text_value
 from .lines cimport is_blank, parse_number, skip_bom, trim_line_end
 from .memory cimport Buffer, fail
 from .parser cimport Parser, encode
@@ -29,7 +29,7 @@ cdef class ColumnParser(Parser):
     @cython.locals(words=Py_ssize_t, mark=Py_ssize_t, first=int64_t,
                    second=int64_t, row='int32_t*')
     cdef inline int32_t* _add_row(self, Table table, Py_ssize_t start, Py_ssize_t end) except NULL nogil
-    cdef inline int _finish(self, Table table) except -1 nogil
+    cdef int finish(self, Table table) except -1 nogil
 
 @cython.locals(start=Py_ssize_t, end=Py_ssize_t, cell='int32_t*')
 cdef void _copy_cells(const uint8_t* data, const int32_t* gaps, const int32_t* ends, const int32_t* plan, int32_t* row) noexcept nogil

@@ -12,6 +12,7 @@ if not cython.compiled:
     from .alignment import align, derive_text
     from .column_layout import (
         Layout,
+        boundary_value,
         contradicts,
         docid_value,
         text_value,
@@ -52,7 +53,9 @@ class ColumnParser(Parser):
             if start < end and (data[start] > ord(" ") or not is_blank(data, start, end)):
                 self._read_line(data, start, ends, tabs + 1)
             ends += tabs + 1
-        return self._finish(self.table)
+        if self.table.words.count == 0:
+            return fail(b"no words", 0, 0)
+        return self.finish(self.table)
 
     def _read_line(self, data: Bytes, start: int, ends: Integers, count: int) -> int:
         end = ends[count - 1]
@@ -61,7 +64,7 @@ class ColumnParser(Parser):
             and self.layout.cutter.comments
             and (self.layout.numbered or not self.in_body)
         ):
-            if self.in_body:
+            if self.in_body and not self.layout.words_only:
                 return fail(b"late comment", start, 0)
             while count == self.layout.count and data[end - 1] == ord("\t"):
                 end -= 1  # a spreadsheet has padded it to the rows' width
@@ -70,7 +73,7 @@ class ColumnParser(Parser):
             if self.in_body:
                 return self.table.after.add_span(start, end)
             return self.table.before.add_span(start, end)
-        if self.table.after.count:
+        if self.table.after.count and self.layout.cutter.boundary_size:
             return fail(b"inner boundary", self.table.after.row(0)[0], 0)
         self.in_body = True
         if count == 1 and self.layout.spaced_cells:
@@ -81,6 +84,13 @@ class ColumnParser(Parser):
     def _read_comment(self, table: Table, start: int, end: int) -> int:
         if contradicts(self.layout, table.data, start, end):
             return fail(b"other columns", start, 0)
+        if self.layout.boundary_comments:
+            value = boundary_value(table.data, start, end, False)
+            if value != UNSET:
+                return table.before.add_span(value, end)
+            value = boundary_value(table.data, start, end, True)
+            if value != UNSET:
+                return table.after.add_span(value, end)
         value = docid_value(table.data, start, end) if table.docid == UNSET else UNSET
         if value != UNSET:
             table.docid, table.docid_end = value, end
@@ -164,9 +174,8 @@ class ColumnParser(Parser):
         row[FIRST] = words
         return row
 
-    def _finish(self, table: Table) -> int:
-        if table.words.count == 0:
-            return fail(b"no words", 0, 0)
+    def finish(self, table: Table) -> int:
+        """Encode the rows that have been read."""
         _check_references(table.words, table.words.count)
         _check_references(table.ranges, table.words.count)
         _check_references(table.empties, table.words.count)

@@ -31,7 +31,9 @@ cdef class ColumnRenderer(Renderer):
     cdef inline int _end_line(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end, const char* fault) except -1 nogil
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cdef inline int _put_boundaries(self, Rows boundaries) except -1 nogil
-    @cython.locals(next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
+    @cython.locals(index=Py_ssize_t, span='int32_t*')
+    cdef inline int _note_boundaries(self, Rows boundaries, const uint8_t* prefix, Py_ssize_t size) except -1 nogil
+    @cython.locals(has_nodes=bint, next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
     cdef inline int _put_rows(self, Table table, bint check_each) except -1 nogil
     @cython.locals(count=Py_ssize_t, target='uint8_t*', places='const int32_t*', separator=uint8_t, at=Py_ssize_t,
                    column=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, span='int32_t*', data='const uint8_t*',

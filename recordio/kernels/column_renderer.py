@@ -34,10 +34,13 @@ class ColumnRenderer(Renderer):
             return fail(b"no tokens", 0, 0)
         self.decoder.check_structure()
         self._put_boundaries(self.table.before)
-        if self.layout.cutter.comments:
+        if self.layout.cutter.comments and not self.layout.words_only:
             self._put_comments(self.table)
         elif self._text_is_derived(self.table):
             self.decoder.seen &= ~HAS_TEXT  # nothing is lost with it
+        if self.layout.boundary_comments:
+            self._note_boundaries(self.table.before, b"# boundary_before = ", 20)
+            self._note_boundaries(self.table.after, b"# boundary_after = ", 19)
         start = self.out.size
         self._put_rows(self.table, False)
         if count_delimiters(self.out.data, start, self.out.size, self.layout.separator) != self.cell_count:
@@ -122,11 +125,19 @@ class ColumnRenderer(Renderer):
             self.out.add_byte(ord("\n"))
         return 0
 
+    def _note_boundaries(self, boundaries: Rows, prefix: Bytes | bytes, size: int) -> int:
+        for index in range(boundaries.count):
+            span = boundaries.row(index)
+            self.out.add(prefix, size)
+            self._end_line(self.table.data, span[0], span[1], b"stored boundary")
+        return 0
+
     def _put_rows(self, table: Table, check_each: bool) -> int:
         self.cell_count = 0
         self.check_each = check_each
-        next_range = 0 if self.layout.numbered else table.ranges.count
-        next_empty = 0 if self.layout.numbered else table.empties.count
+        has_nodes = self.layout.numbered and not self.layout.words_only
+        next_range = 0 if has_nodes else table.ranges.count
+        next_empty = 0 if has_nodes else table.empties.count
         for word in range(table.words.count + 1):
             self.word = word
             run = 0

@@ -36,6 +36,7 @@ if not cython.compiled:
         TEXT_TAG,
         TOKEN_TAG,
         VALUE_TAG,
+        WORD_TAG,
         token_plan,
     )
     from .table import ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
@@ -149,6 +150,14 @@ def _put_token(out: Buffer, tag: int, table: Table, row: Integers) -> int:
             end_message(out, entry)
     _put_spans(out, ARGUMENT_TAG, table.data, table.arguments, row[ARGUMENTS], row[ARGUMENTS + 1])
     return end_message(out, at)
+
+
+def put_word(out: Buffer, text: Bytes, start: int, end: int) -> int:
+    """Begin a token whose word is text[start:end]. Returns the place to give to `end_message`."""
+    at = begin_message(out, TOKEN_TAG)
+    put_bytes(out, WORD_TAG, text + start, end - start)
+    put_offsets(out, start, end)
+    return at
 
 
 def put_offsets(out: Buffer, start: int, end: int) -> int:

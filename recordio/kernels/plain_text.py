@@ -8,12 +8,12 @@ if not cython.compiled:
     from .alignment import derive_text
     from .lines import is_blank, skip_blanks, skip_bom
     from .memory import Buffer, fail, find_byte
-    from .parser import Parser, put_offsets
+    from .parser import Parser, put_word
     from .pointers import Bytes
     from .renderer import Renderer
-    from .schema import DERIVED_TAG, DOCID_TAG, TEXT_TAG, TOKEN_TAG, WORD_TAG
+    from .schema import DERIVED_TAG, DOCID_TAG, TEXT_TAG
     from .table import UNSET
-    from .wire import begin_message, end_message, put_bytes
+    from .wire import end_message, put_bytes
 
 
 class LineParser(Parser):
@@ -25,10 +25,7 @@ class LineParser(Parser):
             end = start + 1
             while end < size and data[end] != ord(" ") and data[end] != ord("\t"):
                 end += 1
-            at = begin_message(self.out, TOKEN_TAG)
-            put_bytes(self.out, WORD_TAG, data + start, end - start)
-            put_offsets(self.out, start, end)
-            end_message(self.out, at)
+            end_message(self.out, put_word(self.out, data, start, end))
             start = skip_blanks(data, end, size)
         return put_bytes(self.out, DERIVED_TAG, self.key.data, self.key.size)
 

@@ -19,4 +19,5 @@ cdef class Renderer:
     cpdef void run(self, object records) except *
     cpdef bytes take(self)
     cpdef set fields_seen(self)
+    cdef int convert(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cdef int render(self) except -1 nogil

@@ -11,6 +11,7 @@ if not cython.compiled:
     from .decoder import Decoder
     from .framing import FRAMING, HEADER, payload_end
     from .memory import Buffer, bytes_of
+    from .pointers import Bytes
     from .scans import check_utf8
     from .table import Table
 
@@ -43,8 +44,7 @@ class Renderer:
                 self.index += 1
                 stop = payload_end(data, start, end)
                 self.at = stop + FRAMING - HEADER
-                self.decoder.decode(data + start + HEADER, stop - start - HEADER)
-                self.render()
+                self.convert(data + start + HEADER, stop - start - HEADER)
                 check_utf8(self.out.data, self.finished, self.out.size)
                 self.finished = self.out.size
                 self.seen |= self.decoder.seen
@@ -57,6 +57,11 @@ class Renderer:
 
     def fields_seen(self) -> set[str]:
         return self.decoder.names_of(self.seen)
+
+    def convert(self, data: Bytes, size: int) -> int:
+        """A subclass for payloads other than Sentences overrides this in place of `render`."""
+        self.decoder.decode(data, size)
+        return self.render()
 
     def render(self) -> int:
         return 0

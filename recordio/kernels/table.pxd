@@ -5,7 +5,7 @@ from libc.string cimport memcmp, memset
 from .memory cimport Buffer, bytes_of
 
 cdef Py_ssize_t FIRST, LAST, HEAD, START, END, LINE, ARGUMENTS, ATTRIBUTES, CELLS, UNSET
-cdef Py_ssize_t WORD, LABEL, FEATS, MISC, NAMED
+cdef Py_ssize_t WORD, TAG, LABEL, FEATS, DEPS, MISC, NAMED
 
 @cython.final
 cdef class Rows:

@@ -29,8 +29,10 @@ CELLS = 10
 
 STRING_FIELDS = ("word", "tag", "category", "label", "lemma", "feats", "deps", "misc", "ner", "chunk")
 WORD = CELLS + 2 * STRING_FIELDS.index("word")
+TAG = CELLS + 2 * STRING_FIELDS.index("tag")
 LABEL = CELLS + 2 * STRING_FIELDS.index("label")
 FEATS = CELLS + 2 * STRING_FIELDS.index("feats")
+DEPS = CELLS + 2 * STRING_FIELDS.index("deps")
 MISC = CELLS + 2 * STRING_FIELDS.index("misc")
 NAMED = len(STRING_FIELDS)  # the first slot that is a named column
 

@@ -1,0 +1,93 @@
+"""Named entities and chunks: CoNLL-2003, CoNLL-2000 and two columns, separated by tabs or spaces."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from recordio import ColumnFormat, Confidence, FormatError, RecordioError, Sample, register_format
+from recordio.documents import Source
+from recordio.documents.format import fields_of
+from recordio.errors import excerpt
+from recordio.records import RecordBlock
+
+from .columns import DOCSTART, Columns
+
+AGREEMENT = 0.9  # the share of rows that must end in a tag; the others are then reported as damage
+_LAYOUTS = {2: ("word", "ner"), 3: ("word", "tag", "chunk"), 4: ("word", "tag", "chunk", "ner")}
+_SPAN_TAG = re.compile(r"O|[BIESLUM]-[^\W\d]\S*|[BI]")
+_CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
+
+
+@register_format
+class Conll2003(Columns):
+    """word, tag, chunk and ner, and the -DOCSTART- lines."""
+
+    name = "conll2003"
+    extensions = (".conll2003", ".iob", ".iob2", ".bio")
+    options: ClassVar[Mapping[str, Any]] = {"columns": "", "separator": ""}
+
+    def set_columns(self, columns: Sequence[str]) -> None:
+        self._given = {"columns": columns, "separator": self.separator}  # the rest follows from the data
+        self.separator = self.separator or "space"
+        super().set_columns(columns or _LAYOUTS[4])
+
+    @classmethod
+    def recognise(cls, sample: Sample) -> Confidence:
+        rows = _rows(sample)
+        tags = [row[-1] for row in rows if 2 <= len(row) <= 5 and _SPAN_TAG.fullmatch(row[-1])]
+        is_marked = "O" in tags or sum(tag.startswith(("B-", "I-")) for tag in tags) >= 2
+        if sample.first_line.startswith(DOCSTART) or (
+            is_marked and len(tags) >= max(2, AGREEMENT * len(rows))
+        ):
+            return max(Confidence.LIKELY, super().recognise(sample))
+        return super().recognise(sample)
+
+    def for_input(self, source: Source) -> ColumnFormat:
+        if self._given["columns"]:
+            return self
+        rows: list[list[str]] = []
+        for sample in source.samples():
+            rows = _rows(sample)
+            if rows and (len(rows[0]) != 3 or any(row[-1] != "O" for row in rows)):
+                break
+        return Conll2003(columns=_layout_of(rows) if rows else "")
+
+    def for_output(self, first: RecordBlock) -> tuple[ColumnFormat, bytes]:
+        fields = fields_of(first) & {"tag", "chunk", "ner"}
+        columns = (
+            self._given["columns"]
+            or _LAYOUTS[2 if fields == {"ner"} else 3 if fields == {"tag", "chunk"} else 4]
+        )
+        boundary = (
+            re.search(DOCSTART.encode() + rb"([ \t])", first.data) if "boundary" in fields_of(first) else None
+        )
+        usual = boundary[1].decode() if boundary else "\t" if columns == _LAYOUTS[2] else " "
+        layout = Conll2003(columns=columns, separator=self._given["separator"] or usual)
+        if not self._given["separator"] and any(
+            isinstance(item, RecordioError) for item in layout.render_block(first)
+        ):
+            layout = Conll2003(columns=columns, separator="tab")  # which allows spaces in words
+        return layout, b""
+
+
+def _rows(sample: Sample) -> list[list[str]]:
+    lines = (line for line in sample.lines if line and not line.startswith(DOCSTART))
+    return [line.split("\t") if "\t" in line else [*filter(None, line.split(" "))] for line in lines]
+
+
+def _layout_of(rows: list[list[str]]) -> Sequence[str]:
+    first, *others = rows
+    is_tagged = [bool(_SPAN_TAG.fullmatch(row[-1])) for row in others]
+    if not _SPAN_TAG.fullmatch(first[-1]) and sum(is_tagged) >= max(2, AGREEMENT * len(others)):
+        line = excerpt(" ".join(first))
+        raise FormatError(
+            f"the first row, {line}, does not end in a tag as the others do; if it is a title, remove it"
+        )
+    is_numbered = [row[0] for row in rows[:3]] == ["1", "2", "3"] and len(first) > 2
+    is_chunked = any(_CHUNK_TAG.fullmatch(row[-1]) for row in rows)
+    if len(first) in _LAYOUTS and not is_numbered and (len(first) != 3 or is_chunked):
+        return _LAYOUTS[len(first)]
+    example = ["id", "word"] if is_numbered else ["word", "tag"]
+    example = [*example, *["_"] * (len(first) - 3)][: max(len(first) - 1, 1)]
+    found = f"the rows have {len(first)} columns, and nothing says what they hold"
+    raise FormatError(f"{found}; name them, as in --columns {','.join(example)},ner")

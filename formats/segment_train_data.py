@@ -1,0 +1,30 @@
+"""SyntaxNet's training data for a word segmenter: rows of a word, a tab, and SPACE or NO_SPACE."""
+
+from recordio import Confidence, KernelFormat, Sample, register_format
+from recordio.kernels.renderer import Renderer
+from recordio.kernels.syntaxnet_lines import SegmentParser
+
+from .conll_sentence import ConllSentence
+
+
+@register_format
+class SegmentTrainData(KernelFormat):
+    """A token for each character, whose break_level marks the words. Written as conll-sentence."""
+
+    name = "segment-train-data"
+    record = "block"
+    keeps = ConllSentence().keeps
+
+    @classmethod
+    def recognise(cls, sample: Sample) -> Confidence:
+        return (
+            Confidence.CERTAIN
+            if sample.first_row.partition("\t")[2] in ("SPACE", "NO_SPACE")
+            else Confidence.NO
+        )
+
+    def parser(self) -> SegmentParser:
+        return SegmentParser()
+
+    def renderer(self) -> Renderer:
+        return ConllSentence().renderer()

@@ -1,0 +1,77 @@
+"""Tables that no format has claimed. To read them as plain text would be wrong, and so would a guess."""
+
+import re
+from collections import Counter
+
+from ..errors import FormatError, excerpt
+from .sample import Sample, has_extension
+
+FEWEST_ROWS = 3
+AGREEMENT = 0.9  # the share of rows that must have one shape
+_AS_TEXT = "or give --from text to read each line as a sentence"
+_TAG = re.compile(r"[A-Z][-+|=:$\w]*(?<![a-z]{2})|[BI]-\S+|[^\w\s]{1,2}|[a-z]")
+_SUGGESTED = {2: "word,tag", 3: "word,tag,ner", 4: "word,lemma,tag,ner"}
+
+
+def refuse_table(sample: Sample) -> None:
+    lines = [line for line in sample.lines if line and not line.startswith(("# ", "-DOCSTART-"))]
+    if lines and re.match(r'\s*(\[\s*(\{\s*("|$)|$)|\{\s*$)', lines[0]) and '":' in "".join(lines[:4]):
+        cause = "this is one JSON document, and no corpus; `jq -c '.[]'` turns an array into JSON Lines"
+        raise FormatError(cause, sample.name)
+    is_named = has_extension(sample.name, (".csv", ".tsv"))
+    if len(lines) < (1 if is_named else FEWEST_ROWS):
+        return
+    if table := _unnamed_columns(lines) or _separated_values(lines, is_named):
+        raise FormatError(f"{table}, {_AS_TEXT}", sample.name)
+
+
+def _unnamed_columns(lines: list[str]) -> str | None:
+    rows = _agreeing([line.strip(" \t").split("\t") for line in lines])
+    if rows and sum(any(" " in cell.strip() for cell in row) for row in rows) > len(rows) / 2:
+        return f"this is a table of {len(rows[0])} columns (TSV), and no corpus; cut out the column of text"
+    if not rows:
+        rows = _agreeing([line.split() for line in lines])
+        tagged = [row for row in rows if _TAG.fullmatch(row[-1])]
+        if len(rows) < 2 * FEWEST_ROWS or len(tagged) < AGREEMENT * len(rows) or not _recur(tagged):
+            return None
+    count = len(rows[0])
+    example = _SUGGESTED.get(count) or ",".join(["word", *["_"] * (count - 2), "tag"])
+    found = (
+        f"the rows have {count} columns, and nothing says what they hold (the first is {excerpt(lines[0])})"
+    )
+    return f"{found}; name them, as in --columns {example}"
+
+
+def _recur(rows: list[list[str]]) -> bool:
+    """Whether the last cells are like tags, which repeat, and unlike the full stops of tokenised prose."""
+    tags = [row[-1] for row in rows if row[-1][0].isalpha()]
+    return len(tags) > len(rows) / 2 and len(set(tags)) < len(tags)
+
+
+def _separated_values(lines: list[str], is_named: bool) -> str | None:
+    import csv
+
+    for separator in ",;":
+        try:
+            rows = _agreeing(list(csv.reader(lines, delimiter=separator)))
+        except csv.Error:
+            continue
+        # In prose a space follows the mark, or else it stands in a number or at the end of the line.
+        like_prose = sum(row[1][:1] in ("", " ") or bool(re.match(r"\d{3} ", row[1])) for row in rows)
+        if (
+            rows
+            and (is_named or like_prose < len(rows) / 2)
+            and not any(row[0].endswith(" ") for row in rows[:1])
+        ):
+            advice = "save the text column alone, or a row for each word with tabs between the columns"
+            return f"this is a CSV table of {len(rows[0])} columns, and no corpus; {advice}"
+    return None
+
+
+def _agreeing(rows: list[list[str]]) -> list[list[str]]:
+    """The rows that have the usual number of cells, if nearly all do and it is more than one. One title may differ."""
+    [(width, count)] = Counter(map(len, rows)).most_common(1)
+    enough = count >= AGREEMENT * len(rows) or (
+        count == len(rows) - 1 >= FEWEST_ROWS and len(rows[0]) != width
+    )
+    return [row for row in rows if len(row) == width] if width > 1 and enough else []
