@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from .errors import UsageError as UsageError
     from .index import Index as Index
     from .jobs.convert import convert as convert
+    from .jobs.repair import repair as repair
+    from .jobs.shuffle import shuffle as shuffle
+    from .jobs.split import split as split
+    from .jobs.verify import verify as verify
     from .protos.example_pb2 import Example as Example
     from .protos.example_pb2 import SequenceExample as SequenceExample
     from .protos.sentence_pb2 import Sentence as Sentence
@@ -58,6 +62,10 @@ _EXPORTS = {
     "errors": ["CorruptRecordError", "FormatError", "RecordioError", "TruncatedError", "UsageError"],
     "index": ["Index"],
     "jobs.convert": ["convert"],
+    "jobs.repair": ["repair"],
+    "jobs.shuffle": ["shuffle"],
+    "jobs.split": ["split"],
+    "jobs.verify": ["verify"],
     "protos.example_pb2": ["Example", "SequenceExample"],
     "protos.sentence_pb2": ["Sentence", "Token"],
     "protos.task_spec_pb2": ["TaskInput", "TaskSpec"],

@@ -4,32 +4,19 @@ from ..jobs.convert import convert_inputs
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
 from ..streams.sinks import is_terminal
-from ._options import complete_format, compression_option, jobs_option, on_error_option, reads_inputs
+from ._options import jobs_option, on_error_option, reads_inputs
+from ._output import counted, quiet_option, to_option, writes_output
 from ._progress import progress_bar
 
 
 @click.command("convert", no_args_is_help=True)
-@click.option(
-    "-o",
-    "--output",
-    default="-",
-    type=click.Path(allow_dash=True, readable=False),
-    help="[default: standard output]",
-)
-@click.option(
-    "--to",
-    metavar="FORMAT",
-    shell_complete=complete_format,
-    help="The output's format. [default: by its name]",
-)
-@compression_option
+@to_option
+@writes_output(required=False)
 @reads_inputs
 @on_error_option
 @jobs_option
-@click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary.")
-def command(
-    inputs: Inputs, output: str, to: str | None, compression: str | None, jobs: int | None, quiet: bool
-) -> None:
+@quiet_option
+def command(inputs: Inputs, output: str, writing: WriteSettings, quiet: bool) -> None:
     """Convert corpora to records, and back.
 
     An INPUT is a file, a glob, a shard set such as train@8.tfrecord, or - for standard input. Its format and
@@ -40,12 +27,12 @@ def command(
     Examples:
       cat train.conllu | recordio convert - > train.tfrecord
       recordio convert train.tfrecord | head
-      recordio convert 'web/*.txt.xz' -o web.tfrecord.gz
+      recordio convert 'web/*.txt.xz' -o web@64.tfrecord.gz
       recordio convert ner.txt --columns word,tag,ner --to jsonl
       recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
     with progress_bar(inputs, wanted=not quiet and not is_terminal(output)):
-        result = convert_inputs(inputs, output, WriteSettings(to, {}, compression, jobs))
+        result = convert_inputs(inputs, output, writing)
     if not quiet:
         skipped = f", {result.skipped:,} skipped" if result.skipped else ""
         formats = (
@@ -53,4 +40,4 @@ def command(
             if result.from_formats
             else "empty input"
         )
-        click.echo(f"{formats}: {result.records:,} record{'s' * (result.records != 1)}{skipped}", err=True)
+        click.echo(f"{formats}: {counted(result.records)}{skipped}", err=True)

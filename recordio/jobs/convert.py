@@ -6,17 +6,16 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..documents import ReadSettings, Source
-from ..documents.context import Context, named_inputs
+from ..documents import Source
+from ..documents.context import Context
 from ..documents.cutting import MAX_SENTENCE_SIZE
-from ..documents.descriptors import chosen_message
 from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
 from ..documents.target import format_of_name
 from ..errors import OnError, RecordioError, UsageError, error_handler
 from ..records import MAX_RECORD_SIZE
 from ..streams import Place, Sources, name_of, refuse_overlap
 from ..streams.workers import Workers
-from .destination import Destination, WriteSettings
+from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
 
 
@@ -38,6 +37,8 @@ def convert(
     descriptor_set: Place | None = None,
     encoding: str | None = None,
     compression: str | None = None,
+    shard_size: int | None = None,
+    overwrite: bool = False,
     on_error: OnError = "raise",
     jobs: int | None = None,
     max_record_size: int = MAX_RECORD_SIZE,
@@ -50,19 +51,24 @@ def convert(
     name says, or else to the opposite of the input: records for a corpus, and text for records.
     With a `context`, `source` names its inputs. `message` is the payloads' class, or its name in `descriptor_set`.
     """
-    if context is not None:
-        source, from_format, options = named_inputs(context, source, from_format, options)
-    message = chosen_message(message, descriptor_set)
-    reading = ReadSettings(
-        from_format, options, encoding, on_error, max_record_size, max_sentence_size, message
+    inputs = Inputs.of(
+        source,
+        from_format=from_format,
+        context=context,
+        message=message,
+        descriptor_set=descriptor_set,
+        encoding=encoding,
+        on_error=on_error,
+        max_record_size=max_record_size,
+        max_sentence_size=max_sentence_size,
+        **options,
     )
-    return convert_inputs(
-        Inputs(source, reading), destination, WriteSettings(to_format, {}, compression, jobs)
-    )
+    writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
+    return convert_inputs(inputs, destination, writing)
 
 
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
-    refuse_overlap(inputs.places, [place])
+    refuse_overlap(inputs.places, replaced_by(place, writing))
     settings = inputs.settings
     report = error_handler(settings.on_error)
     skipped = 0

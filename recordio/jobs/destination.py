@@ -1,17 +1,21 @@
 """Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
-from ..documents import Rendered
+from ..documents import Rendered, Source
 from ..documents.defaults import default_format, readable_format, refuse_unchosen_loss
 from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
 from ..documents.target import TextTarget, format_of_name
-from ..errors import ErrorHandler, RecordioError, warn
+from ..errors import ErrorHandler, RecordioError, UsageError, warn
+from ..kernels.framing import boundary_after
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..streams import Output, Place, name_of
+from ..streams.sharded_output import ShardedOutput, shards_to_write
+from ..streams.shards import existing_shards
 from ..streams.sinks import is_terminal
 from ..streams.sources import is_path
 
@@ -23,6 +27,14 @@ class WriteSettings(NamedTuple):
     options: Mapping[str, Any] = MappingProxyType({})
     compression: str | None = None
     jobs: int | None = 1
+    shard_size: int | None = None
+    overwrite: bool = False
+
+
+def replaced_by(place: Place, settings: WriteSettings) -> list[Place]:
+    """What writing to `place` would replace."""
+    shards = shards_to_write(place, settings.shard_size)
+    return [place] if shards is None else [*existing_shards(shards)]
 
 
 class Destination:
@@ -33,9 +45,12 @@ class Destination:
         self._settings = settings
         self._on_error = on_error
         self._choice = settings.format or (format_of_name(name_of(place)) if is_path(place) else None)
+        self._shards = shards_to_write(place, settings.shard_size)
+        if self._shards is not None and self._choice is None:
+            self._choice = RECORDS
         self._is_chosen = self._choice is not None
         self._default: Callable[[RecordBlock], FormatChoice] = default_format
-        self._output: Output | None = None
+        self._output: Output | ShardedOutput | None = None
         self._text: TextTarget | None = None
         self._is_ready = False
         self._record_count = 0
@@ -65,6 +80,14 @@ class Destination:
             self._choice = RECORDS
             self._open(RECORDS)
 
+    def expect_like(self, source: Source) -> None:
+        """Instead of `expect`: with no format chosen, keep that of the first input."""
+        if source.format is not None and self._choice is None:
+            self._choice = source.format
+            self._open(source.format)
+        elif not source.is_empty:
+            self.expect(records=True)
+
     def prepare(self, block: RecordBlock) -> Prepared:
         return list(self._text.render(block)) if self._text and self._is_ready else block
 
@@ -83,12 +106,19 @@ class Destination:
         if self._output is not None:
             self._output.flush()
 
+    def finish(self) -> None:
+        """Complete the output but for giving it its name, so that several can appear together."""
+        if self._output is None:
+            self._open(RECORDS)  # with no records, every format gives an empty file
+        if self._output is not None:
+            self._output.finish()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if kind is None and self._output is None:
-            self._open(RECORDS)  # with no records, every format gives an empty file
+        if kind is None:
+            self.finish()
         if self._output is not None:
             self._output.__exit__(kind)
         if kind is None and self._text is not None:
@@ -102,9 +132,19 @@ class Destination:
         self._is_ready = True
 
     def _open(self, choice: FormatChoice) -> None:
-        _, options, compression, jobs = self._settings
-        if is_records(choice):
+        _, options, compression, jobs, shard_size, overwrite = self._settings
+        if is_records(choice) and self._shards is not None:
+            self._output = ShardedOutput(
+                self._shards,
+                partial(open_record_output, compression=compression, jobs=jobs),
+                boundary_after,
+                shard_size=shard_size,
+                overwrite=overwrite,
+            )
+        elif is_records(choice):
             self._output = open_record_output(self._place, compression, jobs=jobs)
+        elif self._shards is not None:
+            raise UsageError("a shard set holds records; give --to tfrecord", name_of(self._place))
         else:
             corpus_format = make_format(choice, options)
             self._text = TextTarget(

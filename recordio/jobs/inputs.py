@@ -1,9 +1,18 @@
 """Opening a job's inputs in turn, and telling how far it has come."""
 
+from __future__ import annotations
+
+import contextlib
 import os
 from collections.abc import Iterator
+from typing import Any, Self
 
 from ..documents import ReadSettings, Source
+from ..documents.context import Context, named_inputs
+from ..documents.descriptors import chosen_message
+from ..documents.registry import FormatChoice
+from ..errors import RecordioError, error_handler
+from ..records import RecordBlock
 from ..streams import Place, Sources, expand_sources, name_of
 from ..streams.sources import is_path
 
@@ -17,11 +26,46 @@ class Inputs:
         self._finished = 0
         self._current: Source | None = None
 
+    @classmethod
+    def of(
+        cls,
+        sources: Sources,
+        *,
+        from_format: FormatChoice | None = None,
+        context: Context | None = None,
+        message: type[Any] | str | None = None,
+        descriptor_set: Place | None = None,
+        **keywords: Any,
+    ) -> Self:
+        """From a job's keywords for reading. Those that name no setting are the format's options."""
+        known = {name: keywords.pop(name) for name in ReadSettings._fields[2:] if name in keywords}
+        if context is not None:
+            sources, from_format, keywords = named_inputs(context, sources, from_format, keywords)
+        message = chosen_message(message, descriptor_set)
+        return cls(sources, ReadSettings(from_format, keywords, message=message, **known))
+
     def __iter__(self) -> Iterator[Source]:
         for place in self.places:
+            with self.open(place) as source:
+                yield source
+
+    @contextlib.contextmanager
+    def open(self, place: Place) -> Iterator[Source]:
+        try:
             with Source(place, self.settings) as self._current:
                 yield self._current
+        finally:
             self._finished, self._current = self.done, None
+
+    def on_error(self, error: RecordioError) -> None:
+        error_handler(self.settings.on_error)(error)
+
+    def blocks_of(self, source: Source) -> Iterator[RecordBlock]:
+        for block in source.blocks():
+            if isinstance(block, RecordioError):
+                self.on_error(block)
+            elif block.count:
+                yield block
 
     @property
     def total(self) -> int | None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from ..errors import FormatError, UsageError
 from ..kernels.framing import add_record
 from ..kernels.memory import Buffer
 from ..streams import Output, Place
+from ..streams.completion import Completable
 from .messages import Serializer, message_class
 from .output import open_record_output
 from .scanner import MAX_RECORD_SIZE
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 BUFFER_SIZE = 1 << 18
 
 
-class Writer:
+class Writer(Completable):
     """The file appears when `close` is called or the `with` block ends; after a failure it does not."""
 
     _output: Output
@@ -40,15 +41,6 @@ class Writer:
                 self._drain()
         finally:
             self._output.abort()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if kind is None:
-            self.close()
-        else:
-            self.abort()
 
     def _drain(self) -> None:
         raise NotImplementedError

@@ -4,6 +4,7 @@ Output is a series of members, each complete in itself, which every tool reads a
 compressed side by side, and read without those before them. Only zlib has no such form.
 """
 
+import re
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -141,6 +142,13 @@ def choose_codec(compression: str | None, name: str) -> Codec | None:
     compression = compression.lower() or "none"
     check_choice("compression", compression, COMPRESSIONS)
     return CODECS.get(compression)
+
+
+def member_pattern(codec: Codec) -> re.Pattern[bytes]:
+    """Finds members among damaged bytes. gzip's magic is too short, so its method and no flags must follow."""
+    return re.compile(
+        b"|".join(map(re.escape, [b"\x1f\x8b\x08\0"] if codec.name == "gzip" else codec.magics))
+    )
 
 
 def without_compression_extension(name: str) -> str:

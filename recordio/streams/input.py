@@ -8,11 +8,13 @@ import sys
 from typing import IO, Any, Self
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError
-from .compression import Codec, recognise_codec
+from .compression import MAGIC_SIZE, Codec, member_pattern, recognise_codec
 from .sources import Place, name_of
 
 BLOCK_SIZE = 1 << 19  # a block and what is made of it stay in the processor's cache
 COMPRESSED_READ_SIZE = 1 << 16  # what is left over at the end of a member gets copied
+REWIND_SIZE = 4 * COMPRESSED_READ_SIZE
+SALVAGE_STEP = 1 << 14
 PIPE_SIZE = 1 << 20  # Linux's default limit for users
 IDLE_SECONDS = 0.02
 
@@ -70,7 +72,7 @@ class Input:
         )
         self.end += count
         self._total += count
-        self._ended = not count
+        self._ended |= not count
         return bool(count)
 
     def want(self, count: int) -> bool:
@@ -94,6 +96,11 @@ class Input:
         data = self.peek(count)
         self.start += len(data)
         return data
+
+    def unread(self, data: bytes) -> None:
+        """Put back the bytes that were last consumed."""
+        self.buffer = bytearray(data) + self.buffer[self.start : self.end]
+        self.start, self.end = 0, len(self.buffer)
 
     def is_idle(self) -> bool:
         """Whether this is a pipe with nothing to give for now, so that held-back work should go out."""
@@ -137,6 +144,7 @@ class FileInput(Input):
             raise UsageError("this file is open in text mode; open it with 'rb'", self.name)
         else:
             self._stream = place
+        self.path = self.name if self._owned else None
         self._size: int | None = None
         self._pipe: int | None = None
         self._inspect(self._stream)
@@ -203,6 +211,31 @@ class DecompressedInput(Input):
         self._stored = stored
         self._codec = codec
         self._member, self._member_error = codec.open()
+        self._member_offset = stored.offset
+        self._consumed: bytearray | None = None  # the latest stored bytes of this member
+
+    def expect_damage(self) -> None:
+        """Get ready for `resume`, and decompress in small steps, as a step that fails gives nothing."""
+        if self._consumed is None:
+            self._consumed = bytearray()
+
+    def resume(self) -> range:
+        """After a fault, go on at the next member, if there is one. Returns the stored bytes passed over."""
+        stored, damaged = self._stored, self._member_offset
+        stored.unread(bytes(self._consumed or b"")[1:])  # a decompressor may run on into the next member
+        self._consumed = bytearray()
+        if self._codec.member_size and _find_member(stored, self._codec):
+            self._open_member()
+            self._ended = False
+        while self._ended and stored.want(1):
+            stored.start = stored.end
+        return range(damaged, stored.offset)
+
+    def _open_member(self) -> None:
+        self._member_offset = self._stored.offset
+        self._member, _ = self._codec.open()
+        if self._consumed:
+            self._consumed.clear()
 
     @property
     def file(self) -> FileInput:
@@ -239,7 +272,7 @@ class DecompressedInput(Input):
         if self._member.eof:
             if not self._skip_padding():
                 return None
-            self._member, _ = self._codec.open()
+            self._open_member()
         piece = memoryview(b"")
         starved = self._member.needs_input and not stored.want(1)
         if self._member.needs_input:
@@ -247,6 +280,10 @@ class DecompressedInput(Input):
                 stored.start : min(stored.end, stored.start + COMPRESSED_READ_SIZE)
             ]
             stored.start += len(piece)
+        if self._consumed is not None:
+            self._consumed += piece
+            del self._consumed[:-REWIND_SIZE]
+            limit = min(limit, SALVAGE_STEP)
         try:
             data = self._member.decompress(piece, limit)
         except self._member_error as error:
@@ -267,6 +304,16 @@ class DecompressedInput(Input):
                 return True
             stored.start = stored.end - len(stored.buffer[stored.start : stored.end].lstrip(b"\0"))
         return False
+
+
+def _find_member(stored: Input, codec: Codec) -> bool:
+    pattern = member_pattern(codec)
+    while stored.want(MAGIC_SIZE):
+        if match := pattern.search(stored.buffer, stored.start, stored.end):
+            stored.start = match.start()
+            return True
+        stored.start = stored.end - MAGIC_SIZE + 1
+    return False
 
 
 def open_input(place: Place) -> Input:

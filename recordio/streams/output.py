@@ -4,9 +4,9 @@ import contextlib
 import os
 import weakref
 from collections.abc import Iterator
-from typing import Self
 
 from ..errors import UsageError, warn
+from .completion import Completable
 from .compression import choose_codec
 from .input import with_name
 from .members import Boundary, MemberWriter, anywhere
@@ -14,7 +14,7 @@ from .sinks import Sink, open_sink
 from .sources import Place, name_of
 
 
-class Output:
+class Output(Completable):
     """One output. `close` completes it; `abort`, or an exception in a `with` block, leaves the old file.
 
     `compression` defaults to what the name says. `failure_mark` is written after a failure to an output that
@@ -96,15 +96,6 @@ class Output:
         if self._members:
             self._members.close()
         self.sink.discard()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if kind is None:
-            self.close()
-        else:
-            self.abort()
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """Shard names: `train@8.gz` stands for `train-00000-of-00008.gz` to `train-00007-of-00008.gz`."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -41,6 +42,19 @@ def set_of_shard(name: str) -> ShardSet | None:
         if match and shards and int(match[2]) < shards.size and shards.name(int(match[2])) == name
         else None
     )
+
+
+def existing_shards(shards: ShardSet) -> list[str]:
+    """The files that a glob for this set would find: its shards, and those of the same name and another count."""
+    folder = os.path.dirname(shards.stem)
+    paths = (
+        [os.path.join(folder, name) for name in os.listdir(folder or ".")]
+        if os.path.isdir(folder or ".")
+        else []
+    )
+    own_name = os.path.basename(shards.stem), shards.extension
+    matches = ((path, set_of_shard(os.path.basename(path))) for path in sorted(paths))
+    return [path for path, found in matches if found and (found.stem, found.extension) == own_name]
 
 
 def missing_shards(names: Iterable[str]) -> Iterator[str]:

@@ -1,0 +1,58 @@
+"""The options of the commands that write records or a corpus."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..jobs.destination import WriteSettings
+from ._options import Command, Size, complete_format, compression_option
+
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses the order."
+)
+to_option = click.option(
+    "--to",
+    metavar="FORMAT",
+    shell_complete=complete_format,
+    help="The output's format. [default: by its name]",
+)
+
+
+def writes_output(required: bool = True) -> Callable[[Command], Command]:
+    """Add `-o` and the options for writing, and pass them to the command as `output` and `writing`."""
+    help_text = "A file, a shard set such as train@8.tfrecord, or -." + ("" if required else " [default: -]")
+    options = [
+        click.option(
+            "-o",
+            "--output",
+            required=required,
+            type=click.Path(allow_dash=True, readable=False),
+            help=help_text,
+        ),
+        compression_option,
+        click.option(
+            "--shard-size", type=Size(), help="Write shards of about this size, before compression."
+        ),
+        click.option("--overwrite", is_flag=True, help="Replace a set of files from an earlier run."),
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_output(output: str | None, to: str | None = None, **arguments: Any) -> None:
+            settings = {
+                name: arguments.pop(name, None) for name in ("compression", "jobs", "shard_size", "overwrite")
+            }
+            command(output=output or "-", writing=WriteSettings(to, **settings), **arguments)
+
+        for option in reversed(options):
+            with_output = option(with_output)
+        return with_output
+
+    return decorate
+
+
+def counted(number: int, noun: str = "record") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

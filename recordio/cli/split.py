@@ -1,0 +1,58 @@
+import re
+
+import click
+
+from ..errors import printable
+from ..jobs.destination import WriteSettings
+from ..jobs.inputs import Inputs
+from ._options import on_error_option, reads_inputs
+from ._output import counted, quiet_option, seed_option, to_option, writes_output
+from ._progress import progress_bar
+
+USUAL_NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
+
+
+def parse_ratios(context: click.Context, parameter: click.Parameter, text: str) -> dict[str, float]:
+    items = [item.rpartition("=") for item in re.split(r"\s*[,:/]\s*", text.strip())]
+    usual = USUAL_NAMES.get(len(items), [str(number) for number in range(len(items))])
+    try:
+        ratios = {
+            name.strip() or usual[number]: float(value.rstrip("%"))
+            for number, (name, _, value) in enumerate(items)
+        }
+    except ValueError:
+        ratios = {}
+    if len(ratios) != len(items):
+        raise click.BadParameter("write it as 80,10,10 or as train=0.9,test=0.1, with no name twice")
+    return ratios
+
+
+@click.command("split", no_args_is_help=True)
+@click.option(
+    "--ratios", default="train=80,dev=10,test=10", show_default=True, callback=parse_ratios, help="The parts."
+)
+@seed_option
+@to_option
+@writes_output()
+@reads_inputs
+@on_error_option
+@quiet_option
+def command(
+    inputs: Inputs, output: str, writing: WriteSettings, ratios: dict[str, float], seed: int, quiet: bool
+) -> None:
+    """Deal records or sentences at random into parts, such as train, dev and test.
+
+    Each goes to exactly one part, and keeps its order there. A part's name replaces {} in the output's name, or
+    goes before its extension.
+
+    \b
+    Examples:
+      recordio split all.conllu -o data.tfrecord     # data-train.tfrecord, data-dev.tfrecord, ...
+      recordio split all.tfrecord -o '{}.conllu' --ratios train=9,test=1
+    """
+    from ..jobs.split import split_inputs
+
+    with progress_bar(inputs, wanted=not quiet):
+        counts = split_inputs(inputs, output, writing, ratios, seed)
+    for path, count in counts.items() if not quiet else ():
+        click.echo(f"{printable(path)}: {counted(count)}", err=True)

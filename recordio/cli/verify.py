@@ -1,0 +1,44 @@
+import json
+import sys
+
+import click
+
+from ..errors import RecordioError
+from ..jobs.inputs import Inputs
+from ..jobs.verify import verify_inputs
+from ._options import jobs_option, json_option, reads_inputs
+from ._output import counted, quiet_option
+from ._progress import progress_bar
+
+
+@click.command("verify", no_args_is_help=True)
+@reads_inputs
+@click.option("--checksums-only", is_flag=True, help="Do not look into the payloads.")
+@jobs_option
+@json_option
+@quiet_option
+def command(inputs: Inputs, checksums_only: bool, jobs: int | None, as_json: bool, quiet: bool) -> None:
+    """Check files, and list every fault with its place.
+
+    It checks each checksum, the .rioidx if there is one, that the payloads parse, and that the heads of each
+    sentence form one tree. The exit status is 1 if there is any fault.
+
+    \b
+    Examples:
+      recordio verify train@8.tfrecord
+      recordio verify train.conllu --json | jq .line
+    """
+    faults = 0
+
+    def report(fault: RecordioError) -> None:
+        nonlocal faults
+        faults += 1
+        facts = {name: getattr(fault, name) for name in ("path", "line", "record", "offset", "cause")}
+        click.echo(json.dumps(facts) if as_json else str(fault))
+
+    with progress_bar(inputs, wanted=not quiet):
+        result = verify_inputs(inputs, report, checksums_only, jobs)
+    if not quiet:
+        unparsed = f" (checksums only for {result.unparsed:,})" if result.unparsed else ""
+        click.echo(f"{counted(result.records)}{unparsed}, {counted(faults, 'fault')}", err=True)
+    sys.exit(1 if faults else 0)

@@ -1,0 +1,34 @@
+"""Saving what can be saved from damaged record files."""
+
+from typing import NamedTuple
+
+from ..documents import ReadSettings
+from ..documents.registry import RECORDS
+from ..errors import RecordioError
+from ..records import MAX_RECORD_SIZE
+from ..streams import Place, Sources
+from .convert import convert_inputs
+from .destination import WriteSettings
+from .inputs import Inputs
+
+
+class Repaired(NamedTuple):
+    records: int
+    losses: list[RecordioError]  # `lost` of each is the range of bytes
+
+
+def repair(
+    source: Sources,
+    destination: Place,
+    *,
+    compression: str | None = None,
+    overwrite: bool = False,
+    max_record_size: int = MAX_RECORD_SIZE,
+) -> Repaired:
+    """Copy every record whose checksums hold to `destination`."""
+    losses: list[RecordioError] = []
+    inputs = Inputs(source, ReadSettings(RECORDS, on_error=losses.append, max_record_size=max_record_size))
+    result = convert_inputs(
+        inputs, destination, WriteSettings(RECORDS, {}, compression, None, overwrite=overwrite)
+    )
+    return Repaired(result.records, losses)

@@ -1,0 +1,148 @@
+"""Shuffling more records than memory holds.
+
+Record n gets the n-th random number of the seed as its key, and the output is sorted by key. So every order is
+as likely as any other, and the memory that is allowed changes nothing. When it is full, the records at hand are
+sorted and set aside as a run; at the end, each range of keys is collected from all runs and sorted.
+"""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import UsageError
+from ..kernels.framing import record_starts
+from ..kernels.gather import copy_ranges
+from ..records import RecordBlock
+from ..streams import Place, Sources, name_of, refuse_overlap
+from ..streams.input import BLOCK_SIZE
+from ..streams.sources import is_path
+from .destination import Destination, WriteSettings, replaced_by
+from .inputs import Inputs
+
+MEMORY = 512 << 20
+RECORD_COST = 64  # bytes of memory for a record's key, place and rank
+KEY_RANGES = np.arange(1 << 14, dtype=np.uint64) << np.uint64(50)  # the smallest that can be collected
+
+
+def shuffle(
+    source: Sources,
+    destination: Place,
+    *,
+    seed: int = 0,
+    memory: int = MEMORY,
+    to_format: Any = None,
+    compression: str | None = None,
+    overwrite: bool = False,
+    **reading: Any,
+) -> int:
+    """Write the records in a random order, and return their number. Other keywords are as for `convert`."""
+    writing = WriteSettings(to_format, {}, compression, None, overwrite=overwrite)
+    return shuffle_inputs(Inputs.of(source, **reading), destination, writing, seed, memory)
+
+
+def random_keys(seed: int) -> np.random.PCG64:
+    """NumPy promises that this generator's raw numbers stay the same in every version."""
+    if seed < 0:
+        raise UsageError(f"seed is {seed}; it must be 0 or more")
+    return np.random.PCG64(seed)
+
+
+def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int) -> int:
+    refuse_overlap(inputs.places, replaced_by(place, writing))
+    keys = random_keys(seed)
+    with (
+        Destination(place, writing, inputs.on_error) as destination,
+        contextlib.closing(_Runs(place)) as runs,
+    ):
+        pile = _Pile()
+        for source in inputs:
+            destination.expect_like(source)
+            for block in inputs.blocks_of(source):
+                pile.add(block.data, keys.random_raw(block.count))
+                if pile.cost >= memory:
+                    runs.add(pile)
+                    pile = _Pile()
+        if runs.tables:
+            runs.add(pile)
+        for ready in runs.collect(memory) if runs.tables else [pile]:
+            for block in ready.sorted_blocks():
+                destination.write(block)
+    return destination.count
+
+
+class _Pile:
+    """Records in memory, with their keys."""
+
+    def __init__(self) -> None:
+        self.cost = 0
+        self._data = bytearray()
+        self._keys = bytearray()
+
+    def add(self, records: bytes, keys: Any) -> None:
+        self._data += records
+        self._keys += memoryview(keys)
+        self.cost = len(self._data) + RECORD_COST * (len(self._keys) // 8)
+
+    def sort(self) -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.int64]]:
+        """The keys in order, and where their records start and end."""
+        keys = np.frombuffer(self._keys, np.uint64)
+        bounds = np.asarray(record_starts(self._data, len(keys)))
+        order = np.argsort(keys)
+        if (np.diff(keys[order]) == 0).any():  # the quick sort leaves equal keys in an order of its own
+            order = np.argsort(keys, kind="stable")
+        return keys[order], bounds[order], bounds[order + 1]
+
+    def sorted_blocks(self, spans: Any = None) -> Iterator[RecordBlock]:
+        """Hands out the records, and then forgets them."""
+        starts, ends = spans or self.sort()[1:]
+        step = max(1, BLOCK_SIZE * len(starts) // max(len(self._data), 1))
+        for first in range(0, len(starts), step):
+            some = slice(first, first + step)
+            yield RecordBlock(copy_ranges(self._data, starts[some], ends[some]), len(starts[some]))
+        self._data, self._keys = bytearray(), bytearray()
+
+
+class _Runs:
+    """Sorted piles in a file, each as its keys and then its records."""
+
+    def __init__(self, output: Place) -> None:
+        folder = os.path.dirname(name_of(output)) or "."
+        is_file = is_path(output) and (os.path.isfile(name_of(output)) or not os.path.exists(name_of(output)))
+        beside = is_file and os.path.isdir(folder)  # where there is room for the output; /tmp may be memory
+        self._file = tempfile.TemporaryFile(dir=folder if beside else None)  # noqa: SIM115
+        self.tables: list[
+            NDArray[np.int64]
+        ] = []  # for each run and key range: where its keys and records start
+
+    def add(self, pile: _Pile) -> None:
+        keys, starts, ends = pile.sort()
+        firsts = np.append(np.searchsorted(keys, KEY_RANGES), len(keys))
+        sizes_before = np.append(0, np.cumsum(ends - starts))
+        self.tables.append(self._file.tell() + np.stack([8 * firsts, keys.nbytes + sizes_before[firsts]]))
+        self._file.write(keys.data)
+        for block in pile.sorted_blocks((starts, ends)):
+            self._file.write(block.data)
+
+    def collect(self, memory: int) -> Iterator[_Pile]:
+        key_bytes, record_bytes = sum(self.tables, np.zeros_like(self.tables[0]))
+        costs = record_bytes + RECORD_COST * key_bytes // 8
+        first = 0
+        while first < len(KEY_RANGES):
+            stop = max(first + 1, int(np.searchsorted(costs, costs[first] + memory, "right")) - 1)
+            pile = _Pile()
+            for keys, records in self.tables:
+                pile.add(self._read(records[first], records[stop]), self._read(keys[first], keys[stop]))
+            yield pile
+            first = stop
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _read(self, start: int, end: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(end - start)

@@ -1,0 +1,126 @@
+"""Splitting records at random into parts of given proportions, such as train, dev and test.
+
+Records are dealt a group at a time, each part getting what it is owed by then. So one pass over a pipe gives
+sizes within a record or two of their shares, and every stretch of the input is shared alike.
+"""
+
+import contextlib
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..errors import UsageError
+from ..kernels.framing import boundary_after, record_starts
+from ..kernels.gather import copy_ranges
+from ..records import RecordBlock
+from ..streams import Sources, name_of, refuse_overlap
+from ..streams.compression import without_compression_extension
+from ..streams.sharded_output import refuse_to_replace, remove_outputs
+from ..streams.shards import parse_shard_set
+from .destination import Destination, WriteSettings, replaced_by
+from .inputs import Inputs
+from .shuffle import random_keys
+
+DEFAULT_RATIOS = {"train": 80.0, "dev": 10.0, "test": 10.0}
+GROUP_SIZE = 4 << 20
+
+
+def split(
+    source: Sources,
+    destination: str | os.PathLike[str],
+    ratios: Mapping[str, float] = DEFAULT_RATIOS,
+    *,
+    seed: int = 0,
+    to_format: Any = None,
+    compression: str | None = None,
+    overwrite: bool = False,
+    **reading: Any,
+) -> dict[str, int]:
+    """Write each record to one part, keeping their order. Returns each part's path and number of records.
+
+    A part's name replaces `{}` in `destination`, or goes before its extension. Other keywords are as for `convert`.
+    """
+    writing = WriteSettings(to_format, {}, compression, None, overwrite=overwrite)
+    return split_inputs(Inputs.of(source, **reading), os.fspath(destination), writing, ratios, seed)
+
+
+def part_path(template: str, part: str) -> str:
+    if "{}" in template:
+        return template.replace("{}", part)
+    if template.endswith(os.sep) or os.path.isdir(template):
+        return os.path.join(template, f"{part}.tfrecord")
+    shards = parse_shard_set(template)
+    stem = shards.stem if shards else os.path.splitext(without_compression_extension(template))[0]
+    return f"{stem}-{part}{template[len(stem) :]}"
+
+
+def split_inputs(
+    inputs: Inputs, template: str, writing: WriteSettings, ratios: Mapping[str, float], seed: int
+) -> dict[str, int]:
+    if len(ratios) < 2 or not all(0 < ratio < math.inf for ratio in ratios.values()):
+        raise UsageError("give two or more parts, each with a ratio above 0, such as train=80,dev=10,test=10")
+    if template == "-":
+        raise UsageError("the parts need names; give an output such as data-{}.tfrecord")
+    paths = [part_path(template, part) for part in ratios]
+    old = [
+        name_of(place)
+        for path in paths
+        for place in replaced_by(path, writing)
+        if os.path.isfile(name_of(place))
+    ]
+    refuse_overlap(inputs.places, old)
+    refuse_to_replace(old, writing.overwrite)
+    dealer = _Dealer(list(ratios.values()), seed)
+    with contextlib.ExitStack() as stack:
+        parts = [stack.enter_context(Destination(path, writing, inputs.on_error)) for path in paths]
+
+        def blocks() -> Iterator[RecordBlock]:
+            for source in inputs:
+                for part in parts:
+                    part.expect_like(source)
+                yield from inputs.blocks_of(source)
+
+        for group in _groups(blocks()):
+            for part, share in zip(parts, dealer.deal(group), strict=True):
+                if share.count:
+                    part.write(share)
+        for part in parts:
+            part.finish()
+        remove_outputs(old)  # a new train beside an old test would share records with it
+    return {path: part.count for path, part in zip(paths, parts, strict=True)}
+
+
+def _groups(blocks: Iterable[RecordBlock]) -> Iterator[RecordBlock]:
+    """The same records in groups that do not depend on how the input arrived."""
+    data, count = bytearray(), 0
+    for block in blocks:
+        while len(data) + len(block.data) >= GROUP_SIZE:
+            taken = block.starts.index(boundary_after(block.data, 0, GROUP_SIZE - len(data)))
+            yield RecordBlock(bytes(data) + block.part(0, taken).data, count + taken)
+            data, count, block = bytearray(), 0, block.part(taken, block.count)
+        data += block.data
+        count += block.count
+    yield RecordBlock(bytes(data), count)
+
+
+class _Dealer:
+    def __init__(self, ratios: list[float], seed: int) -> None:
+        self._shares = np.array(ratios) / sum(ratios)
+        self._dealt = np.zeros(len(ratios), np.int64)
+        self._keys = random_keys(seed)
+
+    def deal(self, group: RecordBlock) -> Iterator[RecordBlock]:
+        owed = self._shares * (self._dealt.sum() + group.count) - self._dealt
+        quotas = np.maximum(np.floor(owed), 0).astype(np.int64)
+        while quotas.sum() > group.count:  # a part that is ahead cannot give any back
+            quotas[np.argmin(np.where(quotas > 0, owed - quotas, np.inf))] -= 1
+        while quotas.sum() < group.count:
+            quotas[np.argmax(owed - quotas)] += 1
+        self._dealt += quotas
+        order = np.argsort(self._keys.random_raw(group.count), kind="stable")
+        bounds = np.asarray(record_starts(group.data, group.count))
+        for chosen in map(np.sort, np.split(order, np.cumsum(quotas)[:-1])):
+            yield RecordBlock(copy_ranges(group.data, bounds[chosen], bounds[chosen + 1]), len(chosen))

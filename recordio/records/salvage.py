@@ -1,0 +1,154 @@
+"""Finding the way past damage to the next record that was really written.
+
+A payload may itself hold records. These are not taken for the file's own where the damaged record's header is
+intact, or where an index says where records start.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cached_property
+
+from ..errors import RecordioError
+from ..index import RECORDS, Index, load_sidecar_unchecked
+from ..kernels.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
+from ..streams import Input
+from ..streams.compression import CODECS, member_pattern
+from ..streams.input import DecompressedInput
+from ..streams.ranges import RangeFile
+from .scanner import length_ahead
+
+# False headers could make a search checksum the same bytes again and again. It may do so this much in all.
+SPARE_WORK = 4 << 30
+SPARE_WORK_PER_BYTE = 64
+INDEX_PROBES = 16
+GZIP_SEARCH_SIZE = 1 << 20
+
+
+def ready_for_damage(source: Input) -> Input:
+    """`source`, decompressed after all if it is a gzip file whose first bytes are damaged."""
+    if source.compression is None and claimed_length(source.peek(HEADER_SIZE), 0) is None:
+        head = source.peek(GZIP_SEARCH_SIZE)
+        member = member_pattern(CODECS["gzip"]).search(head)
+        if member and find_header(head, 0, member.start()) < 0 and _starts_records(head[member.start() :]):
+            source = DecompressedInput(source, CODECS["gzip"])
+    if isinstance(source, DecompressedInput):
+        source.expect_damage()
+    return source
+
+
+def _starts_records(member: bytes) -> bool:
+    decompressor, failure = CODECS["gzip"].open()
+    try:
+        return claimed_length(decompressor.decompress(member, HEADER_SIZE), 0) is not None
+    except failure:
+        return False
+
+
+class Salvager:
+    """`want(n)` makes n bytes of `source` available, or returns False."""
+
+    def __init__(self, source: Input, want: Callable[[int], bool], limit: int) -> None:
+        self._source = source
+        self._want = want
+        self._limit = limit
+        self._wasted = 0
+
+    def pass_member(self) -> range | None:
+        """Move past a fault in the compressed stream, and return the stored bytes that it cost."""
+        self._source.start = self._source.end
+        return self._source.resume() if isinstance(self._source, DecompressedInput) else None
+
+    def pass_damage(self) -> None:
+        source = self._source
+        length = length_ahead(source)
+        if (size := self._indexed_size()) is not None:
+            self._discard(size)
+        elif length is not None and (length > self._limit or self._is_boundary(FRAMING_SIZE + length)):
+            self._discard(FRAMING_SIZE + length)
+        else:
+            claimed_end = 0 if length is None else source.offset + FRAMING_SIZE + length
+            self._wasted += length or 0
+            self._discard(1)
+            while self._find_header() and not self._is_own_record(claimed_end):
+                pass
+
+    def _indexed_size(self) -> int | None:
+        if self._index is None:
+            return None
+        number = bisect_left(self._index.starts, self._source.offset)
+        if number == len(self._index) or self._index.starts[number] != self._source.offset:
+            return None
+        return self._index.ends[number] - self._index.starts[number]
+
+    @cached_property
+    def _index(self) -> Index | None:
+        """The file's `.rioidx`, if the file still has its size, and headers at most of the places probed."""
+        path, size = self._source.file.path, self._source.size
+        try:
+            index = load_sidecar_unchecked(path) if path and size else None
+        except RecordioError:  # the index is damaged too
+            return None
+        if path is None or not index or index.facts.format != RECORDS or index.facts.size != size:
+            return None
+        file = RangeFile(path)
+        fitting = 0
+        for probe in range(INDEX_PROBES):
+            number = len(index) * probe // INDEX_PROBES
+            start, end = index.starts[number], index.ends[number]
+            fitting += claimed_length(file.read(start, start + HEADER_SIZE), 0) == end - start - FRAMING_SIZE
+        return index if 2 * fitting >= INDEX_PROBES else None
+
+    def _is_boundary(self, distance: int) -> bool:
+        self._want(distance + HEADER_SIZE)
+        return self._source.available == distance or length_ahead(self._source, distance) is not None
+
+    def _discard(self, count: int) -> None:
+        source = self._source
+        while count and self._want(1):
+            step = min(count, source.available)
+            source.start += step
+            count -= step
+
+    def _find_header(self) -> bool:
+        """Move to the next intact header, or to the end."""
+        source = self._source
+        while self._want(FRAMING_SIZE):
+            found = find_header(source.buffer, source.start, source.end)
+            if found >= 0:
+                source.start = found
+                return True
+            source.start = source.end - HEADER_SIZE + 1
+        source.start = source.end
+        return False
+
+    def _is_own_record(self, claimed_end: int) -> bool:
+        """Whether the file's records go on here. If not, move on.
+
+        Inside what the damaged record claims, they do only if bytes were cut out of it. Intact records then run
+        on beyond its claim, or to the end of the input, which those in its payload do not.
+        """
+        source = self._source
+        run = 0
+        while size := self._intact_size(run):
+            run += size
+            if source.offset + run >= claimed_end or not self._want(run + 1):
+                return True
+        source.start += max(run, 1)
+        return False
+
+    def _intact_size(self, distance: int) -> int:
+        source = self._source
+        self._want(distance + HEADER_SIZE)
+        length = length_ahead(source, distance)
+        allowance = SPARE_WORK + SPARE_WORK_PER_BYTE * source.offset - self._wasted
+        if (
+            length is None
+            or length > min(self._limit, allowance)
+            or not self._want(distance + FRAMING_SIZE + length)
+        ):
+            return 0
+        start = source.start + distance
+        if take_intact(source.buffer, start, start + FRAMING_SIZE + length, self._limit, None)[1]:
+            return FRAMING_SIZE + length
+        self._wasted += length
+        return 0

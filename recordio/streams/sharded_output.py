@@ -1,0 +1,178 @@
+"""Writing a shard set: consecutive runs of about equal size, which appear only when all are complete."""
+
+import contextlib
+import errno
+import os
+import weakref
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO
+
+from ..errors import UsageError
+from .completion import Completable
+from .compression import without_compression_extension
+from .input import with_name
+from .members import Boundary
+from .output import Output
+from .shards import MAX_SHARDS, ShardSet, existing_shards, parse_shard_set
+from .sinks import sync_folder, temporary_beside
+from .sources import INDEX_SUFFIX, Place, is_path, name_of
+
+
+def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
+    """The set that an output names. With `shard_size`, the number of shards is not known yet, and given as 0."""
+    name = name_of(place)
+    shards = parse_shard_set(name) if is_path(place) else None
+    if shard_size is None:
+        return shards
+    if shards is not None or not is_path(place) or shard_size < 1:
+        raise UsageError("a shard size is at least 1, and needs a plain output name such as train.tfrecord")
+    stem = os.path.splitext(without_compression_extension(name))[0]
+    return ShardSet(stem, 0, name[len(stem) :])
+
+
+def refuse_to_replace(old: Sequence[str], overwrite: bool) -> None:
+    if old and not overwrite:
+        raise FileExistsError(
+            errno.EEXIST, "This is from an earlier run; give --overwrite to replace it", old[0]
+        )
+
+
+def remove_outputs(paths: Iterable[str]) -> None:
+    for path in paths:
+        for name in (path, path + INDEX_SUFFIX):
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(name)
+
+
+def publish_shards(staged: Sequence[str], shards: ShardSet, overwrite: bool) -> None:
+    """All old shards go before a new one comes, so a crash leaves a set that is visibly incomplete, never mixed."""
+    old = existing_shards(shards)
+    refuse_to_replace(old, overwrite)
+    remove_outputs(old)
+    sync_folder(os.path.dirname(shards.stem) or ".")
+    for path, name in zip(staged, shards._replace(size=len(staged)).names(), strict=True):
+        os.replace(path, name)
+    sync_folder(os.path.dirname(shards.stem) or ".")
+
+
+class ShardedOutput(Completable):
+    """Like an Output. Shards are written in a hidden folder, by the Outputs that `open_shard` gives for a path.
+
+    For a given number of shards the total size must be known, so the bytes first go to a file in that folder.
+    """
+
+    can_undo = True
+    holds_back = False
+
+    def __init__(
+        self,
+        shards: ShardSet,
+        open_shard: Callable[[str], Output],
+        boundary: Boundary,
+        *,
+        shard_size: int | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        import shutil
+
+        self.name = f"{shards.stem}@{shards.size or 'N'}{shards.extension}"
+        refuse_to_replace(existing_shards(shards), overwrite)
+        self._shards, self._open_shard, self._boundary = shards, open_shard, boundary
+        self._shard_size, self._overwrite = shard_size, overwrite
+        self._folder = temporary_beside(shards.stem)
+        try:
+            os.mkdir(self._folder)
+        except OSError as error:
+            raise with_name(error, self.name) from None
+        self._clean_up = weakref.finalize(self, _remove_folder, shutil.rmtree, self._folder, os.getpid())
+        self._staged: list[str] = []
+        self._shard: Output | None = None
+        self._written = self._shard_end = self._total = 0
+        self._spool: IO[bytes] | None = None
+        self._spooled = array("q")  # the size of each write, as only there is a boundary known
+        if shard_size is None:
+            self._spool = open(os.path.join(self._folder, "spool"), "w+b")  # noqa: SIM115
+
+    @property
+    def closed(self) -> bool:
+        return not self._clean_up.alive
+
+    def write(self, data: bytes | memoryview) -> None:
+        if self.closed:
+            raise UsageError("this output is closed", self.name)
+        with self._aborting_on_failure():
+            if self._spool is None:
+                self._distribute(data)
+            else:
+                self._spooled.append(self._spool.write(data))
+
+    def flush(self) -> None:
+        """Nobody reads the shards before they are complete."""
+
+    def finish(self) -> None:
+        with self._aborting_on_failure():
+            if self._spool is not None:
+                self._total = sum(self._spooled)
+                self._spool.seek(0)
+                for size in self._spooled:
+                    self._distribute(self._spool.read(size))
+                self._spool.close()
+                self._spool = None
+            while len(self._staged) < max(self._shards.size, 1):
+                self._next_shard()
+            if self._shard is not None:
+                self._shard.close()
+
+    def close(self) -> None:
+        if not self.closed:
+            self.finish()
+            with self._aborting_on_failure():
+                publish_shards(self._staged, self._shards, self._overwrite)
+            self._clean_up()
+
+    def abort(self) -> None:
+        if self._shard is not None:
+            self._shard.abort()
+        if self._spool is not None:
+            with contextlib.suppress(OSError):  # on a full disk, its buffer fails again
+                self._spool.close()
+        self._clean_up()
+
+    def _distribute(self, data: bytes | memoryview) -> None:
+        start = 0
+        while start < len(data):
+            shard = (
+                self._next_shard() if self._shard is None or self._written >= self._shard_end else self._shard
+            )
+            end = self._boundary(data, start, self._shard_end - self._written)
+            shard.write(memoryview(data)[start:end])
+            self._written += end - start
+            start = end
+
+    def _next_shard(self) -> Output:
+        """A shard ends at the first boundary where it has its share of what remains, or `shard_size` bytes."""
+        if self._shard is not None:
+            self._shard.close()
+        if len(self._staged) == MAX_SHARDS:
+            raise UsageError(f"a shard set has at most {MAX_SHARDS:,} shards; raise --shard-size", self.name)
+        share = self._shard_size or (self._total - self._written) // (self._shards.size - len(self._staged))
+        self._shard_end = self._written + max(share, 1)
+        self._staged.append(os.path.join(self._folder, f"{len(self._staged)}{self._shards.extension}"))
+        self._shard = self._open_shard(self._staged[-1])
+        return self._shard
+
+    @contextlib.contextmanager
+    def _aborting_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.abort()
+            if isinstance(error, OSError) and not isinstance(error, FileExistsError):
+                raise with_name(error, self.name) from None
+            raise
+
+
+def _remove_folder(remove: Callable[..., None], folder: str, process: int) -> None:
+    if os.getpid() == process:  # a forked child must leave its parent's files alone
+        remove(folder, ignore_errors=True)

@@ -1,0 +1,46 @@
+import io
+from collections import Counter
+
+import pytest
+
+import recordio
+from support import TESTDATA, Trickle
+from support.records import delivered, frame
+
+PAYLOADS = [b"%d" % number * (number % 7) + b"." * (number % 3) + b"%d" % number for number in range(500)]
+
+
+def shuffled(payloads, step=1 << 20, **options):
+    out = io.BytesIO()
+    assert recordio.shuffle(Trickle(frame(*payloads), step), out, **options) == len(payloads)
+    return delivered(out.getvalue())[0]
+
+
+def test_the_order_depends_on_the_seed_and_not_on_memory_or_reads():
+    first = shuffled(PAYLOADS, seed=1)
+    assert sorted(first) == sorted(PAYLOADS)
+    assert first == shuffled(PAYLOADS, 700, seed=1, memory=3000)
+    assert PAYLOADS != first != shuffled(PAYLOADS, seed=2)
+
+
+def test_a_seed_keeps_its_order():
+    """PCG64(0) starts with numbers that are 0.64, 0.27, 0.04, 0.02 and 0.81 of its range."""
+    assert shuffled([b"a", b"b", b"c", b"d", b"e"]) == [b"d", b"c", b"b", b"a", b"e"]
+
+
+@pytest.mark.compiled_only
+def test_every_order_is_about_equally_likely():
+    counts = Counter(tuple(shuffled([b"a", b"b", b"c"], seed=seed)) for seed in range(600))
+    assert len(counts) == 6
+    assert sum((count - 100) ** 2 / 100 for count in counts.values()) < 20.5  # chi-squared, p = 0.001
+
+
+def test_nothing_shuffles_to_nothing():
+    assert shuffled([]) == []
+
+
+def test_a_corpus_stays_a_corpus(tmp_path):
+    recordio.shuffle(TESTDATA / "sample.conllu", tmp_path / "mixed")
+    blocks = [path.read_bytes().split(b"\n\n") for path in (tmp_path / "mixed", TESTDATA / "sample.conllu")]
+    assert blocks[0] != blocks[1]
+    assert sorted(blocks[0]) == sorted(blocks[1])
