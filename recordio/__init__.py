@@ -27,9 +27,11 @@ if TYPE_CHECKING:
     from .errors import UsageError as UsageError
     from .index import Index as Index
     from .jobs.convert import convert as convert
+    from .jobs.count import count as count
     from .jobs.repair import repair as repair
     from .jobs.shuffle import shuffle as shuffle
     from .jobs.split import split as split
+    from .jobs.stats import stats as stats
     from .jobs.verify import verify as verify
     from .protos.example_pb2 import Example as Example
     from .protos.example_pb2 import SequenceExample as SequenceExample
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from .training.features import Feature as Feature
     from .training.loader import Loader as Loader
     from .training.vocabulary import Vocabulary as Vocabulary
+    from .views.drawing import display as display
 
 _EXPORTS = {
     "dataset": ["Dataset"],
@@ -62,9 +65,11 @@ _EXPORTS = {
     "errors": ["CorruptRecordError", "FormatError", "RecordioError", "TruncatedError", "UsageError"],
     "index": ["Index"],
     "jobs.convert": ["convert"],
+    "jobs.count": ["count"],
     "jobs.repair": ["repair"],
     "jobs.shuffle": ["shuffle"],
     "jobs.split": ["split"],
+    "jobs.stats": ["stats"],
     "jobs.verify": ["verify"],
     "protos.example_pb2": ["Example", "SequenceExample"],
     "protos.sentence_pb2": ["Sentence", "Token"],
@@ -73,6 +78,7 @@ _EXPORTS = {
     "training.features": ["Feature"],
     "training.loader": ["Loader"],
     "training.vocabulary": ["Vocabulary"],
+    "views.drawing": ["display"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULE_OF)

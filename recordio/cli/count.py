@@ -1,0 +1,37 @@
+import click
+
+from ..jobs.count import count_inputs
+from ..jobs.inputs import Inputs
+from ..views.tables import json_line, visible
+from ._options import json_option, on_error_option, reads_inputs
+from ._progress import progress_bar
+from ._screen import print_lines
+
+
+@click.command("count", no_args_is_help=True)
+@click.option("--each", is_flag=True, help="Print a line for each file, and then the total.")
+@json_option
+@reads_inputs
+@on_error_option
+def command(inputs: Inputs, each: bool, as_json: bool) -> None:
+    """Count records or sentences.
+
+    Prints one number for all the inputs. Every checksum of a record file is checked. A corpus is only cut into
+    sentences: `recordio stats` parses them, and counts words.
+
+    \b
+    Examples:
+      recordio count train.conllu
+      recordio count --each train@8.tfrecord
+      xzcat web.txt.xz | recordio count -
+    """
+    with progress_bar(inputs):
+        files = list(count_inputs(inputs))
+    total = sum(file.records for file in files)
+    if as_json:
+        print_lines([json_line({"records": total, "files": [file._asdict() for file in files]})])
+    elif each:
+        lines = [f"{file.records:>{len(str(total))}} {visible(file.path)}" for file in files]
+        print_lines([*lines, f"{total} total"])
+    else:
+        print_lines([str(total)])

@@ -1,0 +1,39 @@
+import click
+
+from ..jobs.inputs import Inputs
+from ..jobs.stats import stats_of_inputs
+from ..views.statistics import stats_lines
+from ..views.tables import json_line
+from ._options import jobs_option, json_option, on_error_option, reads_inputs
+from ._progress import progress_bar
+from ._screen import current_screen, print_lines
+
+
+@click.command("stats", no_args_is_help=True)
+@click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    default=20,
+    show_default=True,
+    metavar="N",
+    help="The tags to list for each column, or 0 for all. JSON has all.",
+)
+@json_option
+@reads_inputs
+@on_error_option
+@jobs_option
+def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None) -> None:
+    """Summarise corpora and record files.
+
+    For sentences: words, lengths and tag frequencies. For Examples: each feature's type, length and range, and
+    how often it is missing. For other records: their sizes.
+
+    \b
+    Examples:
+      recordio stats train.conllu
+      recordio stats taxi@2.gz
+      recordio stats --json train.tfrecord | jq .columns.category.frequencies
+    """
+    with progress_bar(inputs):
+        figures = stats_of_inputs(inputs, jobs)
+    print_lines([json_line(figures)] if as_json else stats_lines(figures, current_screen(), top))

@@ -1,0 +1,104 @@
+"""A few records from a given place in a job's inputs, reading no more than it takes to get there."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..documents import ReadSettings, Source
+from ..errors import RecordioError
+from ..records import RecordBlock
+from ..records.messages import message_class
+from ..streams import Place, name_of
+from ..streams.sources import is_path
+from .count import Run, runs_of
+from .inputs import Inputs
+
+
+class Picked(NamedTuple):
+    number: int  # among the records of all inputs
+    record: RecordBlock  # of one
+    message: type[Any] | None  # its class, if the user or the format has named one
+
+
+class IndexedRun(NamedTuple):
+    """All records of a file that has an index."""
+
+    source: Source
+    size: int
+
+    def parse(self, start: int, stop: int) -> Iterator[RecordBlock]:
+        from ..dataset import Dataset
+
+        settings = self.source.settings
+        records = Dataset(
+            self.source.name,
+            None,
+            format=settings.format,
+            encoding=settings.encoding,
+            max_record_size=settings.max_record_size,
+            max_sentence_size=settings.max_sentence_size,
+            **settings.options,
+        )
+        blocks: Iterator[RecordBlock] = records[start:stop].blocks()
+        return blocks
+
+
+def pick(inputs: Inputs, start: int, limit: int) -> Iterator[Picked]:
+    """Up to `limit` records from number `start` on, which counts from the end if it is negative."""
+    runs = _numbered_runs(inputs, use_indexes=start != 0)
+    first, total = start, 0
+    if start < 0:
+        tail = _tail(runs, -start)
+        first += tail[-1][0] + tail[-1][1].size if tail else 0
+        runs = iter(tail)
+    number, stop = first, first + limit
+    for base, run in runs:
+        total = base + run.size
+        if 0 <= number < total:
+            for block in run.parse(number - base, min(stop, total) - base):
+                for index in range(block.count):
+                    yield Picked(number, block.part(index, index + 1), _message_of(run.source))
+                    number += 1
+        if number == stop:
+            return
+    if start and number == first:
+        held = f"those are numbered 0 to {total - 1}" if total else "it is empty"
+        raise RecordioError(f"there is no record {start}: the input has {total:,}, and {held}")
+
+
+def _message_of(source: Source) -> type[Any] | None:
+    """The lines of `jsonl` may hold any payload, whatever the first ones are."""
+    if source.format is None or source.format_name == "jsonl":
+        return source.settings.message
+    return message_class(source.format.message)
+
+
+def _numbered_runs(inputs: Inputs, use_indexes: bool) -> Iterator[tuple[int, Run | IndexedRun]]:
+    base = 0
+    for place, source in zip(inputs.places, inputs, strict=True):
+        size = _indexed_size(place, source.settings) if use_indexes else None
+        for run in runs_of(source) if size is None else [IndexedRun(source, size)]:
+            yield base, run
+            base += run.size
+
+
+def _indexed_size(place: Place, settings: ReadSettings) -> int | None:
+    """An index numbers the records as they are with none skipped."""
+    is_file = is_path(place) and os.path.isfile(name_of(place))
+    if settings.on_error != "raise" or settings.message is not None or not is_file:
+        return None
+    from ..dataset import find_index
+
+    index = find_index(name_of(place), settings)
+    return None if index is None else len(index)
+
+
+def _tail(runs: Iterator[tuple[int, Run | IndexedRun]], count: int) -> deque[tuple[int, Run | IndexedRun]]:
+    """The last runs, which hold at least `count` records if there are so many."""
+    tail: deque[tuple[int, Run | IndexedRun]] = deque()
+    for base, run in runs:
+        tail.append((base, run))
+        while len(tail) > 1 and base + run.size - tail[1][0] >= count:
+            tail.popleft()
+    return tail

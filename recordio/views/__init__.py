@@ -1,0 +1,1 @@
+"""Records and statistics laid out for people: tables, trees and drawings."""
