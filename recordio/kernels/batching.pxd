@@ -29,7 +29,7 @@ cdef class Padder:
     cdef const uint8_t* items
     cdef const uint8_t* padding
     cdef int64_t* splits
-    cdef Py_ssize_t item_size, item_count, row_count
+    cdef Py_ssize_t item_size, item_count, row_count, limit
 
     @cython.locals(target='uint8_t*', row_size=Py_ssize_t, row=Py_ssize_t, size=Py_ssize_t)
     cpdef object pad(self, Py_ssize_t first, Py_ssize_t end, Py_ssize_t width, object make)

@@ -104,11 +104,15 @@ def cut_sorted(lengths: Any, max_tokens: int, max_records: int, max_padding: flo
 
 
 class Padder:
-    """Lays rows of items out as rectangles. `padding` is one item, and says how large the items are."""
+    """Lays rows of items out as rectangles. `padding` is one item, and says how large the items are.
 
-    def __init__(self, items: Any, splits: Any, padding: bytes) -> None:
-        if not padding:
-            raise ValueError("an item has at least one byte")
+    A row keeps its first `limit` items at most.
+    """
+
+    def __init__(self, items: Any, splits: Any, padding: bytes, limit: int) -> None:
+        if not padding or limit < 0:
+            raise ValueError("an item has at least one byte, and a row cannot keep fewer than none")
+        self.limit = limit
         self.storage = items, splits, padding
         self.items, self.splits, self.padding = bytes_of(items), int64s_of(splits), bytes_of(padding)
         self.item_size = len(padding)
@@ -126,7 +130,7 @@ class Padder:
         row_size = width * self.item_size
         self._fill(target, (end - first) * row_size)
         for row in range(first, end):
-            size = min(packed_size(self.splits, row, self.item_count), width) * self.item_size
+            size = min(packed_size(self.splits, row, self.item_count), width, self.limit) * self.item_size
             memcpy(target + (row - first) * row_size, self.items + self.splits[row] * self.item_size, size)
         return result
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from ..records import RecordBlock
 from .columns import Column, read_columns
 from .features import Encoder, Feature, Items, Kind
 from .order import Numbers, round_up
+from .plan import NO_LIMIT
 from .vocabulary import IGNORED
 
 Batch = dict[str, NDArray[Any]]
@@ -22,6 +23,22 @@ Arrays = list[NDArray[Any]]
 
 BLOCK_BYTES = 1 << 20  # of records, decoded at once
 EMBEDDED_BLOCK_BYTES = 1 << 16  # a vector takes a hundred times the room of its word
+
+
+class Frames(NamedTuple):
+    """An array for each of `widths`, of the rows of `splits` between two `cuts`, each cut to `limit` items."""
+
+    splits: Numbers
+    cuts: Numbers
+    widths: list[int]
+    limit: int | None
+
+    @classmethod
+    def single(cls, splits: Numbers, width: int, limit: int | None) -> "Frames":
+        return cls(splits - splits[0], np.array([0, len(splits) - 1]), [width], limit)
+
+    def each(self) -> Iterator[tuple[tuple[int, int], int]]:
+        return zip(pairwise(self.cuts.tolist()), self.widths, strict=True)
 
 
 class Collator:
@@ -77,15 +94,13 @@ class Collator:
             return
         lengths = self._kept(levels[0])
         widths = round_up(np.maximum.reduceat(lengths, cuts[:-1]), self.pad_multiple).tolist()
+        frames = Frames(levels[0], cuts, widths, self.max_length)
         if len(levels) == 1:
-            yield encoder.name, _padded(Items(values, padding), levels[0], cuts, widths)
+            yield encoder.name, _padded(Items(values, padding), frames)
         else:
-            yield (
-                encoder.name,
-                _padded_twice(Items(values, padding), levels, cuts, widths, encoder.inner_width),
-            )
+            yield encoder.name, _padded_twice(Items(values, padding), levels[1], encoder.inner_width, frames)
             inner = _at_most(np.diff(levels[1]), encoder.inner_width)
-            yield str(encoder.length_names[1]), _padded(Items(inner, 0), levels[0], cuts, widths)
+            yield str(encoder.length_names[1]), _padded(Items(inner, 0), frames)
         if encoder.length_names[0] is not None:
             yield encoder.length_names[0], _slices(lengths, cuts)
 
@@ -107,37 +122,34 @@ def _slices(values: NDArray[Any], cuts: Numbers) -> Arrays:
     return [values[first:end].copy() for first, end in pairwise(cuts.tolist())]
 
 
-def _padded(items: Items, splits: Numbers, cuts: Numbers, widths: list[int]) -> Arrays:
-    """Between each two cuts, the rows of `splits` cut or padded to a width."""
+def _padded(items: Items, frames: Frames) -> Arrays:
     values, padding = items
     element, dtype = values.shape[1:], values.dtype
     if dtype.hasobject:  # their addresses cannot simply be copied, so their places are padded
         table = np.concatenate([values, np.full((1, *element), padding, object)])
-        places = Items(np.arange(len(values)), len(values))
-        return [table[rows] for rows in _padded(places, splits, cuts, widths)]
-    padder = Padder(values, splits, np.full(element, padding, dtype).tobytes())
+        return [table[rows] for rows in _padded(Items(np.arange(len(values)), len(values)), frames)]
+    padder = Padder(
+        values, frames.splits, np.full(element, padding, dtype).tobytes(), frames.limit or NO_LIMIT
+    )
 
     def make(rows: int, width: int) -> NDArray[Any]:
         return np.empty((rows, width, *element), dtype)
 
-    spans = pairwise(cuts.tolist())
-    return [padder.pad(first, end, width, make) for (first, end), width in zip(spans, widths, strict=True)]
+    return [padder.pad(first, end, width, make) for (first, end), width in frames.each()]
 
 
-def _padded_twice(
-    items: Items, levels: list[Numbers], cuts: Numbers, widths: list[int], inner_width: int | None
-) -> Arrays:
-    """Rows of rows, such as the characters of each token."""
-    outer, inner = levels
+def _padded_twice(items: Items, inner: Numbers, inner_width: int | None, frames: Frames) -> Arrays:
+    """Rows of rows, such as the characters of each token. `inner` splits the items into the inner rows."""
     sizes = np.diff(inner)
+    if frames.limit is not None:  # what is cut off must not widen the rest
+        places = np.arange(len(sizes)) - np.repeat(frames.splits[:-1], np.diff(frames.splits))
+        sizes[places >= frames.limit] = 0
     arrays = []
-    for (first, end), width in zip(pairwise(cuts.tolist()), widths, strict=True):
-        start, stop = outer[first], outer[end]
-        splits = inner[start : stop + 1]
-        part = Items(items.values[splits[0] : splits[-1]], items.padding)
+    for (first, end), width in frames.each():
+        outer = frames.splits[first : end + 1]
+        start, stop = outer[0], outer[-1]
+        part = Items(items.values[inner[start] : inner[stop]], items.padding)
         depth = inner_width or int(sizes[start:stop].max(initial=1))
-        (rows,) = _padded(part, splits - splits[0], np.array([0, stop - start]), [depth])
-        arrays += _padded(
-            Items(rows, items.padding), outer[first : end + 1] - start, np.array([0, end - first]), [width]
-        )
+        (rows,) = _padded(part, Frames.single(inner[start : stop + 1], depth, None))
+        arrays += _padded(Items(rows, items.padding), Frames.single(outer, width, frames.limit))
     return arrays

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dataset import Dataset
+from ..errors import RecordioError
 from ..records import RecordBlock
 from .collation import Collator
 from .columns import BadRow
@@ -67,6 +68,9 @@ class DatasetFeed:
         with contextlib.closing(prefetch(self._windows(pools), 1)) as windows:
             for window in windows:
                 yield from tasks_from(*window, task_bytes)
+
+    def blame(self, index: int, error: RecordioError) -> RecordioError:
+        return self.data.blame(index, error)
 
     def _windows(self, pools: Iterator[Pool]) -> Generator[tuple[RecordBlock, Numbers, Pool], None, None]:
         for pool in pools:

@@ -54,10 +54,8 @@ class BaseLoader(Generic[AnyBatch]):
         self.rank, self.world_size = check_number("rank", rank, 0), self._batching.world_size
         if self.rank >= self.world_size:
             raise UsageError(f"rank is {rank}; with a world_size of {world_size} it is 0 to {world_size - 1}")
-        seed, shuffle_buffer = (
-            check_number("seed", seed, 0),
-            check_number("shuffle_buffer", shuffle_buffer, 1),
-        )
+        seed = check_number("seed", seed, 0)
+        shuffle_buffer = check_number("shuffle_buffer", shuffle_buffer, 1)
         window = None if window is None else check_number("window", window, 0)
         self._layout = dict(features), max_length, pad_multiple
         self._start = Progress(0)  # where a pass begins
@@ -87,7 +85,7 @@ class BaseLoader(Generic[AnyBatch]):
     @property
     def left_out(self) -> int:
         """How many records no rank gets in this epoch, so that all get the same number of batches."""
-        return self._feed.left_out if isinstance(self._feed, StreamFeed) else self._plan(self._start).left_out
+        return self._left_out(self._start)
 
     def set_epoch(self, epoch: int) -> None:
         """Choose the next pass's order. A loaded state keeps its place, if it is of that epoch."""
@@ -131,31 +129,24 @@ class BaseLoader(Generic[AnyBatch]):
                 for task in tasks:
                     yield performer[task]
 
-        return prefetch(
-            outcomes(), TASKS_AHEAD, self._feed.stop if isinstance(self._feed, StreamFeed) else None
-        )
+        stop = self._feed.stop if isinstance(self._feed, StreamFeed) else None
+        return prefetch(outcomes(), TASKS_AHEAD, stop)
 
     def _convert(self, batch: Batch) -> AnyBatch:
         raise NotImplementedError
 
     def _pass(self, start: Progress, number: int) -> Generator[AnyBatch, None, None]:
         """Only the latest pass moves the state."""
-        feed = self._feed
         with contextlib.closing(self._perform(*self._tasks(start))) as outcomes:
             for batches, failure in outcomes:
                 for batch in batches:
                     self._steps += number == self._passes
                     yield self._convert(batch)
                 if isinstance(failure, BadRow):
-                    raise (feed if isinstance(feed, StreamFeed) else feed.data).blame(
-                        failure.row, failure.error
-                    )
+                    raise self._feed.blame(failure.row, failure.error)
                 if failure is not None:
                     raise failure
-        if (
-            left_out := self.rank == 0
-            and (feed if isinstance(feed, StreamFeed) else self._plan(start)).left_out
-        ):
+        if self.rank == 0 and (left_out := self._left_out(start)):
             warn(f"epoch {start.epoch} left out {left_out} of the records, to give each rank as many batches")
         if number == self._passes:
             self._begin_at(Progress(start.epoch + 1))
@@ -163,9 +154,8 @@ class BaseLoader(Generic[AnyBatch]):
     def _tasks(self, start: Progress) -> tuple[Performer, Tasks]:
         feed = self._feed
         if isinstance(feed, DatasetFeed):
-            return Performer(feed.data, self._collator), feed.tasks(
-                self._plan(start).pools(self.rank, start.steps)
-            )
+            pools = self._plan(start).pools(self.rank, start.steps)
+            return Performer(feed.data, self._collator), feed.tasks(pools)
         block = feed.first_block()
         collator = self._make_collator("SequenceExample" if block is None else message_kind(block))
         return Performer(None, collator), feed.tasks(collator, self._batching, self.rank, start.epoch)
@@ -180,6 +170,9 @@ class BaseLoader(Generic[AnyBatch]):
         if self._planned is None or self._planned[0] != progress:
             self._planned = progress, self._feed.plan(progress, self._batching)
         return self._planned[1]
+
+    def _left_out(self, progress: Progress) -> int:
+        return (self._feed if isinstance(self._feed, StreamFeed) else self._plan(progress)).left_out
 
     def _begin_at(self, progress: Progress) -> None:
         self._start, self._steps = progress, progress.steps

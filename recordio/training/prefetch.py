@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import sys
 import threading
 from collections.abc import Generator
 from typing import TypeVar
@@ -38,7 +39,8 @@ def prefetch(
             room.release()
             yield result[0]
     finally:
-        if thread.is_alive():  # it is not in a forked child, whose copies of the locks may be held
+        # The thread runs no more at exit, nor in a forked child, whose copies of the locks may be held.
+        if thread.is_alive() and not sys.is_finalizing():
             stopped.set()
             room.release()
             if thread is not threading.current_thread():  # the garbage collector may close this anywhere

@@ -1,0 +1,133 @@
+"""Batches against the protobuf runtime, on encodings that no ordinary writer makes."""
+
+import struct
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recordio import Feature, Sentence, SequenceExample
+from recordio.records import RecordBlock
+from recordio.training.collation import Collator
+from recordio.training.columns import BadRow
+from support.wire import delimited, integer, message, padding, strings, unknown, varint
+
+tokens = message(
+    *(delimited(number, strings) for number in (1, 5, 6, 7, 1000, 1004, 1007)),
+    integer(2, st.integers(0, 1 << 20) | st.just((1 << 32) + 7)),
+    integer(3, st.integers(-1, 1 << 20)),
+    integer(4, st.sampled_from([-1, 0, 1 << 32, (1 << 32) - 1])),
+    integer(8, st.integers(-1, 5)),
+    integer(1, st.just(3)),  # the wrong wire type makes it unknown
+    delimited(1006, message(delimited(1, st.sampled_from([b"A", b"B"])), delimited(2, strings))),
+    unknown,
+)
+sentences = message(
+    delimited(1, strings), delimited(2, strings), delimited(3, tokens), delimited(3, tokens),
+    integer(1003, st.integers(0, 2)), delimited(1000, strings), unknown,
+    start=b"\x1a\x03\x0a\x01w",
+)  # fmt: skip
+STRINGS = ("word", "tag", "category", "label", "lemma", "ner")
+TOKEN_FEATURES = dict.fromkeys([*STRINGS, "columns.A"], str) | dict.fromkeys(
+    ["start", "end", "head", "break_level"], int
+)
+SENTENCE_FEATURES = TOKEN_FEATURES | dict.fromkeys(["docid", "text", "comment", "argument", "char"], str)
+
+int64s = st.integers(-(1 << 63), (1 << 63) - 1) | st.integers(0, 300)
+floats = st.floats(width=32, allow_nan=False).map(struct.Struct("<f").pack)
+LISTS = {
+    bytes: delimited(1, message(delimited(1, st.binary(max_size=3)), unknown)),
+    float: delimited(2, message(floats.map(b"\x0d".__add__), delimited(1, message(floats)), unknown)),
+    int: delimited(
+        3, message(integer(1, int64s), delimited(1, message(st.builds(varint, int64s, padding))), unknown)
+    ),
+}
+LIST_NAMES = {bytes: "bytes_list", float: "float_list", int: "int64_list"}
+
+
+def a_map(values, keys):
+    """Runtimes disagree on unknown fields inside a map's entry, so there are none."""
+    parts = st.tuples(
+        delimited(1, st.sampled_from(keys)), delimited(2, values), message(delimited(2, values))
+    )
+    return message(delimited(1, parts.flatmap(st.permutations).map(b"".join)), unknown)
+
+
+def examples(kind):
+    features = message(LISTS[kind], unknown) | st.tuples(st.one_of(*LISTS.values()), LISTS[kind]).map(
+        b"".join
+    )
+    lists = a_map(message(delimited(1, features), unknown), [b"steps", b"other"])
+    return message(delimited(1, a_map(features, [b"x", b"xx"])), delimited(2, lists), unknown)
+
+
+def collated(payloads, message, features):
+    (batch,) = Collator(features, message, None, 1).collate(
+        RecordBlock.of(payloads), np.arange(len(payloads)), np.array([0, len(payloads)])
+    )
+    return batch
+
+
+def example_features(kind):
+    return {"x": Feature(kind, [None], default=[]), "steps": Feature(kind, (None, None), default=[])}
+
+
+@given(st.lists(sentences, min_size=1, max_size=3))
+@settings(max_examples=150)
+def test_any_encoding_of_sentences_gives_the_runtimes_values(payloads):
+    batch = collated(payloads, "Sentence", SENTENCE_FEATURES)
+    for row, sentence in enumerate(map(Sentence.FromString, payloads)):
+        assert (batch["docid"][row], batch["text"][row]) == (sentence.docid, sentence.text)
+        assert batch["comment"][row, : batch["comment_length"][row]].tolist() == sentence.comment
+        assert batch["length"][row] == len(sentence.token)
+        for place, token in enumerate(sentence.token):
+            has_head = token.HasField("head") or (token.label and not sentence.explicit_roots)
+            expected = {name: getattr(token, name) for name in (*STRINGS, "break_level")}
+            expected |= {
+                name: getattr(token, name) if token.HasField(name) else -100 for name in ("start", "end")
+            }
+            expected |= {
+                "head": token.head + 1 if has_head else -100,
+                "columns.A": token.columns.get("A", ""),
+            }
+            assert {name: batch[name][row, place] for name in TOKEN_FEATURES} == expected
+            assert "".join(batch["char"][row, place]) == token.word
+            assert (
+                batch["argument"][row, place, : batch["argument_length"][row, place]].tolist()
+                == token.argument
+            )
+
+
+@pytest.mark.parametrize("kind", [bytes, float, int])
+@given(st.data())
+@settings(max_examples=70)
+def test_any_encoding_of_examples_gives_the_runtimes_values(kind, data):
+    payload = data.draw(examples(kind))
+    batch = collated([payload, payload], "SequenceExample", example_features(kind))
+    parsed = SequenceExample.FromString(payload)
+    assert batch["x"][1].tolist() == getattr(parsed.context.feature["x"], LIST_NAMES[kind]).value
+    steps = [
+        getattr(step, LIST_NAMES[kind]).value for step in parsed.feature_lists.feature_list["steps"].feature
+    ]
+    found = [
+        step[:size].tolist()
+        for step, size in zip(batch["steps"][1], batch["steps_step_length"][1], strict=True)
+    ]
+    assert found == steps or (not steps and found == [[]])
+
+
+@given(st.data())
+def test_a_damaged_payload_gives_a_batch_or_raises(data):
+    kind = data.draw(st.sampled_from([Sentence, bytes, float, int]))
+    payload = data.draw(sentences if kind is Sentence else examples(kind).filter(bool))
+    damaged = bytearray(payload[: data.draw(st.integers(1, len(payload)))])
+    damaged[data.draw(st.integers(0, len(damaged) - 1))] = data.draw(st.integers(0, 255))
+    reading = (
+        ("Sentence", SENTENCE_FEATURES) if kind is Sentence else ("SequenceExample", example_features(kind))
+    )
+    try:
+        batch = collated([bytes(damaged)], *reading)
+    except BadRow as bad:
+        batch = {"index": [bad.row]}
+    assert list(batch["index"]) == [0]
