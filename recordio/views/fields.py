@@ -49,7 +49,7 @@ def _is_text(value: bytes) -> bool:
 
 
 def _as_fields(value: bytes) -> Any:
-    """The fields, or None. Many short words also parse as messages, so bytes with no control character are not tried."""
+    """The fields, or None. Many short words also parse as messages, so printable text is not tried."""
     from google.protobuf.empty_pb2 import Empty
     from google.protobuf.message import DecodeError
     from google.protobuf.unknown_fields import UnknownFieldSet

@@ -1,6 +1,5 @@
 import gzip
 import os
-import pty
 import subprocess
 
 import pytest
@@ -9,6 +8,7 @@ from recordio import Embeddings
 from recordio.cli.embeddings import INPUT_FORMATS, OUTPUT_FORMATS
 from recordio.embeddings.formats import FORMATS, WRITERS
 from support import RECORDIO, TESTDATA, run
+from support.terminal import on_terminal
 
 SAMPLE = TESTDATA / "embeddings" / "sample.fifu"
 TEXT = b"cat 3 4\ndog 0 2\nNew York 1 0\n"
@@ -18,15 +18,6 @@ TEXT = b"cat 3 4\ndog 0 2\nNew York 1 0\n"
 def text(tmp_path):
     (tmp_path / "vectors.txt").write_bytes(TEXT)
     return tmp_path / "vectors.txt"
-
-
-def on_terminal(*arguments):
-    ours, theirs = pty.openpty()
-    with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal:
-        status = subprocess.run(
-            [*RECORDIO, *map(str, arguments)], stdout=terminal, stderr=terminal
-        ).returncode
-        return status, screen.read(4096)
 
 
 def test_the_command_offers_every_format_of_the_library():
