@@ -1,7 +1,7 @@
 """Named entities and chunks: CoNLL-2003, CoNLL-2000 and two columns, separated by tabs or spaces."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from recordio import ColumnFormat, Confidence, FormatError, RecordioError, Sample, register_format
@@ -33,7 +33,7 @@ class Conll2003(Columns):
 
     @classmethod
     def recognise(cls, sample: Sample) -> Confidence:
-        rows = _rows(sample)
+        rows = _rows(sample.lines)
         tags = [row[-1] for row in rows if 2 <= len(row) <= 5 and _SPAN_TAG.fullmatch(row[-1])]
         is_marked = "O" in tags or sum(tag.startswith(("B-", "I-")) for tag in tags) >= 2
         if sample.first_line.startswith(DOCSTART) or (
@@ -45,11 +45,11 @@ class Conll2003(Columns):
     def for_input(self, source: Source) -> ColumnFormat:
         if self._given["columns"]:
             return self
-        rows: list[list[str]] = []
         for sample in source.samples():
-            rows = _rows(sample)
-            if rows and (len(rows[0]) != 3 or any(row[-1] != "O" for row in rows)):
+            if rows := _telling_rows(sample.lines):
                 break
+        else:
+            rows = _rows(sample.lines)
         return Conll2003(columns=_layout_of(rows) if rows else "")
 
     def for_output(self, first: RecordBlock) -> tuple[ColumnFormat, bytes]:
@@ -70,9 +70,23 @@ class Conll2003(Columns):
         return layout, b""
 
 
-def _rows(sample: Sample) -> list[list[str]]:
-    lines = (line for line in sample.lines if line and not line.startswith(DOCSTART))
+def _rows(lines: Iterable[str]) -> list[list[str]]:
+    lines = (line.rstrip(" \t") for line in lines if line and not line.startswith(DOCSTART))
     return [line.split("\t") if "\t" in line else [*filter(None, line.split(" "))] for line in lines]
+
+
+def _telling_rows(lines: list[str]) -> list[list[str]]:
+    """The rows of the fewest whole sentences that show the layout, or none if more must come."""
+    rows: list[list[str]] = []
+    has_span = False  # three columns end in chunks or in entities, and `O` may be either
+    for line in lines:
+        for row in _rows([line]):
+            rows.append(row)
+            has_span |= row[-1] != "O"
+        may_be_title = not rows or (len(rows) < 3 and not _SPAN_TAG.fullmatch(rows[0][-1]))
+        if not line and not may_be_title and (has_span or len(rows[0]) != 3):
+            return rows
+    return []
 
 
 def _layout_of(rows: list[list[str]]) -> Sequence[str]:

@@ -38,7 +38,12 @@ class Jsonl(KernelFormat):
 
     @classmethod
     def recognise(cls, sample: Sample) -> Confidence:
-        return Confidence.CERTAIN if re.match(_START, sample.first_line) else super().recognise(sample)
+        if re.match(_START, sample.first_line):
+            return Confidence.CERTAIN
+        is_damaged = (
+            sample.mostly(rf"```|{_START}") and b'{"' in sample.data
+        )  # by a title, say, to be reported
+        return max(Confidence.LIKELY if is_damaged else Confidence.NO, super().recognise(sample))
 
     def for_input(self, source: Source) -> KernelFormat:
         if self.message is not None and self.kind not in ("Example", "SequenceExample"):
@@ -107,14 +112,19 @@ def _settings_of(line: str) -> tuple[str, bool] | None:
             return "Example", True
         if fields.keys() <= {"context", "feature_lists", "featureLists"}:
             return "SequenceExample", canonical
-    sentence = message_class(None).DESCRIPTOR
-    is_sentence = not parts and fields.keys() <= {
-        *sentence.fields_by_name,
-        *sentence.fields_by_camelcase_name,
-    }
+    return "Sentence" if _is_sentence(fields) else "Example", False
+
+
+def _is_sentence(fields: dict[str, Any]) -> bool:
     tokens = fields.get("token", [])
-    is_sentence = is_sentence and isinstance(tokens, list) and all(isinstance(item, dict) for item in tokens)
-    return "Sentence" if is_sentence and isinstance(fields.get("text", ""), str) else "Example", False
+    if tokens != []:  # no feature is a list of objects
+        return isinstance(tokens, list) and isinstance(tokens[0], dict)
+    sentence = message_class(None).DESCRIPTOR
+    return (
+        fields.keys() <= {*sentence.fields_by_name, *sentence.fields_by_camelcase_name}
+        and not any(isinstance(value, dict) for value in fields.values())
+        and all(isinstance(fields.get(name, ""), str) for name in ("docid", "text"))
+    )
 
 
 def _is_feature(part: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """What MeCab and vibrato print, and train on: surface, tab and features, and `EOS` after each sentence."""
 
-from recordio import ColumnFormat, Confidence, Sample, register_format
+from recordio import ColumnFormat, Confidence, FormatError, Sample, register_format
+from recordio.documents import Source
 
 
 @register_format
@@ -24,7 +25,15 @@ class Mecab(ColumnFormat):
             if line != "EOS" and line.count("\t") != 1:
                 break
             rows += line != "EOS"
-        lines = [line for line in sample.lines if line]
-        if "EOS" in lines and 2 * sum(line.count("\t") == 1 for line in lines) >= len(lines):
+        if any(line.rstrip(" \t") == "EOS" for line in sample.lines) and sample.mostly(r"EOS\s*$|[^\t]*\t"):
             return max(Confidence.LIKELY, super().recognise(sample))  # and its damage is to be reported
         return super().recognise(sample)
+
+    def for_input(self, source: Source) -> ColumnFormat:
+        for sample in source.samples():
+            if "EOS" in sample.lines:
+                return self
+        if "EOS\t" in sample.lines:  # which would be a token, and make one sentence of the whole file
+            cause = "a tab follows EOS, as when a spreadsheet has saved the file; remove those tabs"
+            raise FormatError(cause, line=sample.lines.index("EOS\t") + 1)
+        return self

@@ -17,11 +17,9 @@ class SegmentTrainData(KernelFormat):
 
     @classmethod
     def recognise(cls, sample: Sample) -> Confidence:
-        return (
-            Confidence.CERTAIN
-            if sample.first_row.partition("\t")[2] in ("SPACE", "NO_SPACE")
-            else Confidence.NO
-        )
+        if sample.first_row.partition("\t")[2] in ("SPACE", "NO_SPACE"):
+            return Confidence.CERTAIN
+        return Confidence.LIKELY if sample.mostly(r"(?i)[^\t]*\t(NO_)?SPACE\s*$") else Confidence.NO
 
     def parser(self) -> SegmentParser:
         return SegmentParser()

@@ -25,10 +25,10 @@ class SentencePrototext(Prototext):
 
     @classmethod
     def recognise(cls, sample: Sample) -> Confidence:
-        if not re.match(_FIRST_FIELD, sample.first_row):
-            return Confidence.NO
-        has_token = re.search(rb"\btoken\s*:?\s*[{<]\s*word\s*:", sample.data)
-        return Confidence.CERTAIN if has_token else Confidence.LIKELY
+        has_token = re.search(rb"\btoken\s*+:?\s*+[{<]\s*+word\s*+:", sample.data)
+        if re.match(_FIRST_FIELD, sample.first_row):
+            return Confidence.CERTAIN if has_token else Confidence.LIKELY
+        return Confidence.LIKELY if has_token and sample.mostly(r"\s*+(\w++\s*+[:{]|\})") else Confidence.NO
 
     def from_string(self, key: str, text: str) -> Iterator[Any]:
         if _EXTENSION in text:

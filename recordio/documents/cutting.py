@@ -7,7 +7,7 @@ from typing import Self
 from ..errors import FormatError, RecordioError, warn
 from ..streams import Input
 from ..streams.input import BLOCK_SIZE
-from .faults import invalid_utf8
+from .faults import invalid_utf8, refuse_cr_line_ends
 from .format import DocumentFormat, TextBlock
 
 MAX_SENTENCE_SIZE = 64 << 20
@@ -39,8 +39,8 @@ def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -
                 f"{source.name}: line {line}: no sentence is there to keep this {boundary.decode()} line with"
             )
             return
-        if final and line == 1 and b"\n" not in block.data and b"\r" in block.data.rstrip(b"\r"):
-            raise FormatError("lines end in CR alone; save the file with LF or CRLF line ends", source.name)
+        if final and line == 1:
+            refuse_cr_line_ends(block.data, source.name)
         yield from _within_limit(block, limit)
         first += block.size
         line += lines

@@ -5,6 +5,7 @@ from ..kernels.memory import Fault
 from ..kernels.payloads import KINDS
 from ..records.messages import wrong_kind
 
+_CR_ALONE = "lines end in CR alone; save the file with LF or CRLF line ends"
 _READING = {
     "column count": "the row has {detail} columns, and {format} has {columns}{hint}: {line}",
     "empty cell": "column {detail} is empty; write _ for no value",
@@ -44,12 +45,17 @@ def invalid_utf8(byte: int) -> str:
     return f"byte 0x{byte:02X} is not UTF-8; if the file has another encoding, name it with --encoding"
 
 
+def refuse_cr_line_ends(start: bytes, path: str) -> None:
+    if b"\n" not in start and b"\r" in start.rstrip(b"\r"):
+        raise FormatError(_CR_ALONE, path)
+
+
 def reading_error(fault: Fault, record: bytes, format_name: str, columns: int) -> FormatError:
     if fault.kind == "utf-8":
         return FormatError(invalid_utf8(fault.detail))
     line = record[fault.position : fault.position + 4096].partition(b"\n")[0].rstrip(b"\r")
     if b"\r" in line:
-        return FormatError("lines end in CR alone; save the file with LF or CRLF line ends")
+        return FormatError(_CR_ALONE)
     cell = line.partition(b"\t")[0]
     hint = _separator_hint(line, columns) if fault.kind == "column count" else ""
     if fault.kind == "id" and cell == b"1":

@@ -213,7 +213,7 @@ def fields_of(block: RecordBlock) -> frozenset[str]:
             census.run(block.data)
         except Fault:  # reported when the record is parsed
             continue
-    return frozenset(census.fields_seen())
+    return census.fields_seen()
 
 
 def _typed(name: str, value: Any, default: Any) -> Any:

@@ -84,7 +84,7 @@ class KernelFormat(DocumentFormat):
                 renderer.run(block.data)
             except Fault as fault:
                 error = block.blame(renderer.index - 1, writing_error(fault, self.name))
-            dropped = frozenset() if self.keeps is None else frozenset(renderer.fields_seen() - self.keeps)
+            dropped = frozenset() if self.keeps is None else renderer.fields_seen() - self.keeps
             yield Rendered(renderer.take(), renderer.index - start - (error is not None), dropped)
             if error is not None:
                 yield error

@@ -1,6 +1,7 @@
 """The start of an input, from which formats say whether it is theirs."""
 
 import io
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
@@ -46,6 +47,11 @@ class Sample:
     def first_row(self) -> str:
         """The first line that is neither blank nor a `#` comment, or ""."""
         return next((line for line in self if line and line[0] != "#"), "")
+
+    def mostly(self, pattern: str) -> bool:
+        """Whether a regular expression matches the start of more than half of the lines that are not blank."""
+        lines = [line for line in self.lines if line]
+        return 2 * sum(map(bool, map(re.compile(pattern).match, lines))) > len(lines)
 
 
 def has_extension(name: str, extensions: tuple[str, ...]) -> bool:

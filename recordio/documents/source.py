@@ -12,6 +12,7 @@ from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
 from ..streams.workers import Workers
 from .cutting import MAX_SENTENCE_SIZE, text_blocks
+from .faults import refuse_cr_line_ends
 from .format import DocumentFormat, TextBlock
 from .recognition import holds_records, recognise_format
 from .registry import RECORDS, FormatChoice, is_records, make_format, option_names
@@ -58,6 +59,7 @@ class Source:
             head = self.input.peek(size)
             whole = len(head) < size
             if whole or size >= limit:
+                refuse_cr_line_ends(head, self.name)
                 yield Sample(self.name, head, whole)
                 return
             yield Sample(self.name, head[: head.rfind(b"\n") + 1], False)
@@ -81,8 +83,7 @@ class Source:
             yield from self.format.parse_block(piece)
         elif self.format is not None:  # a record may give any number of messages, and docids count those
             for item in self.format.parse_block(piece._replace(first=self._next_number)):
-                if isinstance(item, RecordBlock):
-                    self._next_number = item.first + item.count
+                self._next_number += item.count if isinstance(item, RecordBlock) else 1
                 yield item
 
     def blocks(self) -> Iterator[RecordBlock | RecordioError]:

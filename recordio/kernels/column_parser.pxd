@@ -20,6 +20,8 @@ cdef class ColumnParser(Parser):
     cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(end=Py_ssize_t)
     cdef inline int _read_line(self, const uint8_t* data, Py_ssize_t start, int32_t* ends, Py_ssize_t count) except -1 nogil
+    @cython.locals(last=uint8_t)
+    cdef inline Py_ssize_t _trim(self, const uint8_t* data, int32_t* ends, Py_ssize_t count) noexcept nogil
     @cython.locals(value=Py_ssize_t)
     cdef inline int _read_comment(self, Table table, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     @cython.locals(room=Py_ssize_t, gaps='int32_t*', ends='int32_t*', count=Py_ssize_t, at=Py_ssize_t)

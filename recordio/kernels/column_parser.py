@@ -69,6 +69,9 @@ class ColumnParser(Parser):
             while count == self.layout.count and data[end - 1] == ord("\t"):
                 end -= 1  # a spreadsheet has padded it to the rows' width
             return self._read_comment(self.table, start, end)
+        if data[end - 1] <= ord(" ") and self.layout.trims:
+            count = self._trim(data, ends, count)
+            end = ends[count - 1]
         if self.layout.cutter.boundary_size and self.layout.cutter.is_boundary(data, start, end):
             if self.in_body:
                 return self.table.after.add_span(start, end)
@@ -76,10 +79,21 @@ class ColumnParser(Parser):
         if self.table.after.count and self.layout.cutter.boundary_size:
             return fail(b"inner boundary", self.table.after.row(0)[0], 0)
         self.in_body = True
-        if count == 1 and self.layout.spaced_cells:
+        if count == 1 < self.layout.count and self.layout.spaced_cells:
             return self._read_spaced_row(data, start, end)
         ends[-1] = start - 1  # the line before has done with it
         return self._read_row(data, start, ends - 1, ends, count)
+
+    def _trim(self, data: Bytes, ends: Integers, count: int) -> int:
+        """Returns the number of cells that are left. The line is not blank, which stops the loop inside it."""
+        while True:
+            last = data[ends[count - 1] - 1]
+            if last == ord(" "):
+                ends[count - 1] -= 1
+            elif last == ord("\t") and count > self.layout.count:
+                count -= 1
+            else:
+                return count
 
     def _read_comment(self, table: Table, start: int, end: int) -> int:
         if contradicts(self.layout, table.data, start, end):

@@ -1,12 +1,12 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 from .alignment cimport derive_text
 from .column_layout cimport HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
 from .decoder cimport HAS_TEXT
 from .lines cimport is_blank, skip_bom, starts_with, store_number
-from .memory cimport Buffer, fail, find_byte
+from .memory cimport fail, find_byte
 from .renderer cimport Renderer
 from .scans cimport count_delimiters
 from .table cimport ARGUMENTS, ATTRIBUTES, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
@@ -15,14 +15,11 @@ cdef Py_ssize_t MARGIN
 
 cdef class ColumnRenderer(Renderer):
     cdef Layout layout
-    cdef Buffer derived
     cdef Py_ssize_t word, cell_count
     cdef bint check_each
 
     @cython.locals(start=Py_ssize_t)
     cdef int render(self) except -1 nogil
-    cdef inline int _derive(self, Table table) except -1 nogil
-    cdef inline bint _text_is_derived(self, Table table) except -1 nogil
     @cython.locals(index=Py_ssize_t, span='int32_t*', start=Py_ssize_t, value=Py_ssize_t, has_docid=bint,
                    has_text=bint)
     cdef inline int _put_comments(self, Table table) except -1 nogil

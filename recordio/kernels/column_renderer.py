@@ -12,8 +12,8 @@ if not cython.compiled:
     from .column_layout import HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
     from .decoder import HAS_TEXT
     from .lines import is_blank, skip_bom, starts_with, store_number
-    from .memory import Buffer, fail, find_byte
-    from .pointers import Bytes, Integers, memcmp, memcpy
+    from .memory import fail, find_byte
+    from .pointers import Bytes, Integers, memcpy
     from .renderer import Renderer
     from .scans import count_delimiters
     from .table import ARGUMENTS, ATTRIBUTES, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
@@ -26,7 +26,6 @@ class ColumnRenderer(Renderer):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout.column_names)
         self.layout = layout
-        self.derived = Buffer()
         self.word = 0  # the one being written, for messages
 
     def render(self) -> int:
@@ -36,7 +35,7 @@ class ColumnRenderer(Renderer):
         self._put_boundaries(self.table.before)
         if self.layout.cutter.comments and not self.layout.words_only:
             self._put_comments(self.table)
-        elif self._text_is_derived(self.table):
+        elif self.text_is_derived(self.table, self.layout.spaced_text):
             self.decoder.seen &= ~HAS_TEXT  # nothing is lost with it
         if self.layout.boundary_comments:
             self._note_boundaries(self.table.before, b"# boundary_before = ", 20)
@@ -48,18 +47,6 @@ class ColumnRenderer(Renderer):
         self.out.add(self.layout.cutter.terminator, self.layout.cutter.terminator_size)
         self.out.add_byte(ord("\n"))
         return self._put_boundaries(self.table.after)
-
-    def _derive(self, table: Table) -> int:
-        return derive_text(table, self.layout.spaced_text, self.derived)
-
-    def _text_is_derived(self, table: Table) -> bool:
-        if table.text == UNSET:
-            return True
-        self._derive(table)
-        return (
-            self.derived.size == table.text_end - table.text
-            and memcmp(self.derived.data, table.data + table.text, self.derived.size) == 0
-        )
 
     def _put_comments(self, table: Table) -> int:
         has_docid = has_text = False
@@ -88,7 +75,7 @@ class ColumnRenderer(Renderer):
         if not has_docid and table.docid != UNSET and not table.docid_is_derived:
             self.out.add(b"# sent_id = ", 12)
             self._put_docid(table, self.out.size)
-        if not has_text and not self._text_is_derived(table):
+        if not has_text and not self.text_is_derived(table, self.layout.spaced_text):
             self.out.add(b"# text = ", 9)
             self._put_text(table, self.out.size)
         return 0
@@ -106,7 +93,7 @@ class ColumnRenderer(Renderer):
             return self._end_line(table.data, table.text, table.text_end, b"line break in text")
         if value < self.out.size:
             return self._end_line(table.data, 0, 0, b"line break in comment")
-        self._derive(table)
+        derive_text(table, self.layout.spaced_text, self.derived)
         return self._end_line(self.derived.data, 0, self.derived.size, b"line break in text")
 
     def _end_line(self, data: Bytes, start: int, end: int, fault: bytes) -> int:
@@ -228,7 +215,9 @@ class ColumnRenderer(Renderer):
         self.cell_count += cells
         if self.check_each and count_delimiters(data, line, end + 1, self.layout.separator) != cells:
             return fail(b"delimiter in cell", 0, self.word)
-        if (self.layout.id_column != 0 and self._is_no_row(data, line, end)) or data[end - 1] == ord("\r"):
+        if data[end - 1] == ord("\r") or (data[end - 1] == ord(" ") and self.layout.trims):
+            return fail(b"misread row", 0, self.word)
+        if self.layout.id_column != 0 and self._is_no_row(data, line, end):
             return fail(b"misread row", 0, self.word)
         return 0
 

@@ -7,7 +7,7 @@ import cython
 if not cython.compiled:
     from .alignment import derive_text
     from .lines import is_blank, skip_blanks, skip_bom
-    from .memory import Buffer, fail, find_byte
+    from .memory import fail, find_byte
     from .parser import Parser, put_word
     from .pointers import Bytes
     from .renderer import Renderer
@@ -31,10 +31,6 @@ class LineParser(Parser):
 
 
 class LineRenderer(Renderer):
-    def __init__(self) -> None:
-        super().__init__()
-        self.derived = Buffer()
-
     def render(self) -> int:
         if self.table.text == UNSET:
             self.decoder.check_ranges()

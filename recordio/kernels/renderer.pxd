@@ -1,14 +1,17 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcmp
 
-from .decoder cimport Decoder
+from .alignment cimport derive_text
+from .decoder cimport HAS_TEXT, Decoder
 from .framing cimport FRAMING, HEADER, payload_end
 from .scans cimport check_utf8
 from .memory cimport Buffer, bytes_of
-from .table cimport Table
+from .table cimport UNSET, Table
 
 cdef class Renderer:
-    cdef Buffer out
+    cdef Buffer out, derived
+    cdef tuple names
     cdef Table table
     cdef Decoder decoder
     cdef readonly Py_ssize_t index
@@ -18,6 +21,7 @@ cdef class Renderer:
     @cython.locals(data='const uint8_t*', end=Py_ssize_t, start=Py_ssize_t, stop=Py_ssize_t)
     cpdef void run(self, object records) except *
     cpdef bytes take(self)
-    cpdef set fields_seen(self)
+    cpdef frozenset fields_seen(self)
     cdef int convert(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cdef int render(self) except -1 nogil
+    cdef bint text_is_derived(self, Table table, bint spaced) except -1 nogil

@@ -8,12 +8,13 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .decoder import Decoder
+    from .alignment import derive_text
+    from .decoder import HAS_TEXT, Decoder
     from .framing import FRAMING, HEADER, payload_end
     from .memory import Buffer, bytes_of
-    from .pointers import Bytes
+    from .pointers import Bytes, memcmp
     from .scans import check_utf8
-    from .table import Table
+    from .table import UNSET, Table
 
 
 class Renderer:
@@ -23,7 +24,8 @@ class Renderer:
     """
 
     def __init__(self, column_names: Sequence[str] = ()) -> None:
-        self.out = Buffer()
+        self.out, self.derived = Buffer(), Buffer()
+        self.names: tuple[int, frozenset[str]] = 0, frozenset()  # the latest `seen` that was spelt out
         self.table = Table(column_names)
         self.decoder = Decoder(self.table)
         self.rewind()
@@ -55,8 +57,10 @@ class Renderer:
         self.finished = 0
         return self.out.take()
 
-    def fields_seen(self) -> set[str]:
-        return self.decoder.names_of(self.seen)
+    def fields_seen(self) -> frozenset[str]:
+        if self.names[0] != self.seen:
+            self.names = self.seen, frozenset(self.decoder.names_of(self.seen))
+        return self.names[1]
 
     def convert(self, data: Bytes, size: int) -> int:
         """A subclass for payloads other than Sentences overrides this in place of `render`."""
@@ -64,4 +68,16 @@ class Renderer:
         return self.render()
 
     def render(self) -> int:
+        if self.table.ranges.count == 0 and self.text_is_derived(self.table, True):
+            self.decoder.seen &= ~HAS_TEXT  # the words say as much
         return 0
+
+    def text_is_derived(self, table: Table, spaced: bool) -> bool:
+        """The ranges must have been checked."""
+        if table.text == UNSET:
+            return True
+        derive_text(table, spaced, self.derived)
+        return (
+            self.derived.size == table.text_end - table.text
+            and memcmp(self.derived.data, table.data + table.text, self.derived.size) == 0
+        )

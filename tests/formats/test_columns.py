@@ -1,0 +1,241 @@
+"""The column formats other than CoNLL-U."""
+
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import recordio
+from recordio import Sentence, Token
+from support import run
+from support.corpora import CONLL2003, CONLL2009, CONLLU, CONLLUP, CONLLX, MECAB, NER, rows
+from support.records import converted
+from support.sentences import cells, read, written
+
+
+def column(sentences, field):
+    return [[getattr(token, field) for token in sentence.token] for sentence in sentences]
+
+
+def test_conllup_keeps_extra_columns_by_name():
+    first, second = read(CONLLUP, "conllup")
+    assert (first.docid, first.text) == ("a", "Café shut down")
+    assert [token.columns["PARSEME:MWE"] for token in (*first.token, *second.token)] == [
+        "*",
+        "1:VPC",
+        "1",
+        "_",
+    ]
+    assert column([first], "category") == [["NOUN", "VERB", "ADP"]]
+
+
+def test_conllup_declares_the_columns_of_sentences_from_elsewhere():
+    text = written(
+        Sentence(token=[Token(word="Oslo", ner="B-LOC", columns={"MY:ID": "7"})]), format="conllup"
+    )
+    assert text == (
+        "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC RECORDIO:NER MY:ID\n"
+        + rows("1 Oslo _ _ _ _ _ _ _ _ B-LOC 7\n\n")
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CONLLX, r"line 1: CoNLL-U Plus starts with `# global.columns"),
+        ("# global.columns = ID FORM FORM\n", "line 1: .*name each once"),
+        (CONLLUP + "# global.columns = ID FORM\n1\ta\n\n", "line 9: this names other columns"),
+    ],
+)
+def test_conllup_refuses_a_missing_or_wrong_declaration(text, cause):
+    with pytest.raises(recordio.FormatError, match=cause):
+        read(text, "conllup")
+
+
+def test_conllx_keeps_the_projective_columns():
+    token = read(CONLLX, "conllx")[0].token[1]
+    assert (token.lemma, token.category, token.tag, token.feats, token.head) == (
+        "open",
+        "V",
+        "VBZ",
+        "sg|3",
+        -1,
+    )
+    assert dict(token.columns) == {"PHEAD": "0", "PDEPREL": "ROOT"}
+
+
+def test_conll2009_keeps_the_predicted_and_predicate_columns():
+    first, second = read(CONLL2009, "conll2009")
+    token = first.token[0]
+    assert (token.lemma, token.tag, token.head, token.label) == ("café", "NN", 1, "SBJ")
+    assert [token.columns[name] for name in ("PLEMMA", "PPOS", "PDEPREL", "PRED")] == [
+        "cafe",
+        "NNP",
+        "OBJ",
+        "cafe.01",
+    ]
+    assert column([first, second], "argument") == [[["_", "A0"], ["A1", "_"]], [[]]]
+
+
+@pytest.mark.parametrize("text", [CONLL2003, CONLL2003.replace(" ", "\t"), CONLL2003.replace(" ", "   ")])
+def test_conll2003_takes_hashes_and_underscores_for_tokens(text):
+    sentences = read(text, None)
+    assert column(sentences, "word") == [["Zoë", "won"], ["#", "_"]]
+    assert column(sentences, "tag") == [["NNP", "VBD"], ["#", "_"]]
+    assert column(sentences, "chunk") == [["B-NP", "B-VP"], ["B-NP", "I-NP"]]
+    assert column(sentences, "ner") == [["B-PER", "O"], ["O", "O"]]
+
+
+def test_three_columns_that_end_in_chunks_are_conll2000():
+    text = "He PRP B-NP\nran VBD B-VP\n. . O\n\n"
+    assert column(read(text, None), "chunk") == [["B-NP", "B-VP", "O"]]
+    assert converted(converted(text.encode()), to_format="conll2003").decode() == text
+
+
+def test_docstart_is_a_boundary_and_no_sentence():
+    first, second = read(NER, None)
+    assert column([first, second], "ner") == [["O", "I-PER"], ["I-LOC"]]
+    assert (first.boundary_before, first.boundary_after) == ([], [])
+    assert (second.boundary_before, second.boundary_after) == (["-DOCSTART- O"], ["-DOCSTART- O"])
+
+
+def test_a_line_of_one_tab_ends_a_sentence():
+    assert column(read("a\tO\n\t\nb\tB-X\n", None), "word") == [["a"], ["b"]]
+
+
+def test_a_word_with_a_space_makes_the_writer_use_tabs():
+    sentence = Sentence(token=[Token(word="New York", tag="NNP", chunk="B-NP", ner="B-LOC")])
+    assert written(sentence, format="conll2003") == "New York\tNNP\tB-NP\tB-LOC\n\n"
+
+
+@pytest.mark.parametrize("text", [CONLLUP, CONLLX, CONLL2009, CONLL2003, NER, MECAB])
+def test_the_default_output_keeps_every_cell(text):
+    format = recordio.convert(io.BytesIO(text.encode()), io.BytesIO()).from_formats[0]
+    default = converted(converted(text.encode()))
+    assert converted(default, to_format=format).decode() == text
+
+
+@pytest.mark.parametrize("text", [CONLLX, CONLL2009, CONLL2003, NER, NER.replace(" ", "\t")])
+def test_spaces_at_the_ends_of_lines_are_no_part_of_a_cell(text):
+    assert read(text.replace("\n", "  \n"), None) == read(text, None)
+
+
+@pytest.mark.parametrize("text", [CONLL2009, CONLL2003.replace(" ", "\t"), NER.replace(" ", "\t")])
+def test_rows_that_a_spreadsheet_has_padded_read_the_same(text):
+    width = max(line.count("\t") for line in text.split("\n")) + 1
+    padded = "".join(line + "\t" * (width - line.count("\t")) + "\r\n" for line in text.split("\n"))
+    assert read(padded, None) == read(text, None)
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "cause"),
+    [
+        ("conll2003", "a O\nb c O\n", "line 2: the row has 3 columns, and conll2003 has 2"),
+        ("conll2003", "a\tO\nNew York\t\n", "line 2: column 2 is empty"),
+        ("conll2003", "a O\n-DOCSTART- O\nb O\n", "line 2: a document boundary lies inside"),
+        ("conll2003", "word tag\na O\nb B-X\nc O\n", "if it is a title, remove it"),
+        ("conll2009", CONLLX, "line 1: the row has 10 columns, and conll2009 has 14"),
+        ("conllx", CONLLX.replace("\t2\tSBJ\t2", "\t3\tSBJ\t2"), "line 1: HEAD is 3"),
+        ("mecab", "a\tX\tY\nEOS\n", "line 1: the row has 3 columns"),
+        (None, MECAB.replace("\n", " \n"), "line 3: the row has 1 columns, and mecab has 2: 'EOS '"),
+        (None, MECAB.replace("EOS\n", "EOS\t\n"), "line 3: a tab follows EOS"),
+    ],
+)
+def test_a_bad_row_is_named(format, text, cause):
+    with pytest.raises(recordio.FormatError, match=cause):
+        read(text, format)
+
+
+def test_mecab_joins_surfaces_and_keeps_tokens_after_the_last_eos():
+    sentences = read(MECAB + "最後\t_\n", None)
+    assert [sentence.text for sentence in sentences] == ["東京#", "EOSへ", "最後"]
+    assert column(sentences, "feats") == [["名詞,地名", "記号"], ["名詞", "助詞"], ["_"]]
+    assert column(sentences, "start") == [[0, 6], [0, 3], [0]]
+
+
+def test_mecab_agrees_with_vibrato_where_that_loses_nothing(reference):
+    differences = {
+        "last EOS missing": "a\tX\nEOS\nb\tY\nEOS\n",
+        "only empty surfaces": "\tX\nEOS\n",
+        "byte order mark": "a\tX\nEOS\n",
+        "blank line": "a\tX\nEOS\n",
+        "blank line last": "a\tX\nEOS\n",
+    }
+    for case in json.loads((reference / "vibrato/corpus-cases.json").read_text()):
+        try:
+            found = converted(case["input"].encode(), from_format="mecab", to_format="mecab").decode()
+        except recordio.FormatError:
+            found = None
+        assert found == differences.get(case["name"], case.get("rewritten")), case["name"]
+
+
+def test_columns_names_any_layout():
+    (sentence,) = read("Oslo x NNP 7 B-LOC\n", None, columns="FORM, _, pos, freq, ner")
+    assert sentence.token[0] == Token(
+        word="Oslo", start=0, end=3, tag="NNP", ner="B-LOC", columns={"freq": "7"}
+    )
+
+
+def test_columns_with_ids_follow_conllus_rules():
+    (sentence,) = read("# sent_id = a\n1\t#\t_\t0\n", None, columns=["id", "word", "tag", "head"])
+    assert (sentence.docid, list(sentence.token)) == ("a", [Token(word="#", start=0, end=0, head=-1)])
+
+
+def test_the_columns_flag_describes_a_corpus_in_either_direction():
+    text = b"New York\tNNP\tB-LOC\nwon\tVBD\tO\n\n"
+    records = run("convert", "-", "--columns", "word,tag,ner", stdin=text)
+    assert records.message == "columns to tfrecord: 1 record\n"
+    assert run("convert", "-", "--columns", "word,tag,ner", stdin=records.stdout).stdout == text
+    picked = run("convert", "-", "--columns", "ner,word", stdin=records.stdout)
+    assert picked.stdout == b"B-LOC\tNew York\nO\twon\n\n"
+    assert "left out: tag" in picked.message
+
+
+def test_one_column_may_hold_spaces():
+    assert column(read("New York\nwon\n", None, columns="word"), "word") == [["New York", "won"]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"columns": "tag,ner"},
+        {"columns": "word,word"},
+        {"columns": "word,,tag"},
+        {"columns": "word,argument,tag"},
+        {"columns": "word" + ",_" * 256},
+        {"columns": "word", "separator": ","},
+    ],
+)
+def test_a_wrong_layout_is_a_usage_error(options):
+    with pytest.raises(recordio.UsageError):
+        read(CONLLU, "columns", **options)
+
+
+awkward = st.one_of(cells, st.sampled_from(["#", "EOS", "-DOCSTART-", " ", "a ", "a\r", "a\tb", "\ufeff"]))
+
+
+@pytest.mark.parametrize(
+    ("format", "fields", "options"),
+    [
+        ("conll2003", ["word", "ner"], {"columns": "word,ner"}),
+        ("columns", ["word", "tag", "ner"], {"columns": "word,tag,ner", "separator": "space"}),
+        ("columns", ["tag", "word"], {"columns": "tag,word"}),
+        ("conllx", ["word"], {}),
+        ("mecab", ["word", "feats"], {}),
+    ],
+)
+@settings(max_examples=60)
+@given(data=st.data())
+def test_what_is_written_reads_back_the_same(format, fields, options, data):
+    tokens = data.draw(
+        st.lists(st.fixed_dictionaries(dict.fromkeys(fields, awkward)), min_size=1, max_size=3)
+    )
+    sentence = Sentence(token=tokens)
+    try:
+        text = written(sentence, format=format, **options)
+    except recordio.FormatError:
+        return
+    for field in fields:
+        assert column(read(text, format, **options), field) == column([sentence], field)
