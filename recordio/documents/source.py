@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from ..errors import FormatError, OnError, RecordioError, error_handler
 from ..kernels.framing import HEADER_SIZE, claimed_length
 from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
+from ..records.messages import kind_of_class
 from ..streams import Place, Sources, expand_sources, open_input
 from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
@@ -143,7 +144,7 @@ class Source:
             self.input = RecodedInput(self.input, encoding)
         options = dict(self.settings.options)
         if choice is None and not self.is_empty:
-            choice = "columns" if "columns" in options else recognise_format(self.input)
+            choice = "columns" if "columns" in options else self._recognise()
         if choice is None:
             return
         if self.settings.message is not None and "message" in option_names(choice):
@@ -152,6 +153,17 @@ class Source:
             self.format = make_format(choice, options).for_input(self)
         except FormatError as error:
             raise error.at(self.name) from None
+
+    def _recognise(self) -> FormatChoice:
+        found, message = recognise_format(self.input), self.settings.message
+        if (
+            message is None
+            or kind_of_class(message) == "Sentence"
+            or found.message
+            or "message" in found.options
+        ):
+            return found
+        return "prototext"  # of a message with any field names, which no format could have known
 
     def _holds_records(self, encoding: str | None) -> bool:
         if encoding is None:
