@@ -2,6 +2,19 @@
 
 from .input import Input, open_input
 from .output import Output
-from .sources import Place, Sources, expand_sources, name_of, refuse_overlap
+from .sources import Place, Sources, expand_sources, name_of, path_of, refuse_overlap
+from .storage import Storage, storage_of
 
-__all__ = ["Input", "Output", "Place", "Sources", "expand_sources", "name_of", "open_input", "refuse_overlap"]
+__all__ = [
+    "Input",
+    "Output",
+    "Place",
+    "Sources",
+    "Storage",
+    "expand_sources",
+    "name_of",
+    "open_input",
+    "path_of",
+    "refuse_overlap",
+    "storage_of",
+]

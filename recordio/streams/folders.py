@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 
 from ..errors import UsageError
 from .input import with_name
-from .sinks import sync_folder, temporary_beside
+from .sinks import temporary_beside
+from .storage import LOCAL
 
 
 def check_output_folder(folder: str | os.PathLike[str], overwrite: bool) -> None:
@@ -50,7 +51,7 @@ def output_folder(
             _move_files(draft, path, stale)
         else:
             os.rename(draft, path)  # fails if another writer has filled that name since
-        sync_folder(os.path.dirname(draft))
+        LOCAL.sync_folder(os.path.dirname(draft))
     except OSError as error:
         if isinstance(error.filename, str) and error.filename.startswith(draft):
             raise with_name(error, name + error.filename.removeprefix(draft)) from None

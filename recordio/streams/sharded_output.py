@@ -5,7 +5,7 @@ import errno
 import os
 import weakref
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
 from ..errors import UsageError
@@ -15,19 +15,21 @@ from .input import with_name
 from .members import Boundary
 from .output import Output
 from .shards import MAX_SHARDS, ShardSet, existing_shards, parse_shard_set
-from .sinks import sync_folder, temporary_beside
-from .sources import INDEX_SUFFIX, Place, is_path, name_of
+from .sinks import temporary_beside
+from .sources import INDEX_SUFFIX, Place, is_path, name_of, path_of
+from .storage import storage_of
+from .urls import add_suffix, is_url, split_query
 
 
 def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
     """The set that an output names. With `shard_size`, the number of shards is not known yet, and given as 0."""
-    name = name_of(place)
+    name = path_of(place)
     shards = parse_shard_set(name) if is_path(place) else None
     if shard_size is None:
         return shards
     if shards is not None or not is_path(place) or shard_size < 1:
         raise UsageError("a shard size is at least 1, and needs a plain output name such as train.tfrecord")
-    stem = os.path.splitext(without_compression_extension(name))[0]
+    stem = os.path.splitext(without_compression_extension(split_query(name)[0]))[0]
     return ShardSet(stem, 0, name[len(stem) :])
 
 
@@ -38,11 +40,9 @@ def refuse_to_replace(old: Sequence[str], overwrite: bool) -> None:
         )
 
 
-def remove_outputs(paths: Iterable[str]) -> None:
-    for path in paths:
-        for name in (path, path + INDEX_SUFFIX):
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(name)
+def remove_outputs(paths: Sequence[str]) -> None:
+    if paths:
+        storage_of(paths[0]).remove(name for path in paths for name in (path, add_suffix(path, INDEX_SUFFIX)))
 
 
 def publish_shards(staged: Sequence[str], shards: ShardSet, overwrite: bool) -> None:
@@ -50,16 +50,16 @@ def publish_shards(staged: Sequence[str], shards: ShardSet, overwrite: bool) -> 
     old = existing_shards(shards)
     refuse_to_replace(old, overwrite)
     remove_outputs(old)
-    sync_folder(os.path.dirname(shards.stem) or ".")
-    for path, name in zip(staged, shards._replace(size=len(staged)).names(), strict=True):
-        os.replace(path, name)
-    sync_folder(os.path.dirname(shards.stem) or ".")
+    storage, folder = storage_of(shards.stem), os.path.dirname(shards.stem)
+    storage.sync_folder(folder)
+    storage.move(zip(staged, shards._replace(size=len(staged)).names(), strict=True))
+    storage.sync_folder(folder)
 
 
 class ShardedOutput(Completable):
     """Like an Output. Shards are written in a hidden folder, by the Outputs that `open_shard` gives for a path.
 
-    For a given number of shards the total size must be known, so the bytes first go to a file in that folder.
+    For a given number of shards the total size must be known, so the bytes first go to a local file.
     """
 
     can_undo = True
@@ -74,25 +74,25 @@ class ShardedOutput(Completable):
         shard_size: int | None = None,
         overwrite: bool = False,
     ) -> None:
-        import shutil
-
-        self.name = f"{shards.stem}@{shards.size or 'N'}{shards.extension}"
+        self.name = name_of(f"{shards.stem}@{shards.size or 'N'}{shards.extension}")
         refuse_to_replace(existing_shards(shards), overwrite)
         self._shards, self._open_shard, self._boundary = shards, open_shard, boundary
         self._shard_size, self._overwrite = shard_size, overwrite
         self._folder = temporary_beside(shards.stem)
         try:
-            os.mkdir(self._folder)
+            storage_of(self._folder).make_folder(self._folder)
         except OSError as error:
             raise with_name(error, self.name) from None
-        self._clean_up = weakref.finalize(self, _remove_folder, shutil.rmtree, self._folder, os.getpid())
+        self._clean_up = weakref.finalize(self, _remove_folder, self._folder, os.getpid())
         self._staged: list[str] = []
         self._shard: Output | None = None
         self._written = self._shard_end = self._total = 0
         self._spool: IO[bytes] | None = None
         self._spooled = array("q")  # the size of each write, as only there is a boundary known
         if shard_size is None:
-            self._spool = open(os.path.join(self._folder, "spool"), "w+b")  # noqa: SIM115
+            import tempfile
+
+            self._spool = tempfile.TemporaryFile(dir=None if is_url(self._folder) else self._folder)  # noqa: SIM115
 
     @property
     def closed(self) -> bool:
@@ -173,6 +173,6 @@ class ShardedOutput(Completable):
             raise
 
 
-def _remove_folder(remove: Callable[..., None], folder: str, process: int) -> None:
+def _remove_folder(folder: str, process: int) -> None:
     if os.getpid() == process:  # a forked child must leave its parent's files alone
-        remove(folder, ignore_errors=True)
+        storage_of(folder).remove_folder(folder)

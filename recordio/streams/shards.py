@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import UsageError
+from .storage import storage_of
+from .urls import split_query, without_secrets
 
 MAX_SHARDS = 1_000_000
 _SHARD_SET = re.compile(r"(.*[^/])@([0-9]+)(\.[^/@]*)?", re.DOTALL)
@@ -26,12 +28,14 @@ class ShardSet(NamedTuple):
 
 
 def parse_shard_set(name: str) -> ShardSet | None:
-    match = _SHARD_SET.fullmatch(name)
+    """A URL's query becomes part of the extension, so that each shard has it."""
+    path, query = split_query(name)
+    match = _SHARD_SET.fullmatch(path)
     if match is None:
         return None
     if not 1 <= int(match[2]) <= MAX_SHARDS:
-        raise UsageError(f"a shard set has 1 to {MAX_SHARDS:,} shards, not {match[2]}", name)
-    return ShardSet(match[1], int(match[2]), match[3] or "")
+        raise UsageError(f"a shard set has 1 to {MAX_SHARDS:,} shards, not {match[2]}", without_secrets(name))
+    return ShardSet(match[1], int(match[2]), (match[3] or "") + query)
 
 
 def set_of_shard(name: str) -> ShardSet | None:
@@ -47,13 +51,9 @@ def set_of_shard(name: str) -> ShardSet | None:
 def existing_shards(shards: ShardSet) -> list[str]:
     """The files that a glob for this set would find: its shards, and those of the same name and another count."""
     folder = os.path.dirname(shards.stem)
-    paths = (
-        [os.path.join(folder, name) for name in os.listdir(folder or ".")]
-        if os.path.isdir(folder or ".")
-        else []
-    )
+    paths = [os.path.join(folder, name) for name in storage_of(shards.stem).names_in(folder)]
     own_name = os.path.basename(shards.stem), shards.extension
-    matches = ((path, set_of_shard(os.path.basename(path))) for path in sorted(paths))
+    matches = ((path, set_of_shard(os.path.basename(path))) for path in paths)
     return [path for path, found in matches if found and (found.stem, found.extension) == own_name]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from ..errors import UsageError
 from .input import widen_pipe
 from .sources import Place, name_of
+from .storage import LOCAL
 
 
 class Sink:
@@ -69,7 +70,7 @@ class NewFile(Sink):
 
     def publish(self) -> None:
         os.replace(self._temporary, self._path)
-        sync_folder(os.path.dirname(self._path))
+        LOCAL.sync_folder(os.path.dirname(self._path))
 
     def discard(self) -> None:
         with contextlib.suppress(FileNotFoundError):
@@ -126,12 +127,3 @@ def temporary_beside(path: str) -> str:
     """A new name in the same folder, which globs pass over and nobody takes for finished work."""
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{name[:48]}.{os.urandom(6).hex()}.partial")
-
-
-def sync_folder(folder: str) -> None:
-    with contextlib.suppress(OSError):  # some file systems cannot, and the data itself is already safe
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -9,6 +9,8 @@ from typing import IO
 
 from ..errors import UsageError
 from .shards import missing_shards, parse_shard_set
+from .storage import storage_of
+from .urls import is_url, without_secrets
 
 Place = str | os.PathLike[str] | IO[bytes]
 Sources = Place | Iterable[Place]
@@ -22,11 +24,21 @@ def is_path(place: object) -> bool:
 
 
 def name_of(place: Place) -> str:
-    """What messages and docids call `place`."""
+    """What messages and docids call `place`. It leaves out a URL's secrets, so open `path_of(place)`."""
     if isinstance(place, str | os.PathLike):
-        return os.fspath(place)
+        return without_secrets(os.fspath(place))
     name = getattr(place, "name", None)
-    return name if isinstance(name, str) and name not in ("<stdin>", "<stdout>") else "-"
+    return without_secrets(name) if isinstance(name, str) and name not in ("<stdin>", "<stdout>") else "-"
+
+
+def path_of(place: Place) -> str:
+    """The path or full URL that opens `place`; `-` for a file object."""
+    return os.fspath(place) if isinstance(place, str | os.PathLike) else "-"
+
+
+def is_file(place: Place) -> bool:
+    """Whether `place` names a stored file, which can be read again and at any offset."""
+    return is_path(place) and storage_of(path_of(place)).is_file(path_of(place))
 
 
 def expand_sources(sources: Sources) -> list[Place]:
@@ -41,25 +53,27 @@ def expand_sources(sources: Sources) -> list[Place]:
 
 
 def _expand_name(name: str) -> list[str]:
-    if name == "-" or os.path.exists(name):
+    storage = storage_of(name)
+    if name == "-" or storage.exists(name):
         return [name]
     if shards := parse_shard_set(name):
         names = shards.names()
-        for shard in names:
-            if not os.path.exists(shard):
-                raise FileNotFoundError(errno.ENOENT, f"This shard of {name} is missing", shard)
+        for shard in storage.missing(names):
+            raise _missing_shard(shard, name)
         return names
     import fnmatch
-    import glob
 
-    matches = [path for path in glob.glob(name, recursive=True) if not os.path.isdir(path)]
-    matches = sorted(path for path in matches if not path.endswith(INDEX_SUFFIX))
+    matches = [path for path in storage.glob(name) if not path.endswith(INDEX_SUFFIX)]
     if not matches:
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name_of(name))
     for shard in missing_shards(matches):
         if fnmatch.fnmatchcase(shard, name):  # a pattern that picks some of the shards is no fault
-            raise FileNotFoundError(errno.ENOENT, f"This shard of {name} is missing", shard)
+            raise _missing_shard(shard, name)
     return matches
+
+
+def _missing_shard(shard: str, pattern: str) -> FileNotFoundError:
+    return FileNotFoundError(errno.ENOENT, f"This shard of {name_of(pattern)} is missing", name_of(shard))
 
 
 def refuse_overlap(inputs: Iterable[Place], outputs: Iterable[Place]) -> None:
@@ -70,7 +84,9 @@ def refuse_overlap(inputs: Iterable[Place], outputs: Iterable[Place]) -> None:
             raise UsageError("this input is also the output; write to another file", name_of(place))
 
 
-def _identity(place: Place, standard: IO[str]) -> tuple[int, int] | None:
+def _identity(place: Place, standard: IO[str]) -> tuple[int, int] | str | None:
+    if is_url(place):
+        return name_of(place)
     try:
         if isinstance(place, str | os.PathLike):
             status = os.stat(place if is_path(place) else standard.fileno())

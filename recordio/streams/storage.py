@@ -1,0 +1,78 @@
+"""What is done to files besides reading and writing them, wherever they are kept."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Sequence
+
+
+class Storage:
+    """The local file system. `storage_of` gives this or its remote counterpart, whose paths are full URLs."""
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(path)
+
+    def is_file(self, path: str) -> bool:
+        """Unlike a folder, pipe or device."""
+        return os.path.isfile(path)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def missing(self, paths: Sequence[str]) -> list[str]:
+        """Those of `paths`, which share a folder, that do not exist."""
+        return [path for path in paths if not self.exists(path)]
+
+    def size(self, path: str) -> int | None:
+        """None only where a server does not tell."""
+        return os.path.getsize(path)
+
+    def names_in(self, folder: str) -> list[str]:
+        """The sorted base names of what `folder` holds; none if there is no such folder."""
+        return sorted(os.listdir(folder or ".")) if os.path.isdir(folder or ".") else []
+
+    def glob(self, pattern: str) -> list[str]:
+        """The sorted matches that are no folders. `**` spans folders, and no wildcard matches a leading dot."""
+        import glob
+
+        return sorted(path for path in glob.glob(pattern, recursive=True) if not os.path.isdir(path))
+
+    def resolve(self, path: str) -> str:
+        """The name that finds this file from any folder, and through no link."""
+        return os.path.realpath(path)
+
+    def make_folder(self, folder: str, exist_ok: bool = False) -> None:
+        if not (exist_ok and os.path.isdir(folder)):
+            os.mkdir(folder)
+
+    def remove_folder(self, folder: str) -> None:
+        """Remove `folder` and all in it, as far as that is possible. This never raises."""
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)
+
+    def remove(self, paths: Iterable[str]) -> None:
+        """A file that is not there is no fault."""
+        for path in paths:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(path)
+
+    def move(self, moves: Iterable[tuple[str, str]]) -> None:
+        """Give each file its new name, in any order. What had that name is replaced in one step."""
+        for old, new in moves:
+            os.replace(old, new)
+
+    def sync_folder(self, folder: str) -> None:
+        """Make the moves and removals in `folder` survive a crash."""
+        with contextlib.suppress(OSError):  # some file systems cannot, and the data itself is already safe
+            descriptor = os.open(folder or ".", os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+LOCAL = Storage()
+
+
+def storage_of(path: str) -> Storage:
+    return LOCAL
