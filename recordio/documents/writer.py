@@ -10,7 +10,8 @@ from ..records.messages import Serializer, message_class
 from ..records.writer import BUFFER_SIZE, Writer
 from ..streams import Place, name_of
 from .context import Context, named_output
-from .format import Rendered
+from .format import DocumentFormat, Rendered
+from .kernel_format import KernelFormat
 from .registry import FormatChoice, is_records, make_format
 from .target import TextTarget, format_of_name
 
@@ -47,9 +48,7 @@ class TextWriter(Writer):
                 "this names a TFRecord file, which ProtoRecordWriter writes", name_of(destination)
             )
         corpus_format = make_format(choice, options)
-        self._serialize = Serializer(
-            message_class(corpus_format.message), complete=not corpus_format.verbatim
-        )
+        self._serialize = _serializer(corpus_format)
         self._target = TextTarget(
             destination, corpus_format, raise_error, compression=compression, encoding=encoding
         )
@@ -82,9 +81,15 @@ class TextWriter(Writer):
         chosen = self._target.format
         if "message" in chosen.options and chosen.message is None and hasattr(first, "DESCRIPTOR"):
             self._target.format = chosen.with_options(message=type(first))
-            self._serialize = Serializer(type(first), complete=not chosen.verbatim)
+            self._serialize = _serializer(self._target.format)
 
     def _drain(self) -> None:
         pending, self._pending, self._pending_size = self._pending, [], 0
         texts, sizes, dropped = zip(*pending, strict=True) if pending else ((), (), ())
         self._target.write([Rendered(b"".join(texts), sum(sizes), frozenset().union(*dropped))])
+
+
+def _serializer(corpus_format: DocumentFormat) -> Serializer:
+    """A kernel derives the text that it needs, in its format's own way."""
+    as_given = corpus_format.verbatim or isinstance(corpus_format, KernelFormat)
+    return Serializer(message_class(corpus_format.message), complete=not as_given)

@@ -155,6 +155,11 @@ def test_mecab_joins_surfaces_and_keeps_tokens_after_the_last_eos():
     assert column(sentences, "start") == [[0, 6], [0, 3], [0]]
 
 
+def test_words_alone_are_written_with_nothing_to_report(caplog):
+    assert written(Sentence(token=[{"word": "東"}, {"word": "へ"}]), format="mecab") == "東\t\nへ\t\nEOS\n"
+    assert not caplog.text
+
+
 def test_mecab_agrees_with_vibrato_where_that_loses_nothing(reference):
     differences = {
         "last EOS missing": "a\tX\nEOS\nb\tY\nEOS\n",

@@ -47,9 +47,7 @@ def test_conll_sentence_reads_as_syntaxnet_does():
     assert [field.name for field, _ in first.ListFields()] == [
         *("word", "start", "end", "head", "tag", "category", "morphology")
     ]
-    assert not (
-        sentence.comment or sentence.multiword_token or sentence.empty_node or sentence.explicit_roots
-    )
+    assert [field.name for field, _ in sentence.ListFields()] == ["docid", "text", "token", "derived_docid"]
 
 
 def test_conll_sentence_writes_as_syntaxnet_does():
