@@ -1,5 +1,5 @@
-"""The English treebank and the taxi Examples, repeated to size. Commands are timed as whole processes, start-up
-included. `count` checks every checksum, and is set beside `wc -l`, which only finds line ends, and beside TensorFlow.
+"""The English treebank, WNUT 17 and the taxi Examples, repeated to size. Commands are timed as whole processes.
+`count` checks every checksum, and is set beside `wc -l`, which only finds line ends, and beside TensorFlow.
 `stats` is set beside a script that gathers fewer of the same figures. The scripts that read records use protobuf and
 check no checksum. In the pipe rows `cat` shares the one core."""
 
@@ -78,7 +78,7 @@ def run(scratch):
     files = {"CoNLL-U": corpus, "Sentence records": sentences, "Examples": examples}
 
     yield from small(script)
-    yield from counting(scratch, files)
+    yield from counting(scratch, files | {"two-column NER": REFERENCE / "conll" / "wnut17-train.conll"})
     for (kind, path), peer in zip(
         files.items(), ("split_stats", "sentence_stats", "example_stats"), strict=True
     ):

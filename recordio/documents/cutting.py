@@ -31,7 +31,7 @@ def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -
         if boundary and spans and not final and _may_end_in_boundary(source, size, boundary):
             # A boundary at the very end belongs to the last sentence, so that one waits for what follows.
             spans, size = spans[:-16], bounds[-2]
-            lines = source.buffer.count(b"\n", source.start, source.start + size)
+            lines -= source.buffer.count(b"\n", source.start + size, source.start + cutter.stop)
         offset = source.offset
         block = TextBlock(source.read(size), spans, source.name, first, line, offset)
         if final and boundary and block.size == 1 and _only_boundaries(block.data, boundary):

@@ -14,6 +14,8 @@ from ..streams.sources import is_path
 from .count import Run, runs_of
 from .inputs import Inputs
 
+WORTH_AN_INDEX = 4 << 20  # a smaller file is read before NumPy, which a Dataset needs, would be imported
+
 
 class Picked(NamedTuple):
     number: int  # among the records of all inputs
@@ -85,12 +87,13 @@ def _numbered_runs(inputs: Inputs, use_indexes: bool) -> Iterator[tuple[int, Run
 
 def _indexed_size(place: Place, settings: ReadSettings) -> int | None:
     """An index numbers the records as they are with none skipped."""
-    is_file = is_path(place) and os.path.isfile(name_of(place))
-    if settings.on_error != "raise" or settings.message is not None or not is_file:
+    path = name_of(place)
+    is_large = is_path(place) and os.path.isfile(path) and os.path.getsize(path) >= WORTH_AN_INDEX
+    if settings.on_error != "raise" or settings.message is not None or not is_large:
         return None
     from ..dataset import find_index
 
-    index = find_index(name_of(place), settings)
+    index = find_index(path, settings)
     return None if index is None else len(index)
 
 

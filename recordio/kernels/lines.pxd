@@ -16,6 +16,8 @@ cdef int64_t parse_number(const uint8_t* data, Py_ssize_t start, Py_ssize_t end)
 @cython.locals(tens=size_t)
 cdef Py_ssize_t store_number(uint8_t* target, Py_ssize_t at, size_t number) noexcept nogil
 cdef int put_number(Buffer out, int64_t number) except -1 nogil
+@cython.locals(count=uint8_t, doubt=uint8_t, at=Py_ssize_t)
+cdef int _count_filled_lines(const uint8_t* data) noexcept nogil
 
 @cython.final
 cdef class Cutter:
@@ -29,7 +31,7 @@ cdef class Cutter:
     @cython.locals(data='const uint8_t*', spans=Buffer)
     cpdef bytes cut(self, object buffer, Py_ssize_t start, Py_ssize_t end, bint final)
     @cython.locals(at=Py_ssize_t, first=Py_ssize_t, newline=Py_ssize_t, line=Py_ssize_t, line_end=Py_ssize_t,
-                   last=Py_ssize_t, lines=Py_ssize_t, has_body=bint, ends=bint)
+                   last=Py_ssize_t, lines=Py_ssize_t, inside=Py_ssize_t, passed=int, has_body=bint, ends=bint)
     cdef int _cut(self, const uint8_t* data, Py_ssize_t size, bint final, Buffer spans) except -1 nogil
     cdef inline bint is_prelude(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     @cython.locals(after=Py_ssize_t)

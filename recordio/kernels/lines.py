@@ -74,6 +74,15 @@ def store_number(target: Bytes, at: int, number: int) -> int:
     return at + 1
 
 
+def _count_filled_lines(data: Bytes) -> int:
+    """The line feeds in data[:32], or -1 if a blank may follow one. A literal size lets C vectorise it."""
+    count = doubt = 0
+    for at in range(32):
+        count += data[at] == ord("\n")
+        doubt |= (data[at] == ord("\n")) & (data[at + 1] <= ord(" "))
+    return -1 if doubt else count
+
+
 class Cutter:
     """Finds the records of a text: its lines, or its blocks, which end at a blank line or a `terminator` line.
 
@@ -112,7 +121,13 @@ class Cutter:
         first = -1  # where the open record starts; `last` is where it ends so far
         has_body = False
         while at < size:
-            newline = find_byte(data, at, size, ord("\n"))
+            inside = at
+            if has_body and self.terminator_size == 0 and data[at] > ord(" "):
+                # Only a blank line ends this block, so lines that cannot be blank are passed over as one.
+                while size - inside > 32 and (passed := _count_filled_lines(data + inside)) >= 0:
+                    lines += passed
+                    inside += 32
+            newline = find_byte(data, inside, size, ord("\n"))
             if newline == size and not final:
                 return 0
             line = at if has_body else skip_bom(data, at, newline)

@@ -46,7 +46,8 @@ def test_an_index_leads_past_damage(tmp_path):
     assert picked(path, -1) == [(1101, b"last")]
 
 
-def test_an_indexed_corpus_gives_the_same_sentence(tmp_path):
+def test_an_indexed_corpus_gives_the_same_sentence(tmp_path, monkeypatch):
+    monkeypatch.setattr("recordio.jobs.pick.WORTH_AN_INDEX", 0)
     path = tmp_path / "a.conllu"
     path.write_text("".join(f"{row(1, word)}\n" for word in "abcde"))
     scanned = picked(path, 3, 5)
