@@ -2,10 +2,11 @@
 PYTHON ?= python3
 VENV := .venv
 PEERS := .venv-peers
+OLDEST := .venv-oldest
 PROTOC := .venv-protoc
 KERNELS := $(wildcard recordio/kernels/*.py recordio/kernels/*.pxd)
 
-.PHONY: demo test test-uncompiled test-interop lint bench protos check-protos clean
+.PHONY: demo test test-uncompiled test-oldest test-interop lint bench protos check-protos check-install clean
 
 demo: build/kernels
 	cat testdata/sample.conllu | $(VENV)/bin/recordio convert - > build/sample.tfrecord
@@ -17,6 +18,9 @@ test: build/kernels
 
 test-uncompiled: build/kernels
 	$(VENV)/bin/python -m pytest --uncompiled
+
+test-oldest: build/kernels $(OLDEST)/ready
+	$(OLDEST)/bin/python -m pytest
 
 test-interop: build/kernels $(PEERS)/ready
 	$(PEERS)/bin/python -m pytest tests/interop
@@ -38,6 +42,9 @@ check-protos: $(PROTOC)/ready
 	$(PROTOC)/bin/python protos/generate.py build/protos
 	diff -r -x __pycache__ build/protos/recordio/protos recordio/protos
 
+check-install: $(VENV)/ready
+	PYTHON=$(PYTHON) .ci/check-install
+
 clean:
 	rm -rf build dist .venv* *.egg-info recordio/kernels/*.so
 
@@ -48,6 +55,11 @@ build/kernels: $(VENV)/ready $(KERNELS)
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(OLDEST)/ready: pyproject.toml
+	$(PYTHON) -m venv $(OLDEST)
+	$(OLDEST)/bin/python -m pip install --quiet protobuf==5.27.2 'numpy==1.26.*' --editable '.[dev]'
 	touch $@
 
 $(PEERS)/ready: pyproject.toml tests/interop/requirements.txt

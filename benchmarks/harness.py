@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-REFERENCE = Path(os.environ.get("RECORDIO_REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+ROOT = Path(__file__).parents[1]
+REFERENCE = Path(os.environ.get("RECORDIO_REFERENCE_DATA", ROOT.parent / "shared" / "data"))
 RECORDIO = str(Path(sys.executable).with_name("recordio"))
 ALL_CORES = sorted(os.sched_getaffinity(0))
 
