@@ -15,8 +15,9 @@ from ._progress import progress_bar
 @reads_inputs
 @on_error_option
 @jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
 @quiet_option
-def command(inputs: Inputs, output: str, writing: WriteSettings, quiet: bool) -> None:
+def command(inputs: Inputs, output: str, writing: WriteSettings, scheduler: str | None, quiet: bool) -> None:
     """Convert corpora to records, and back.
 
     An INPUT is a file, a glob, a shard set such as train@8.tfrecord, or - for standard input. Its format and
@@ -32,7 +33,14 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, quiet: bool) ->
       recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
     with progress_bar(inputs, wanted=not quiet and not is_terminal(output)):
-        result = convert_inputs(inputs, output, writing)
+        if scheduler is None:
+            result = convert_inputs(inputs, output, writing)
+        else:
+            from ..dask import connect
+            from ..jobs.cluster import convert_on
+
+            with connect(scheduler) as client:
+                result = convert_on(client, inputs, output, writing)
     if not quiet:
         skipped = f", {result.skipped:,} skipped" if result.skipped else ""
         formats = (

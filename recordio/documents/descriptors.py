@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from typing import TYPE_CHECKING, Any
 
 from ..errors import FormatError, UsageError
@@ -47,6 +49,24 @@ def chosen_message(
     if descriptor_set is not None:
         raise UsageError("a descriptor set needs the name of its message: --message package.Name")
     return None if message is None else message_class(message)
+
+
+def portable(message: type[Message]) -> Any:
+    """A class in a form that pickles, which one from a descriptor set does not."""
+    if getattr(sys.modules.get(message.__module__), message.__name__, None) is message:
+        return message
+    from google.protobuf.descriptor_pb2 import FileDescriptorSet
+
+    descriptor_set = FileDescriptorSet()
+    files = [message.DESCRIPTOR.file]
+    for file in files:
+        file.CopyToProto(descriptor_set.file.add())
+        files += [imported for imported in file.dependencies if imported not in files]
+    return message.DESCRIPTOR.full_name, descriptor_set.SerializeToString(deterministic=True)
+
+
+def load_portable(message: type[Message] | tuple[str, bytes]) -> type[Any]:
+    return load_message(message[0], io.BytesIO(message[1])) if isinstance(message, tuple) else message
 
 
 def own_twin(message: type[Message]) -> type[Any]:

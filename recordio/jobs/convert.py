@@ -41,6 +41,7 @@ def convert(
     overwrite: bool = False,
     on_error: OnError = "raise",
     jobs: int | None = None,
+    executor: Any = None,
     max_record_size: int = MAX_RECORD_SIZE,
     max_sentence_size: int = MAX_SENTENCE_SIZE,
     **options: Any,
@@ -50,6 +51,7 @@ def convert(
     `from_format` defaults to what each input's content says. `to_format` defaults to what the destination's
     name says, or else to the opposite of the input: records for a corpus, and text for records.
     With a `context`, `source` names its inputs. `message` is the payloads' class, or its name in `descriptor_set`.
+    An `executor`, such as a Dask client, gets one task for each shard of the destination.
     """
     inputs = Inputs.of(
         source,
@@ -64,7 +66,11 @@ def convert(
         **options,
     )
     writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
-    return convert_inputs(inputs, destination, writing)
+    if executor is None:
+        return convert_inputs(inputs, destination, writing)
+    from .cluster import convert_on
+
+    return convert_on(executor, inputs, destination, writing)
 
 
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:

@@ -23,7 +23,7 @@ class Inputs:
     def __init__(self, sources: Sources, settings: ReadSettings) -> None:
         self.places = expand_sources(sources)
         self.settings = settings
-        self._finished = 0
+        self.finished = 0
         self._current: Source | None = None
 
     @classmethod
@@ -55,7 +55,7 @@ class Inputs:
             with Source(place, self.settings) as self._current:
                 yield self._current
         finally:
-            self._finished, self._current = self.done, None
+            self.finished, self._current = self.done, None
 
     def on_error(self, error: RecordioError) -> None:
         error_handler(self.settings.on_error)(error)
@@ -81,7 +81,7 @@ class Inputs:
     @property
     def done(self) -> int:
         current = self._current
-        return self._finished + (current.input.file.offset if current else 0)
+        return self.finished + (current.input.file.offset if current else 0)
 
 
 def _is_file(place: Place) -> bool:

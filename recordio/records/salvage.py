@@ -22,18 +22,25 @@ SPARE_WORK = 4 << 30
 SPARE_WORK_PER_BYTE = 64
 INDEX_PROBES = 16
 GZIP_SEARCH_SIZE = 1 << 20
+MEMBER_PROBE = 1024  # compressed bytes that hold a Huffman table and a record's header
 
 
 def ready_for_damage(source: Input) -> Input:
     """`source`, decompressed after all if it is a gzip file whose first bytes are damaged."""
     if source.compression is None and claimed_length(source.peek(HEADER_SIZE), 0) is None:
         head = source.peek(GZIP_SEARCH_SIZE)
-        member = member_pattern(CODECS["gzip"]).search(head)
-        if member and find_header(head, 0, member.start()) < 0 and _starts_records(head[member.start() :]):
+        member = find_record_member(head)
+        if member >= 0 and find_header(head, 0, member) < 0:
             source = DecompressedInput(source, CODECS["gzip"])
     if isinstance(source, DecompressedInput):
         source.expect_damage()
     return source
+
+
+def find_record_member(data: bytes) -> int:
+    """Where the first gzip member that opens with a record starts, or -1."""
+    starts = (match.start() for match in member_pattern(CODECS["gzip"]).finditer(data))
+    return next((start for start in starts if _starts_records(data[start : start + MEMBER_PROBE])), -1)
 
 
 def _starts_records(member: bytes) -> bool:

@@ -1,0 +1,90 @@
+"""A Dask scheduler and two single-threaded workers on 127.0.0.1, which share two cores with the client. The
+cluster is running and the client is connected before the clock starts."""
+
+import shutil
+import sys
+
+import recordio
+
+from .corpora import large_treebank, treebank
+from .harness import RECORDIO, ROOT, Row, best, cores, shell
+
+TITLE = "Cluster"
+SMALL_FILES = 10_000
+
+
+def run(scratch):
+    sys.path.insert(0, str(ROOT / "tests"))
+    from support.cluster import cluster
+
+    out = scratch / "out"
+
+    def clear():
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir()
+
+    with cores(2), cluster(scratch) as (client, _):
+        corpus = large_treebank("English", 2000, scratch)
+        ours, local = best(
+            lambda: recordio.convert(corpus, out / "a@16.tfrecord", executor=client),
+            shell(f"{RECORDIO} convert {corpus} --jobs 2 -o {out}/a.tfrecord"),
+            before=clear,
+        )
+        yield Row("2 GB of CoNLL-U to 16 shards", "`--jobs 2` to one file", ours, local, 1 / 1.3)
+        corpus.unlink()
+        yield from small_files(scratch, client, out, clear)
+        yield from bags(scratch, out, clear)
+
+
+def small_files(scratch, client, out, clear):
+    from recordio.documents import ReadSettings
+    from recordio.jobs.plan import Reading, input_files, plan_shares
+    from recordio.streams import expand_sources
+
+    sentences = b"".join(block + b"\n\n" for block in treebank("English").read_bytes().split(b"\n\n")[:10])
+    for number in range(SMALL_FILES):
+        (scratch / f"{number}.small").write_bytes(sentences)
+    pattern = f"{scratch}/*.small"
+
+    def plan():
+        plan_shares(input_files(expand_sources(pattern)), SMALL_FILES, Reading(ReadSettings()), list)
+
+    ours, listing = best(plan, lambda: [path.stat() for path in scratch.glob("*.small")])
+    yield Row(f"Planning {SMALL_FILES:,} tasks over as many files", "glob and stat", ours, listing)
+    target = out / f"a@{SMALL_FILES}.tfrecord"
+    ours, idle = best(
+        lambda: recordio.convert(pattern, target, executor=client),
+        lambda: list(client.get_executor(pure=False).map(abs, range(SMALL_FILES))),
+        before=clear,
+        repeat=1,
+    )
+    each = 1000 / SMALL_FILES
+    yield Row(
+        "Each of those tasks, ten sentences",
+        "a Dask task that does nothing",
+        ours * each,
+        idle * each,
+        unit="ms",
+    )
+
+
+def bags(scratch, out, clear):
+    import recordio.dask
+
+    records = scratch / "in.tfrecord"
+    recordio.convert(large_treebank("English", 200, scratch), records)
+
+    def on_the_cluster():
+        bag = recordio.dask.read(records).filter(lambda sentence: len(sentence.token) > 5)
+        recordio.dask.write(bag, out / "a@N.tfrecord")
+
+    def in_a_loop():
+        with recordio.ProtoRecordWriter(out / "a.tfrecord") as writer:
+            for sentence in recordio.ProtoRecordReader(records):
+                if len(sentence.token) > 5:
+                    writer.write(sentence)
+
+    ours, loop = best(on_the_cluster, in_a_loop, before=clear)
+    yield Row(
+        "Read, filter and write a bag, 200 MB of CoNLL-U as records", "a loop in one process", ours, loop
+    )

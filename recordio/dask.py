@@ -1,0 +1,144 @@
+"""Records as Dask bags, and the connection to a Dask cluster."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from .documents import ReadSettings
+from .documents.registry import RECORDS
+from .errors import RecordioError, UsageError, error_handler
+from .jobs.cluster import convert_with, record_shards, staging_folder
+from .jobs.destination import WriteSettings
+from .jobs.inputs import Inputs
+from .jobs.plan import Reading, input_files, plan_shares
+from .jobs.sections import Section, SectionInputs
+from .records import ProtoRecordWriter, RecordWriter
+from .records.messages import message_class, parse_messages
+from .streams import Sources
+from .streams.sharded_output import publish_shards, refuse_to_replace
+from .streams.shards import existing_shards
+from .streams.storage import storage_of
+
+try:
+    from dask.bag.core import Bag, from_delayed
+    from dask.base import compute
+    from dask.delayed import delayed
+except ImportError as error:
+    raise UsageError("this needs Dask; install recordio with its `dask` extra") from error
+
+PARTITION_SIZE = 16 << 20  # a partition's messages take ten times its bytes
+
+
+def read(source: Sources, *, partition_size: int = PARTITION_SIZE, **reading: Any) -> Bag:
+    """The messages of record files or corpora, in order, in partitions of about `partition_size` stored bytes.
+
+    Other keywords are those for reading of `convert`. With `on_error="skip"`, the workers log each loss.
+    """
+    if partition_size < 1:
+        raise UsageError(f"partition_size is {partition_size}; it must be at least 1")
+    inputs = Inputs.of(source, **reading)
+    if callable(inputs.settings.on_error):
+        raise UsageError('a worker cannot call on_error here; give "raise" or "skip"')
+    files, settings = input_files(inputs.places), Reading(inputs.settings)
+    count = max(1, round(sum(file.size for file in files) / partition_size))
+    shares = [share for share in plan_shares(files, count, settings, _compute) if share] or [[]]
+    partitions = [delayed(partial(_read_share, share, settings), name=_key("read"))() for share in shares]
+    bag: Bag = from_delayed(partitions)
+    return bag
+
+
+def write(
+    bag: Bag,
+    destination: str | os.PathLike[str],
+    *,
+    compression: str | None = None,
+    overwrite: bool = False,
+) -> int:
+    """Compute a bag of messages or bytes, store it in order as a shard set, and return the number of records.
+
+    The set `out@8.tfrecord` has eight shards. `out@N.tfrecord`, with the letter, has one for each partition.
+    """
+    stem, letter, extension = os.fspath(destination).rpartition("@N")
+    if letter and extension[:1] in ("", ".") and "/" not in extension:
+        destination = f"{stem}@{bag.npartitions}{extension}"
+    writing = WriteSettings(None, {}, compression, overwrite=overwrite)
+    shards = record_shards(destination, writing)
+    refuse_to_replace(existing_shards(shards), overwrite)
+    is_final = bag.npartitions == shards.size
+    folder = f"{staging_folder(shards)}-{_key('bag')}"
+    storage_of(folder).make_folder(folder)
+    try:
+        store = partial(_write_partition, folder, shards.extension, compression if is_final else "none")
+        paths, counts = zip(*bag.map_partitions(store).compute(), strict=True)
+        if is_final:
+            publish_shards(paths, shards, overwrite)
+        else:  # dealing out files costs no memory, unlike joining partitions
+            convert_with(_compute, Inputs(paths, ReadSettings(RECORDS)), destination, writing)
+    finally:
+        storage_of(folder).remove_folder(folder)
+    return sum(counts)
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A client of the scheduler at `address`. What goes wrong with the cluster raises RecordioError."""
+    from concurrent.futures import CancelledError
+
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise RecordioError(f"no Dask scheduler answers ({error})", address) from None
+    with client:
+        try:
+            yield client
+        except (KilledWorker, CancelledError) as error:
+            cause = f"the cluster gave up ({error}); a second run keeps the shards that were finished"
+            raise RecordioError(cause, address) from None
+
+
+def _key(kind: str) -> str:
+    return f"recordio-{kind}-{os.urandom(8).hex()}"
+
+
+def _compute(calls: Sequence[Callable[[], Any]]) -> Iterable[Any]:
+    results: Iterable[Any] = compute(*(delayed(call, name=_key("task"))() for call in calls))
+    return results
+
+
+def _read_share(share: Sequence[Section], reading: Reading) -> list[Any]:
+    inputs = SectionInputs(share, reading.settings)
+    on_error = error_handler(inputs.settings.on_error)
+    messages: list[Any] = []
+    for source in inputs:
+        message = message_class(source.format.message if source.format else inputs.settings.message)
+        for block in inputs.blocks_of(source):
+            messages += parse_messages(block, message, on_error)
+    return messages
+
+
+def _write_partition(
+    folder: str, extension: str, compression: str | None, items: Iterable[Any]
+) -> list[tuple[str, int]]:
+    """Each attempt has its own file, and only the one that Dask accepts is used."""
+    path = f"{folder}/{_key('part')}{extension}"
+    items = iter(items)
+    first = list(islice(items, 1))
+    if first and hasattr(first[0], "DESCRIPTOR"):
+        writer: Any = ProtoRecordWriter(path, type(first[0]), compression=compression)
+    elif first and not isinstance(first[0], bytes):
+        raise UsageError(f"the bag holds {type(first[0]).__name__}, and records are messages or bytes")
+    else:
+        writer = RecordWriter(path, compression=compression)
+    count = 0
+    with writer:
+        for item in chain(first, items):
+            writer.write(item)
+            count += 1
+    return [(path, count)]

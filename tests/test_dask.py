@@ -1,0 +1,129 @@
+import os
+import signal
+import socket
+import subprocess
+import time
+
+import dask.bag
+import pytest
+
+import recordio
+import recordio.dask
+from support import RECORDIO, TESTDATA, run
+from support.cluster import cluster
+
+pytestmark = pytest.mark.compiled_only
+SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("cluster")) as started:
+        yield started
+
+
+@pytest.fixture
+def client(running):
+    return running[0]
+
+
+@pytest.fixture
+def corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # not the workers' folder
+    (tmp_path / "in.txt").write_text("".join(f"This is line {number} .\n" for number in range(300_000)))
+    recordio.convert("in.txt", "local.tfrecord")
+    return tmp_path
+
+
+def joined(folder):
+    return b"".join(path.read_bytes() for path in sorted(folder.glob("out-*")))
+
+
+def test_the_command_and_the_library_give_the_records_of_a_local_run(client, corpus):
+    result = run("convert", "in.txt", "-o", "out@5.tfrecord", "--scheduler", client.scheduler.address)
+    assert result.message == "text to tfrecord: 300,000 records\n"
+    assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
+    recordio.convert("in.txt", "out@3.tfrecord", executor=client, overwrite=True)
+    assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
+
+
+def test_a_fault_on_a_worker_is_one_message_with_its_line(client, corpus):
+    with (corpus / "in.txt").open("ab") as out:
+        out.write(b"caf\xe9\n")
+    result = run("convert", "in.txt", "-o", "out@5", "--scheduler", client.scheduler.address, status=1)
+    assert "in.txt: line 300001: " in result.message
+    assert not joined(corpus)
+
+
+def test_a_scheduler_that_is_not_there_is_named(corpus):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        environment = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+        result = run("convert", "in.txt", "-o", "out@2", "--scheduler", address, status=1, env=environment)
+    assert f"{address}: no Dask scheduler answers" in result.message
+
+
+@pytest.mark.parametrize(("name", "count"), [("out@N.gz", 6), ("out@2.gz", 2), ("out@9.gz", 9)])
+def test_a_bag_is_filtered_annotated_and_stored_in_order(client, tmp_path, name, count):
+    (tmp_path / "in.conllu").write_bytes(SAMPLE * 60)
+
+    def annotate(sentence):
+        sentence.token[0].ner = "B-X"
+        return sentence
+
+    bag = recordio.dask.read(tmp_path / "in.conllu", partition_size=len(SAMPLE) * 10)
+    expected = [annotate(one) for one in recordio.TextReader(tmp_path / "in.conllu") if len(one.token) > 5]
+    stored = recordio.dask.write(bag.filter(lambda one: len(one.token) > 5).map(annotate), tmp_path / name)
+    assert 0 < stored == len(expected) < 240
+    assert list(recordio.ProtoRecordReader(tmp_path / f"out@{count}.gz")) == expected
+    assert len(os.listdir(tmp_path)) == count + 1
+
+
+def test_bags_hold_bytes_or_any_message_and_a_failure_leaves_nothing(client, tmp_path):
+    example = recordio.Example(features={"feature": {"n": {"int64_list": {"value": [7]}}}})
+    recordio.dask.write(dask.bag.from_sequence([example.SerializeToString()] * 3), tmp_path / "a@2")
+    assert recordio.dask.read(tmp_path / "a@2", message=recordio.Example).compute() == [example] * 3
+    with pytest.raises(recordio.FormatError, match="is an Example"):
+        recordio.dask.read(tmp_path / "a@2").compute()
+    with pytest.raises(recordio.UsageError, match="holds str"):
+        recordio.dask.write(dask.bag.from_sequence([b"good", "bad"], npartitions=2), tmp_path / "b@2")
+    assert sorted(os.listdir(tmp_path)) == ["a-00000-of-00002", "a-00001-of-00002"]
+
+
+def start_and_wait_for_a_shard(client, corpus):
+    arguments = [
+        "convert",
+        "in.txt",
+        "--from",
+        "text",
+        "-o",
+        "out@100",
+        "--scheduler",
+        client.scheduler.address,
+    ]
+    process = subprocess.Popen([*RECORDIO, *arguments])
+    while not (receipts := list(corpus.glob(".out.partial/*.json"))):
+        assert process.poll() is None
+        time.sleep(0.002)
+    return process, receipts[0].with_suffix("")
+
+
+def test_a_rerun_after_the_client_is_killed_keeps_finished_shards(client, corpus):
+    process, finished = start_and_wait_for_a_shard(client, corpus)
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+    assert not joined(corpus)
+    os.utime(finished, (1, 1))
+    run(*process.args[len(RECORDIO) :])
+    assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
+    assert [path.stat().st_mtime for path in corpus.glob("out-*")].count(1) == 1
+
+
+def test_killing_a_worker_loses_and_doubles_nothing(running, corpus):
+    client, workers = running  # this test comes last, as it leaves one worker
+    process, _ = start_and_wait_for_a_shard(client, corpus)
+    workers[0].kill()
+    assert not joined(corpus)
+    assert process.wait() == 0
+    assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
