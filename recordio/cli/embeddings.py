@@ -91,7 +91,11 @@ def convert(
     if source == "-" and "-" in vocab:
         raise UsageError("standard input cannot give both the vectors and the corpus")
     refuse_overlap(expand_sources(vocab), [output])
-    words = embeddings.words_of_corpus(vocab) if vocab else None
+    words = None
+    if vocab:
+        from ..training.vocabulary import Vocabulary
+
+        words = Vocabulary.build(vocab, closed=True)
     target: Any = TextOut() if on_terminal else output
     written = embeddings.convert(source, target, from_format=format, to_format=to, words=words, **options)
     if words is not None:
@@ -100,26 +104,39 @@ def convert(
 
 @command.command()
 @reading_options
-def info(source: str, **options: Any) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def info(source: str, as_json: bool, **options: Any) -> None:
     """Show the format, sizes and metadata."""
+    import json
+
     import tomli_w
 
     from ..embeddings.vocabs import NgramVocab
 
     vectors = read(source, options)
     vocab = vectors.vocab
-    facts = {
+    facts: dict[str, Any] = {
         "format": vectors.format,
         "words": len(vectors),
         "dimensions": vectors.dims,
         "vocabulary": vocab.name,
+        "n-grams": None,
+        "matrix": vectors.matrix.name,
+        "rows": vectors.matrix.rows,
+        "norms": vectors.norms is not None,
     }
     if isinstance(vocab, NgramVocab):
-        facts["n-grams"] = f"{vocab.min_n} to {vocab.max_n} characters, in {vocab.buckets} rows"
-    facts["matrix"] = f"{vectors.matrix.name}, {vectors.matrix.rows} rows"
-    facts["norms"] = "no" if vectors.norms is None else "yes"
+        facts["n-grams"] = {"min": vocab.min_n, "max": vocab.max_n, "rows": vocab.buckets}
+    if as_json:
+        click.echo(json.dumps(facts | {"metadata": vectors.metadata}, default=str))  # TOML has dates
+        return
+    if facts["n-grams"]:
+        facts["n-grams"] = "{min} to {max} characters, in {rows} rows".format_map(facts["n-grams"])
+    facts["matrix"] += f", {facts.pop('rows')} rows"
+    facts["norms"] = "yes" if facts["norms"] else "no"
     for name, value in facts.items():
-        click.echo(f"{name + ':':12}{value}")
+        if value is not None:
+            click.echo(f"{name + ':':12}{value}")
     if vectors.metadata:
         click.echo("metadata:")
         for line in tomli_w.dumps(vectors.metadata).rstrip("\n").split("\n"):
@@ -163,6 +180,10 @@ def lookup(source: str, words: tuple[str, ...], original: bool, **options: Any) 
 def similar(source: str, words: tuple[str, ...], count: int, **options: Any) -> None:
     """Print the nearest known words: on each line WORD, a neighbour and their cosine, with tabs between."""
     vectors = read(source, options)
+    if not len(vectors):
+        raise RecordioError(
+            "this has no known words to rank; give it some with `convert --vocab CORPUS`", source
+        )
     for word in words:
         if vectors.get(word) is None:
             raise RecordioError(f"no vector for {excerpt(word)}", source)

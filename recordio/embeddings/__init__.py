@@ -1,7 +1,7 @@
 """Word vectors: the finalfusion format, importers for the other common ones, and look-ups."""
 
 from .chunks import Chunk, Metadata, Norms
-from .conversion import convert, words_of_corpus
+from .conversion import convert
 from .embeddings import Embedding, Embeddings, Neighbour
 from .matrices import FloatMatrix, Matrix, QuantizedMatrix
 from .vocabs import BucketVocab, ExplicitVocab, FastTextVocab, FloretVocab, SimpleVocab, Vocab
@@ -23,5 +23,4 @@ __all__ = [
     "SimpleVocab",
     "Vocab",
     "convert",
-    "words_of_corpus",
 ]

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from ..errors import raise_error
-from ..streams import Place, Sources, name_of, refuse_overlap
+from ..streams import Place, name_of, refuse_overlap
 from ..streams.sources import is_path
 from .embeddings import Embeddings
 from .formats import output_format
@@ -31,16 +30,6 @@ def convert(
         embeddings = embeddings.subset(words)
     embeddings.write(output, format=to_format, compression=compression)
     return embeddings
-
-
-def words_of_corpus(sources: Sources) -> set[str]:
-    """The distinct words of some corpora, or of files of Sentence records."""
-    from ..documents import read_blocks  # protobuf, which nothing else here needs, is slow to import
-    from ..protos.sentence_pb2 import Sentence
-    from ..records.messages import parse_messages
-
-    blocks = (parse_messages(block, Sentence, raise_error) for block in read_blocks(sources))
-    return {token.word for block in blocks for sentence in block for token in sentence.token}
 
 
 def _folder_of(output: Place) -> str | None:

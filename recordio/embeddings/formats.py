@@ -102,7 +102,7 @@ def _recognise(source: Input) -> str:
         return "floret"
     if shape := text.SHAPE_LINE.fullmatch(line):
         return "word2vec" if _is_binary(rest, int(shape[2])) else "vec"
-    if text.trailing_numbers(line):
+    if text.trailing_numbers(line) and b"\0" not in line:  # in a tar archive, a header comes first
         return "text"
     if content := name_foreign_content(sample):
         raise FormatError(f"this is {content}")

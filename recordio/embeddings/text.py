@@ -20,6 +20,7 @@ from .vocabs import FloretVocab
 from .words import Locate, PackedWords, Tally
 
 BLANKS = b" \t\n\r\v\f"
+CR_INSIDE = "a carriage return stands inside the line; lines must end in LF or CR LF"
 SAMPLE_SIZE = 1 << 16
 SAMPLE_LINES = 25
 SHAPE_LINE = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})\s*")
@@ -60,6 +61,8 @@ class Lines:
             if not end and fill_entry(source, "the line"):
                 continue
             line = source.peek(end - source.start if end else source.available)
+            if b"\r" in line.strip():  # with CR line ends, a file of numbers would pass for one long vector
+                raise FormatError(CR_INSIDE, line=self.number)
             if not line.isspace():
                 return line
             source.start += len(line)
@@ -137,7 +140,7 @@ class Lines:
 def _what_is_wrong(line: bytes, dims: int) -> str:
     fields = line.split()
     if b"\r" in line.strip():
-        return "a carriage return stands inside the line; lines must end in LF or CR LF"
+        return CR_INSIDE
     if len(fields) <= dims:
         return f"expected a word and {dims} numbers, but found {len(fields)} fields in {excerpt(line)}"
     return (

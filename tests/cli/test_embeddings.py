@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import subprocess
 
@@ -72,6 +73,17 @@ def test_info_shows_sizes_and_metadata():
         "metadata:",
         '  description = "Ten words with invented vectors"',
     ]
+
+
+def test_info_prints_json():
+    facts = json.loads(run("embeddings", "info", "--json", SAMPLE).stdout)
+    assert (facts["words"], facts["n-grams"], facts["norms"]) == (10, {"min": 3, "max": 4, "rows": 128}, True)
+    assert facts["metadata"] == {"description": "Ten words with invented vectors"}
+
+
+def test_similar_says_when_there_are_no_words_to_rank():
+    floret = b"2 2 3 4 1 0 < >\n0 1 2\n1 1 2\n"
+    assert "--vocab" in run("embeddings", "similar", "-", "cat", stdin=floret, status=1).message
 
 
 def test_lookup_prints_vectors_and_reports_absent_words(text):

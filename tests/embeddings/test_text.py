@@ -1,6 +1,7 @@
 import gzip
 import io
 import lzma
+import tarfile
 
 import numpy as np
 import pytest
@@ -108,6 +109,9 @@ def test_a_wrong_option_is_a_usage_error(options):
         (CLEAN + b"three -. 2\n", FormatError, "line 3: '-.'"),
         (CLEAN + b"three 1e39 2\n", FormatError, "line 3: .*too large"),
         (CLEAN.replace(b"\n", b"\r"), FormatError, "carriage return"),
+        (b"2 2 3 4 1 0 < >\r0 1 2\r1 1 2\r", FormatError, "carriage return"),
+        (b"1990 1 2\r1991 3 4\r", FormatError, "carriage return"),
+        (tarfile.TarInfo("a.txt").tobuf() + CLEAN, FormatError, "tar archive"),
         (CLEAN.decode().encode("utf-16"), FormatError, "UTF-16"),
         (b"PK\3\4\0\0", FormatError, "ZIP archive"),
         (b"3 2\n" + CLEAN, TruncatedError, "after 2 vectors, but its first line announces 3"),
