@@ -6,7 +6,7 @@ from .memory cimport Buffer, bytes_of, int64s_of, uint32s_of, writable_bytes_of
 from .terms cimport packed_count, packed_size
 
 cdef int ROUNDS, FEWEST_BITS
-cdef Py_ssize_t GROUP
+cdef Py_ssize_t GROUP, FILL_ITEMS
 
 @cython.locals(values='int64_t*', total=Py_ssize_t, index=Py_ssize_t, bits=int, room='uint32_t*',
                keys='uint32_t*', first=Py_ssize_t)
@@ -31,7 +31,8 @@ cdef class Padder:
     cdef int64_t* splits
     cdef Py_ssize_t item_size, item_count, row_count, limit
 
-    @cython.locals(target='uint8_t*', row_size=Py_ssize_t, row=Py_ssize_t, size=Py_ssize_t)
-    cpdef object pad(self, Py_ssize_t first, Py_ssize_t end, Py_ssize_t width, object make)
+    @cython.locals(target='uint8_t*', numbers='int64_t*', count=Py_ssize_t, row_size=Py_ssize_t, index=Py_ssize_t,
+                   row=Py_ssize_t, size=Py_ssize_t)
+    cpdef object pad(self, object rows, Py_ssize_t width, object make)
     @cython.locals(done=Py_ssize_t, step=Py_ssize_t)
     cdef void _fill(self, uint8_t* target, Py_ssize_t size) noexcept nogil

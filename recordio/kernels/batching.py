@@ -21,6 +21,7 @@ if not cython.compiled:
 KEY_SIZE = 32  # bytes: a uint32 for each round
 ROUNDS = KEY_SIZE // 4
 FEWEST_BITS = 10  # a network with narrower halves favours some orders
+FILL_ITEMS = 1024  # copied at a time, so that their source stays in the nearest cache
 GROUP = 256  # numbers that go through a round together, so that the compiler can use vectors
 
 
@@ -119,25 +120,27 @@ class Padder:
         self.item_count = memoryview(items).nbytes // len(padding)
         self.row_count = packed_count(splits)
 
-    def pad(self, first: int, end: int, width: int, make: Callable[[int, int], Any]) -> Any:
-        """The rows from `first` up to `end`, cut or padded to `width`, in the buffer `make(rows, width)`."""
-        if not 0 <= first <= end <= self.row_count or width < 0:
-            raise IndexError("these rows are not there")
-        result = make(end - first, width)
-        if memoryview(result).nbytes != prod([end - first, width, self.item_size]):  # which cannot overflow
+    def pad(self, rows: Any, width: int, make: Callable[[int, int], Any]) -> Any:
+        """The rows with these int64 numbers, cut or padded to `width`, in the buffer `make(count, width)`."""
+        count = memoryview(rows).nbytes // 8
+        result = make(count, width)
+        if width < 0 or memoryview(result).nbytes != prod([count, width, self.item_size]):  # with no overflow
             raise ValueError("the buffer has the wrong size")
-        target = writable_bytes_of(result)
+        target, numbers = writable_bytes_of(result), int64s_of(rows)
         row_size = width * self.item_size
-        self._fill(target, (end - first) * row_size)
-        for row in range(first, end):
+        self._fill(target, count * row_size)
+        for index in range(count):
+            row = numbers[index]
+            if not 0 <= row < self.row_count:
+                raise IndexError(f"there is no row {row}")
             size = min(packed_size(self.splits, row, self.item_count), width, self.limit) * self.item_size
-            memcpy(target + (row - first) * row_size, self.items + self.splits[row] * self.item_size, size)
+            memcpy(target + index * row_size, self.items + self.splits[row] * self.item_size, size)
         return result
 
     def _fill(self, target: Bytes, size: int) -> None:
         done = min(self.item_size, size)
         memcpy(target, self.padding, done)
         while done < size:
-            step = min(done, size - done)
+            step = min(done, size - done, FILL_ITEMS * self.item_size)
             memcpy(target + done, target, step)
             done += step

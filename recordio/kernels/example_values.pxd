@@ -30,6 +30,8 @@ cdef class ExampleValues:
     cdef int _locate_entries(self, Fields entry, Fields pair, int64_t* row) except -1 nogil
     @cython.locals(number=Py_ssize_t, record=Py_ssize_t)
     cpdef read(self, bytes name, int kind, int size, bint variable, bytes default)
+    @cython.locals(values=Buffer)
+    cpdef take_numbers(self)
     @cython.locals(first=Py_ssize_t)
     cdef int _read_record(self, const int64_t* spans) except -1 nogil
     cdef int _read_feature(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil

@@ -95,6 +95,7 @@ class ExampleValues:
         self.fallback = bytes_of(default or b"")
         self.fallback_size = -1 if default is None else len(default)
         self.values.size = self.value_splits.size = self.step_splits.size = self.step_value_splits.size = 0
+        self.values.reserve(min(self.count * size * self.item_size, 8 * self.block_size))
         self.value_splits.add_int64(0)
         self.step_splits.add_int64(0)
         self.step_value_splits.add_int64(0)
@@ -102,6 +103,11 @@ class ExampleValues:
             for record in range(self.count):
                 self.record = record
                 self._read_record(self.entries + 4 * (self.names.count * record + number))
+
+    def take_numbers(self) -> memoryview:
+        """The `values` of an int64 or float feature, which can be ten times the block's size, with no copy."""
+        values, self.values = self.values, Buffer()
+        return memoryview(values.storage)[: values.size]
 
     def _read_record(self, spans: Integers) -> int:
         first = self.values.size

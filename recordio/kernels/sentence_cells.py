@@ -1,13 +1,11 @@
-"""The wanted fields of a block of Sentences, as a matrix of int64s with a row for each token.
+"""The wanted fields of a block of Sentences, each as a column with a value for every token.
 
-A row has two numbers for each field. For a string they are its span in the block; for an integer, its value
-(`NO_VALUE` if it is unset) and 0. FEATS that SyntaxNet stored as morphology are spelt out in `extra`, whose
-spans count on from the block's end. All spans come from the Decoder, and a row is reserved before it is written.
+Strings are copied together while their sentence is still in the cache, so that later passes touch little
+memory. All spans come from the Decoder, and room for a sentence's values is reserved before they are written.
 """
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Sequence
 
 import cython
@@ -17,8 +15,8 @@ from .table import STRING_FIELDS
 if not cython.compiled:
     from .decoder import Decoder
     from .framing import FRAMING, HEADER, payload_end
-    from .memory import Buffer, bytes_of, fail, int64s_of
-    from .pointers import Bytes, Integers, memcmp
+    from .memory import Buffer, bytes_of, fail
+    from .pointers import Bytes, Integers, memcmp, memcpy
     from .schema import BREAK_TAG, TOKEN_TAG
     from .table import ARGUMENTS, ATTRIBUTES, CELLS, END, FEATS, HEAD, START, UNSET, Rows, Table
     from .wire import Fields
@@ -31,11 +29,20 @@ SPACE_BREAK = 1
 LAST_BREAK = 3
 
 
+class Cells:
+    """One field. `numbers` has int64s: its values (`NO_VALUE` if unset), or the offsets of those in `text`."""
+
+    def __init__(self, place: int, following: Cells | None) -> None:
+        self.place = place
+        self.following = following  # a list could not be walked without the GIL
+        self.text, self.numbers = Buffer(), _splits() if place >= CELLS else Buffer()
+
+
 class SentenceCells:
     """`fields` are Token's string and integer fields, and named columns. `read` is called once.
 
-    Beside `cells`, each sentence adds the spans of its docid and text to `headings`, and the number of tokens
-    so far to `token_splits`. With `lists`, its comments and its tokens' arguments are kept in the same way.
+    Beside `cells`, each sentence adds the spans of its docid and text in the block to `headings`, and the number
+    of tokens so far to `token_splits`. With `lists`, its comments and its tokens' arguments are kept likewise.
     """
 
     def __init__(self, fields: Sequence[str], lists: bool = False) -> None:
@@ -43,15 +50,15 @@ class SentenceCells:
         places = dict(zip(INTEGER_FIELDS, (HEAD, START, END, BREAK_LEVEL), strict=True))
         for slot, name in enumerate([*STRING_FIELDS, *columns]):
             places[name] = CELLS + 2 * slot
-        self.place_storage = array("q", [places[field] for field in fields])
-        self.places = int64s_of(self.place_storage)
-        self.width = len(fields)
+        self.first: Cells | None = None
+        self.cells: dict[str, Cells] = {}
+        for field in fields:
+            self.cells[field] = self.first = Cells(places[field], self.first)
         self.table = Table([column.removeprefix(COLUMN_PREFIX) for column in columns])
         self.decoder = Decoder(self.table)
         self.sentence, self.token = Fields(), Fields()
         self.lists = lists
-        self.cells, self.extra, self.headings = Buffer(), Buffer(), Buffer()
-        self.comments, self.arguments = Buffer(), Buffer()
+        self.headings, self.comments, self.arguments = Buffer(), Buffer(), Buffer()
         self.token_splits, self.comment_splits, self.argument_splits = _splits(), _splits(), _splits()
         self.record = self.token_count = 0
 
@@ -59,6 +66,9 @@ class SentenceCells:
         """After a Fault, `record` says which one it was."""
         data = bytes_of(records)
         self.block_size = len(records)
+        for cells in self.cells.values():  # a guess, which spares most of the growing
+            cells.numbers.reserve(self.block_size // 8)
+            cells.text.reserve(self.block_size // 8)
         at = 0
         with cython.nogil:
             while at < self.block_size:
@@ -70,70 +80,55 @@ class SentenceCells:
 
     def _read_sentence(self, data: Bytes, size: int, table: Table) -> int:
         self.decoder.decode(data, size)
-        self.cells.reserve(16 * self.width * table.words.count)
-        for field in range(self.width if table.words.count else 0):
-            cell = self.cells.int64s() + 2 * (self.token_count * self.width + field)
-            if self.places[field] == BREAK_LEVEL:
-                self._put_breaks(cell, data, size)
-            elif self.places[field] < CELLS:
-                self._put_integers(cell, table.words, self.places[field])
-            else:
-                self._put_spans(cell, table.words, self.places[field])
-        self.cells.size += 16 * self.width * table.words.count
+        if self.first is not None:
+            self._put_fields(self.first, table)
         self.token_count += table.words.count
         self.token_splits.add_int64(self.token_count)
         self._add_span(self.headings, table.docid, table.docid_end)
         self._add_span(self.headings, table.text, table.text_end)
         return self._add_lists(table) if self.lists else 0
 
-    def _put_spans(self, cell: Integers, words: Rows, place: int) -> int:
-        base, step, width = self.base, 2 * self.width, words.width
-        row = words.items
-        for _index in range(words.count):
-            cell[0] = base + row[place]  # an unset one is empty, and lies in the header
-            cell[1] = base + row[place + 1]
-            if place == FEATS and row[place] == UNSET and row[ATTRIBUTES] != UNSET:
-                cell[0] = self.block_size + self.extra.size
-                self._add_morphology(row)
-                cell[1] = self.block_size + self.extra.size
-            row += width
-            cell += step
+    def _put_fields(self, cells: Cells, table: Table) -> int:
+        cells.numbers.reserve(8 * table.words.count)
+        numbers = cells.numbers.int64s() + cells.numbers.size // 8
+        cells.numbers.size += 8 * table.words.count
+        if cells.place == BREAK_LEVEL:
+            self._put_breaks(numbers, table)
+        elif cells.place < CELLS:
+            _put_integers(numbers, table.words, cells.place)
+        else:
+            self._put_strings(numbers, cells.text, table, cells.place)
+        return 0 if cells.following is None else self._put_fields(cells.following, table)
+
+    def _put_strings(self, offsets: Integers, text: Buffer, table: Table, place: int) -> int:
+        """The spans lie apart, so together they are no longer than the sentence."""
+        text.reserve(table.size + 16)
+        last_safe = self.block_size - self.base - 16
+        for index in range(table.words.count):
+            row = table.words.items + index * table.words.width
+            start, size = row[place], row[place + 1] - row[place]  # if unset, no bytes of the record's header
+            if size <= 16 and start <= last_safe:  # a fixed size needs no call and no guess
+                memcpy(text.data + text.size, table.data + start, 16)
+            else:
+                memcpy(text.data + text.size, table.data + start, size)
+            text.size += size
+            if place == FEATS and start == UNSET and row[ATTRIBUTES] != UNSET:
+                _add_morphology(text, table, row)
+                text.reserve(table.size + 16)
+            offsets[index] = text.size
         return 0
 
-    def _put_integers(self, cell: Integers, words: Rows, place: int) -> int:
-        for index in range(words.count):
-            value = words.items[index * words.width + place]
-            if place == HEAD and value > words.count:
-                return fail(b"stored head", 0, index)
-            cell[0] = NO_VALUE if value == UNSET else value - (place == END)
-            cell[1] = 0
-            cell += 2 * self.width
-        return 0
-
-    def _put_breaks(self, cell: Integers, data: Bytes, size: int) -> int:
+    def _put_breaks(self, levels: Integers, table: Table) -> int:
         """This meets the tokens that the Decoder counted. Protobuf ignores a level that the enum lacks."""
-        self.sentence.open(data, 0, size)
+        self.sentence.open(table.data, 0, table.size)
         while self.sentence.next():
             if self.sentence.tag == TOKEN_TAG:
-                cell[0], cell[1] = SPACE_BREAK, 0
+                levels[0] = SPACE_BREAK
                 self.token.enter(self.sentence)
                 while self.token.next():
                     if self.token.tag == BREAK_TAG and 0 <= self.token.int32() <= LAST_BREAK:
-                        cell[0] = self.token.int32()
-                cell += 2 * self.width
-        return 0
-
-    def _add_morphology(self, row: Integers) -> int:
-        """As the FEATS column has it, where a bare name stands for the value `on`."""
-        data = self.table.data
-        for index in range(row[ATTRIBUTES], row[ATTRIBUTES + 1]):
-            pair = self.table.attributes.row(index)
-            if index > row[ATTRIBUTES]:
-                self.extra.add_byte(ord("|"))
-            self.extra.add(data + pair[0], pair[1] - pair[0])
-            if pair[0] == pair[1] or pair[3] - pair[2] != 2 or memcmp(data + pair[2], b"on", 2) != 0:
-                self.extra.add_byte(ord("="))
-                self.extra.add(data + pair[2], pair[3] - pair[2])
+                        levels[0] = self.token.int32()
+                levels += 1
         return 0
 
     def _add_lists(self, table: Table) -> int:
@@ -153,6 +148,29 @@ class SentenceCells:
     def _add_span(self, out: Buffer, start: int, end: int) -> int:
         out.add_int64(self.base + start)
         return out.add_int64(self.base + end)
+
+
+def _put_integers(values: Integers, words: Rows, place: int) -> int:
+    for index in range(words.count):
+        value = words.items[index * words.width + place]
+        if place == HEAD and value > words.count:
+            return fail(b"stored head", 0, index)
+        values[index] = NO_VALUE if value == UNSET else value - (place == END)
+    return 0
+
+
+def _add_morphology(text: Buffer, table: Table, row: Integers) -> int:
+    """SyntaxNet's attributes as the FEATS column has them, where a bare name stands for the value `on`."""
+    data = table.data
+    for index in range(row[ATTRIBUTES], row[ATTRIBUTES + 1]):
+        pair = table.attributes.row(index)
+        if index > row[ATTRIBUTES]:
+            text.add_byte(ord("|"))
+        text.add(data + pair[0], pair[1] - pair[0])
+        if pair[0] == pair[1] or pair[3] - pair[2] != 2 or memcmp(data + pair[2], b"on", 2) != 0:
+            text.add_byte(ord("="))
+            text.add(data + pair[2], pair[3] - pair[2])
+    return 0
 
 
 def _splits() -> Buffer:

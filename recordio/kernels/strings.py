@@ -12,9 +12,30 @@ from array import array
 import cython
 
 if not cython.compiled:
+    from .framing import load64
     from .memory import Buffer, bytes_of, fail, int64s_of
-    from .pointers import Bytes
+    from .pointers import Bytes, Integers
     from .terms import Terms
+
+MEMO_BITS = 13
+
+
+class Memo:
+    """The term of the short strings that were met lately, as pairs of int64s: a `short_key` and the term.
+
+    Most words and labels are short and frequent, and one comparison then stands in for a hash and a search.
+    """
+
+    def __init__(self, expected: int) -> None:
+        self.bits = 1
+        while self.bits < MEMO_BITS and 1 << self.bits < expected:
+            self.bits += 1
+        self.storage = array("q", [0]) * (2 << self.bits)
+        self.pairs = int64s_of(self.storage)
+
+    def pair_for(self, key: int) -> Integers:
+        mixed = key * cython.cast(cython.ulonglong, 0x9E3779B97F4A7C15)
+        return self.pairs + 2 * (mixed >> (64 - self.bits) & (1 << self.bits) - 1)
 
 
 class Strings:
@@ -22,16 +43,16 @@ class Strings:
         if first < 0 or stride < 1:
             raise ValueError("the spans must run forwards")
         self.text, self.span_storage = text, spans
-        self.data = bytes_of(text)
+        self.data, self.text_size = bytes_of(text), len(text)
         self.spans = int64s_of(spans)
         self.first, self.stride = first, stride
         self.count = len(range(first, len(spans) // 8 - 1, stride))
-        self._check(len(text))
+        self._check()
 
-    def _check(self, text_size: int) -> int:
+    def _check(self) -> int:
         for index in range(self.count):
             at = self.first + index * self.stride
-            if not 0 <= self.spans[at] <= self.spans[at + 1] <= text_size:
+            if not 0 <= self.spans[at] <= self.spans[at + 1] <= self.text_size:
                 return fail(b"offsets", index, 0)
         return 0
 
@@ -45,6 +66,13 @@ class Strings:
         at = self.first + index * self.stride
         return self.spans[at + 1] - self.spans[at]
 
+    def short_key(self, index: int) -> int:
+        """A string's bytes and size as one number, or 0 if it is empty, too long, or too near the text's end."""
+        start, size = self.spans[self.first + index * self.stride], self.size_of(index)
+        if size > 7 or start + 8 > self.text_size:
+            return 0
+        return load64(self.data + start) & (cython.cast(cython.ulonglong, 1) << 8 * size) - 1 | size << 56
+
     def item(self, index: int) -> bytes:
         if not 0 <= index < self.count:
             raise IndexError(f"there is no string {index}")
@@ -57,11 +85,17 @@ class Strings:
         """For each string, its number in `terms` plus `first_id`, or else `unknown` or `missing`."""
         result = array("q", [0]) * self.count
         ids = int64s_of(result)
+        memo = Memo(self.count // 2)
         with cython.nogil:
             for index in range(self.count):
-                size = self.size_of(index)
-                term = terms.find(self.data_of(index), size)
-                ids[index] = missing if size == 0 else unknown if term < 0 else term + first_id
+                key = self.short_key(index)
+                pair = memo.pair_for(key)
+                if key == 0 or pair[0] != key:
+                    size = self.size_of(index)
+                    term = terms.find(self.data_of(index), size)
+                    pair[0] = key
+                    pair[1] = missing if size == 0 else unknown if term < 0 else term + first_id
+                ids[index] = pair[1]
         return result
 
     def packed(self, default: bytes) -> tuple[bytes, bytes]:
@@ -127,6 +161,7 @@ class Tally:
     def __init__(self) -> None:
         self.terms = Terms()
         self.counts = Buffer()
+        self.memo = Memo(1 << MEMO_BITS)
 
     def __len__(self) -> int:
         return self.terms.count
@@ -134,21 +169,25 @@ class Tally:
     def add(self, strings: Strings) -> None:
         with cython.nogil:
             for index in range(strings.count):
-                if strings.size_of(index):
-                    self._count(strings.data_of(index), strings.size_of(index), 1)
+                self._count(strings, index, 1)
 
     def add_counted(self, strings: Strings, counts: array[int]) -> None:
         """Count each string as often as `counts` says."""
         for index in range(strings.count):
-            if strings.size_of(index):
-                self._count(strings.data_of(index), strings.size_of(index), counts[index])
+            self._count(strings, index, counts[index])
 
-    def _count(self, data: Bytes, size: int, times: int) -> int:
-        term = self.terms.add(data, size)
-        if 8 * term == self.counts.size:
-            self.counts.add_int64(0)
-            self.totals = self.counts.int64s()
-        self.totals[term] += times
+    def _count(self, strings: Strings, index: int, times: int) -> int:
+        key = strings.short_key(index)
+        pair = self.memo.pair_for(key)
+        if key == 0 or pair[0] != key:
+            if strings.size_of(index) == 0:
+                return 0
+            pair[1] = self.terms.add(strings.data_of(index), strings.size_of(index))
+            pair[0] = key
+            if 8 * pair[1] == self.counts.size:
+                self.counts.add_int64(0)
+                self.totals = self.counts.int64s()
+        self.totals[pair[1]] += times
         return 0
 
     def result(self) -> tuple[Strings, array[int]]:

@@ -1,8 +1,9 @@
 """From a block of records to batches. A block holds many batches, so that little is done for each."""
 
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,32 +14,17 @@ from ..kernels.batching import Padder
 from ..records import RecordBlock
 from .columns import Column, read_columns
 from .features import Encoder, Feature, Items, Kind
-from .order import Numbers, round_up
+from .order import Numbers, Runs, round_up, splits_of
 from .plan import NO_LIMIT
 from .vocabulary import IGNORED
 
 Batch = dict[str, NDArray[Any]]
 Features = Mapping[str, Kind | Feature]
 Arrays = list[NDArray[Any]]
+Measures = tuple[Numbers, list[tuple[Numbers, int]]]  # each record's length, and each batch's rows and width
 
 BLOCK_BYTES = 1 << 20  # of records, decoded at once
 EMBEDDED_BLOCK_BYTES = 1 << 16  # a vector takes a hundred times the room of its word
-
-
-class Frames(NamedTuple):
-    """An array for each of `widths`, of the rows of `splits` between two `cuts`, each cut to `limit` items."""
-
-    splits: Numbers
-    cuts: Numbers
-    widths: list[int]
-    limit: int | None
-
-    @classmethod
-    def single(cls, splits: Numbers, width: int, limit: int | None) -> "Frames":
-        return cls(splits - splits[0], np.array([0, len(splits) - 1]), [width], limit)
-
-    def each(self) -> Iterator[tuple[tuple[int, int], int]]:
-        return zip(pairwise(self.cuts.tolist()), self.widths, strict=True)
 
 
 class Collator:
@@ -72,40 +58,59 @@ class Collator:
         lengths: Numbers = np.max([np.diff(_levels(column)[0]) for column in columns], axis=0)
         return lengths
 
-    def collate(self, block: RecordBlock, index: Numbers, cuts: Numbers) -> list[Batch]:
-        """A batch of the records between each two `cuts`. `index` has their numbers. May raise BadRow."""
+    def collate(self, block: RecordBlock, index: Numbers, rows: Numbers, cuts: Numbers) -> list[Batch]:
+        """A batch of the block's `rows` between each two `cuts`. `index` numbers the block. May raise BadRow."""
         columns, tokens = read_columns(block, self.message, [encoder.request for encoder in self.encoders])
+        batches = [rows[first:end] for first, end in pairwise(cuts.tolist())]
+
+        @cache  # the fields of a sentence share their splits
+        def measure(splits: bytes, size: int) -> Measures:
+            lengths = _at_most(np.diff(np.frombuffer(splits, np.int64)) // size, self.max_length)
+            widths = round_up(np.maximum.reduceat(lengths[rows], cuts[:-1]), self.pad_multiple)
+            return lengths, list(zip(batches, widths.tolist(), strict=True))
+
         arrays: dict[str, Arrays] = {}
         for encoder, column in zip(self.encoders, columns, strict=True):
-            arrays.update(self._arrays(encoder, column, cuts))
+            arrays.update(self._arrays(encoder, column, batches, measure))
         if tokens is not None:
-            arrays["length"] = _slices(self._kept(np.frombuffer(tokens, np.int64)), cuts)
-        arrays["index"] = _slices(index, cuts)
+            arrays["length"] = _picked(measure(tokens, 1)[0], batches)
+        arrays["index"] = _picked(index, batches)
         return [dict(zip(arrays, batch, strict=True)) for batch in zip(*arrays.values(), strict=True)]
 
-    def _arrays(self, encoder: Encoder, column: Column, cuts: Numbers) -> Iterator[tuple[str, Arrays]]:
+    def _arrays(
+        self,
+        encoder: Encoder,
+        column: Column,
+        batches: list[Numbers],
+        measure: Callable[[bytes, int], Measures],
+    ) -> Iterator[tuple[str, Arrays]]:
         values, padding = encoder.encode(column)
         if encoder.is_head and self.max_length is not None:
             values = np.where(values > self.max_length, IGNORED, values)
         values = values.reshape(len(values) // max(column.size, 1), *encoder.element, *values.shape[1:])
         levels = _levels(column)
         if not levels:
-            yield encoder.name, _slices(values, cuts)
+            yield encoder.name, _picked(values, batches)
             return
-        lengths = self._kept(levels[0])
-        widths = round_up(np.maximum.reduceat(lengths, cuts[:-1]), self.pad_multiple).tolist()
-        frames = Frames(levels[0], cuts, widths, self.max_length)
+        lengths, frames = measure(column.splits[0], column.size)
         if len(levels) == 1:
-            yield encoder.name, _padded(Items(values, padding), frames)
+            pad = _padder(Items(values, padding), levels[0], self.max_length)
+            yield encoder.name, list(starmap(pad, frames))
         else:
-            yield encoder.name, _padded_twice(Items(values, padding), levels[1], encoder.inner_width, frames)
             inner = _at_most(np.diff(levels[1]), encoder.inner_width)
-            yield str(encoder.length_names[1]), _padded(Items(inner, 0), frames)
-        if encoder.length_names[0] is not None:
-            yield encoder.length_names[0], _slices(lengths, cuts)
+            pad_inner = _padder(Items(values, padding), levels[1])
 
-    def _kept(self, splits: Numbers) -> Numbers:
-        return _at_most(np.diff(splits), self.max_length)
+            def pad_twice(rows: Numbers, width: int) -> NDArray[Any]:
+                """Rows of rows, such as the characters of each token."""
+                kept = Runs(levels[0][rows], lengths[rows]).numbers()
+                padded = pad_inner(kept, encoder.inner_width or int(inner[kept].max(initial=1)))
+                return _padder(Items(padded, padding), splits_of(lengths[rows]))(np.arange(len(rows)), width)
+
+            yield encoder.name, list(starmap(pad_twice, frames))
+            pad = _padder(Items(inner, 0), levels[0], self.max_length)
+            yield str(encoder.length_names[1]), list(starmap(pad, frames))
+        if encoder.length_names[0] is not None:
+            yield encoder.length_names[0], _picked(lengths, batches)
 
 
 def _at_most(lengths: Numbers, limit: int | None) -> Numbers:
@@ -118,38 +123,23 @@ def _levels(column: Column) -> list[Numbers]:
     return levels if column.size == 1 else [splits // column.size for splits in levels]
 
 
-def _slices(values: NDArray[Any], cuts: Numbers) -> Arrays:
-    return [values[first:end].copy() for first, end in pairwise(cuts.tolist())]
+def _picked(values: NDArray[Any], batches: list[Numbers]) -> Arrays:
+    return [values.take(rows, 0) for rows in batches]
 
 
-def _padded(items: Items, frames: Frames) -> Arrays:
+def _padder(
+    items: Items, splits: Numbers, limit: int | None = None
+) -> Callable[[Numbers, int], NDArray[Any]]:
+    """What gives chosen rows of `splits` as one array of some width, each with `limit` items at most."""
     values, padding = items
     element, dtype = values.shape[1:], values.dtype
     if dtype.hasobject:  # their addresses cannot simply be copied, so their places are padded
         table = np.concatenate([values, np.full((1, *element), padding, object)])
-        return [table[rows] for rows in _padded(Items(np.arange(len(values)), len(values)), frames)]
-    padder = Padder(
-        values, frames.splits, np.full(element, padding, dtype).tobytes(), frames.limit or NO_LIMIT
-    )
+        pad_places = _padder(Items(np.arange(len(values)), len(values)), splits, limit)
+        return lambda rows, width: table[pad_places(rows, width)]
+    padder = Padder(values, splits, np.full(element, padding, dtype).tobytes(), limit or NO_LIMIT)
 
-    def make(rows: int, width: int) -> NDArray[Any]:
-        return np.empty((rows, width, *element), dtype)
+    def make(count: int, width: int) -> NDArray[Any]:
+        return np.empty((count, width, *element), dtype)
 
-    return [padder.pad(first, end, width, make) for (first, end), width in frames.each()]
-
-
-def _padded_twice(items: Items, inner: Numbers, inner_width: int | None, frames: Frames) -> Arrays:
-    """Rows of rows, such as the characters of each token. `inner` splits the items into the inner rows."""
-    sizes = np.diff(inner)
-    if frames.limit is not None:  # what is cut off must not widen the rest
-        places = np.arange(len(sizes)) - np.repeat(frames.splits[:-1], np.diff(frames.splits))
-        sizes[places >= frames.limit] = 0
-    arrays = []
-    for (first, end), width in frames.each():
-        outer = frames.splits[first : end + 1]
-        start, stop = outer[0], outer[-1]
-        part = Items(items.values[inner[start] : inner[stop]], items.padding)
-        depth = inner_width or int(sizes[start:stop].max(initial=1))
-        (rows,) = _padded(part, Frames.single(inner[start : stop + 1], depth, None))
-        arrays += _padded(Items(rows, items.padding), Frames.single(outer, width, frames.limit))
-    return arrays
+    return lambda rows, width: padder.pad(rows, width, make)

@@ -37,7 +37,7 @@ class Request(NamedTuple):
 class Column(NamedTuple):
     """`splits` are int64s, outermost first: item i of a level is the next one's splits[i] to splits[i + 1].
 
-    Without any, each record has `size` values.
+    Without any, each record has `size` values. A memoryview has the bytes of int64s or float32s.
     """
 
     values: Strings | memoryview
@@ -100,26 +100,22 @@ def _read_sentences(block: RecordBlock, wanted: list[tuple[str, bool]]) -> tuple
         reader.read(block.data)
     except Fault as fault:
         raise BadRow(reader.record, _sentence_error(fault)) from None
-    text = block.data + reader.extra.take()
-    cells, headings, tokens = reader.cells.take(), reader.headings.take(), reader.token_splits.take()
-    lists = {
+    text, headings, tokens = block.data, reader.headings.take(), reader.token_splits.take()
+    found = {
         "comment": Column(Strings(text, reader.comments.take(), 0, 2), (reader.comment_splits.take(),)),
         "argument": Column(
             Strings(text, reader.arguments.take(), 0, 2), (tokens, reader.argument_splits.take())
         ),
     }
+    for place, field in enumerate(HEADINGS):
+        found[field] = Column(Strings(text, headings, 2 * place, 2 * len(HEADINGS)))
+    for field, cells in reader.cells.items():
+        numbers = cells.numbers.take()
+        values = memoryview(numbers) if field in INTEGER_FIELDS else Strings(cells.text.take(), numbers)
+        found[field] = Column(values, (tokens,))
     columns = []
     for field, characters in wanted:
-        if field in LISTS:
-            column = lists[field]
-        elif field in HEADINGS:
-            column = Column(Strings(text, headings, 2 * HEADINGS.index(field), 2 * len(HEADINGS)))
-        elif field in INTEGER_FIELDS:
-            column = Column(
-                memoryview(cells).cast("q")[2 * fields.index(field) :: 2 * len(fields)], (tokens,)
-            )
-        else:
-            column = Column(Strings(text, cells, 2 * fields.index(field), 2 * len(fields)), (tokens,))
+        column = found[field]
         if characters and isinstance(column.values, Strings):
             letters, splits = column.values.characters()
             column = Column(letters, (*column.splits, splits))
@@ -154,7 +150,7 @@ def _example_column(reader: ExampleValues, block: RecordBlock, request: Request)
     if request.kind == "bytes":
         values = Strings(block.data + (request.default or b""), reader.values.take(), 0, 2)
     else:
-        values = memoryview(reader.values.take()).cast("q" if request.kind == "int64" else "f")  # type: ignore[assignment]
+        values = reader.take_numbers()
     if request.size == RAGGED:
         return Column(values, (reader.step_splits.take(), reader.step_value_splits.take()))
     return Column(values, (reader.value_splits.take(),) if request.variable else (), request.size)

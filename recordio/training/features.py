@@ -143,7 +143,7 @@ class Encoder:
     def encode(self, column: Column) -> Items:
         """May raise BadRow."""
         if not isinstance(column.values, Strings):
-            numbers = np.ascontiguousarray(column.values).view(np.int64 if self.kind is int else np.float32)
+            numbers = np.frombuffer(column.values, np.int64 if self.kind is int else np.float32)
             if self._filler is not None:
                 numbers = np.where(numbers == IGNORED, self._filler, numbers)
             return Items(numbers, self._padding)

@@ -17,7 +17,7 @@ from .plan import Pool
 
 
 class Task(NamedTuple):
-    """`records` are those that `batches` numbers, if they have been read already."""
+    """`records` are those that `batches` numbers, in rising order, if they have been read already."""
 
     batches: Pool
     records: RecordBlock | None = None
@@ -43,10 +43,13 @@ def divide(pool: Pool, records: int) -> Iterator[Pool]:
 
 def tasks_from(block: RecordBlock, numbers: Numbers, pool: Pool, task_bytes: int) -> Iterator[Task]:
     """The tasks of a pool whose records are all in `block`, which holds the rising `numbers`."""
-    starts = np.asarray(block.starts)
     for batches in divide(pool, max(task_bytes * block.count // len(block.data), 1)):
-        rows = np.searchsorted(numbers, batches.numbers)
-        yield Task(batches, RecordBlock(copy_ranges(block.data, starts[rows], starts[rows + 1]), len(rows)))
+        yield _task_from(block, numbers, batches)
+
+
+def _task_from(block: RecordBlock, numbers: Numbers, batches: Pool) -> Task:
+    starts, rows = np.asarray(block.starts), np.searchsorted(numbers, np.sort(batches.numbers))
+    return Task(batches, RecordBlock(copy_ranges(block.data, starts[rows], starts[rows + 1]), len(rows)))
 
 
 class Performer:
@@ -62,10 +65,13 @@ class Performer:
             return outcome
         # Batch by batch, so that where a pass stops does not depend on the size of a task.
         numbers, splits = task.batches
+        rising = np.sort(numbers)
         batches: list[Batch] = []
         for first, end in pairwise(splits.tolist()):
             one = Pool(numbers[first:end], np.array([0, end - first]))
-            outcome = self._attempt(Task(one, task.records and task.records.part(first, end)))
+            outcome = self._attempt(
+                Task(one) if task.records is None else _task_from(task.records, rising, one)
+            )
             batches += outcome.batches
             if outcome.failure is not None:
                 break
@@ -73,13 +79,15 @@ class Performer:
 
     def _attempt(self, task: Task) -> Outcome:
         numbers, splits = task.batches
+        # Rising order is the cheapest to read, and padding shuffles for free.
+        rising, rows = np.unique(numbers, return_inverse=True)
         try:
             records = task.records
             if records is None:
                 assert self._data is not None
-                records = self._data.read_block(numbers)
-            return Outcome(self._collator.collate(records, numbers, splits))
+                records = self._data.read_block(rising)
+            return Outcome(self._collator.collate(records, rising, rows, splits))
         except BadRow as bad:
-            return Outcome([], BadRow(int(numbers[bad.row]), bad.error))
+            return Outcome([], BadRow(int(rising[bad.row]), bad.error))
         except (RecordioError, OSError) as error:
             return Outcome([], error)

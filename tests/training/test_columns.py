@@ -19,6 +19,7 @@ tokens = message(
     integer(3, st.integers(-1, 1 << 20)),
     integer(4, st.sampled_from([-1, 0, 1 << 32, (1 << 32) - 1])),
     integer(8, st.integers(-1, 5)),
+    delimited(63949837, message(delimited(3, message(delimited(1, strings), delimited(2, strings))))),
     integer(1, st.just(3)),  # the wrong wire type makes it unknown
     delimited(1006, message(delimited(1, st.sampled_from([b"A", b"B"])), delimited(2, strings))),
     unknown,
@@ -32,7 +33,9 @@ STRINGS = ("word", "tag", "category", "label", "lemma", "ner")
 TOKEN_FEATURES = dict.fromkeys([*STRINGS, "columns.A"], str) | dict.fromkeys(
     ["start", "end", "head", "break_level"], int
 )
-SENTENCE_FEATURES = TOKEN_FEATURES | dict.fromkeys(["docid", "text", "comment", "argument", "char"], str)
+SENTENCE_FEATURES = TOKEN_FEATURES | dict.fromkeys(
+    ["docid", "text", "comment", "argument", "char", "feats"], str
+)
 
 int64s = st.integers(-(1 << 63), (1 << 63) - 1) | st.integers(0, 300)
 floats = st.floats(width=32, allow_nan=False).map(struct.Struct("<f").pack)
@@ -63,9 +66,8 @@ def examples(kind):
 
 
 def collated(payloads, message, features):
-    (batch,) = Collator(features, message, None, 1).collate(
-        RecordBlock.of(payloads), np.arange(len(payloads)), np.array([0, len(payloads)])
-    )
+    rows, cuts = np.arange(len(payloads)), np.array([0, len(payloads)])
+    (batch,) = Collator(features, message, None, 1).collate(RecordBlock.of(payloads), rows, rows, cuts)
     return batch
 
 
@@ -92,6 +94,8 @@ def test_any_encoding_of_sentences_gives_the_runtimes_values(payloads):
                 "columns.A": token.columns.get("A", ""),
             }
             assert {name: batch[name][row, place] for name in TOKEN_FEATURES} == expected
+            feats = "|".join(f"{pair.name}={pair.value}" for pair in token.morphology.attribute)
+            assert batch["feats"][row, place] == feats
             assert "".join(batch["char"][row, place]) == token.word
             assert (
                 batch["argument"][row, place, : batch["argument_length"][row, place]].tolist()
