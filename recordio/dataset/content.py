@@ -4,12 +4,12 @@ The content is read in pages. A small member, as in recordio's gzip, is one page
 itself. A large member has to be read from its start, or from where an earlier read left a bookmark.
 """
 
-import contextlib
 import os
 import threading
 import zlib
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -25,8 +25,9 @@ from ..streams.ranges import RangeFile
 
 PAGE_SIZE = 4 << 20
 SEEKABLE_SIZE = 1 << 18  # the members' mean size, up to which single reads are cheap
-INFLATER_SIZE = 48 << 10
-STORED_STEP = 1 << 16
+STORED_STEP = 1 << 14
+BOOKMARK_SIZE = (48 << 10) + STORED_STEP  # an inflater, and the input that it holds
+BOOKMARKS = 512  # in one member
 _WINDOW_BITS = {"gzip": 31, "zlib": 15}
 
 Value = TypeVar("Value")
@@ -55,24 +56,24 @@ class Recent(Generic[Value]):
         with self._lock:
             if key not in self._items:
                 return None
-            item = self._items[key] = self._items.pop(key)
-        return item[0]
+            self._items.move_to_end(key)
+            return self._items[key][0]
 
     def put(self, key: Hashable, value: Value, size: int) -> None:
         with self._lock:
             self._total += size - self._items.pop(key, (None, 0))[1]
             self._items[key] = value, size
             while self._total > self._budget:
-                self._total -= self._items.pop(next(iter(self._items)))[1]
+                self._total -= self._items.popitem(last=False)[1][1]
 
     def _forget(self) -> None:
         self._lock = threading.Lock()
-        self._items: dict[Hashable, tuple[Value, int]] = {}
+        self._items: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
         self._total = 0
 
 
 _pages: Recent[bytes] = Recent(64 << 20)
-_inflaters: Recent[tuple[Any, int]] = Recent(64 << 20)
+_bookmarks: Recent[tuple[Any, int]] = Recent(64 << 20)
 _streams: Recent[Input] = Recent(8)  # a count, as a decompressor does not tell its size
 
 
@@ -87,10 +88,11 @@ class PagedContent:
 
     def read(self, start: int, end: int) -> bytes:
         page = bisect_right(self._bounds, start) - 1
-        pieces = []
+        pieces: list[bytes] = []
         while start < end and 0 <= page < len(self._bounds) - 1:
             base = self._bounds[page]
-            pieces.append(self._page(page)[start - base : end - base])
+            wanted = min(end, self._bounds[page + 1]) - base
+            pieces.append(self._page(page, wanted if not pieces else None)[start - base : wanted])
             page += 1
             start = self._bounds[page]
         return b"".join(pieces)
@@ -108,17 +110,18 @@ class PagedContent:
             pieces.append(data)
         return b"".join(pieces)
 
-    def _page(self, page: int) -> bytes:
+    def _page(self, page: int, wanted: int | None) -> bytes:
+        """At least `wanted` bytes of a page, or all. One that is asked for again is read whole."""
         data = _pages.get((self._identity, page))
-        if data is None:
-            data = self._load(page)
+        if data is None or len(data) < (wanted or self._bounds[page + 1] - self._bounds[page]):
+            data = self._load(page, wanted if data is None else None)
             _pages.put((self._identity, page), data, len(data) + 256)
         return data
 
-    def _load(self, page: int) -> bytes:
+    def _load(self, page: int, wanted: int | None) -> bytes:
         raise NotImplementedError
 
-    def _read_on(self, key: Hashable, reopen: Any, start: int, size: int) -> bytes:
+    def _read_on(self, key: Hashable, reopen: Callable[[], Input], start: int, size: int) -> bytes:
         """Part of a stream, going on from the last read of it if that lies before `start`."""
         source = _streams.take((self._identity, key))
         if source is None or source.offset > start:
@@ -136,7 +139,7 @@ class RecodedContent(PagedContent):
         super().__init__(file, np.append(np.arange(0, size, PAGE_SIZE), size))
         self._encoding = encoding
 
-    def _load(self, page: int) -> bytes:
+    def _load(self, page: int, wanted: int | None) -> bytes:
         return self._read_on(
             None, self._open, self._bounds[page], self._bounds[page + 1] - self._bounds[page]
         )
@@ -156,36 +159,46 @@ class CompressedContent(PagedContent):
         members = len(starts) - 1
         self.is_seekable = self._starts[-1] <= members * SEEKABLE_SIZE or len(index) <= 2 * members
 
-    def _load(self, page: int) -> bytes:
+    def _load(self, page: int, wanted: int | None) -> bytes:
         start, end = self._bounds[page], self._bounds[page + 1]
         if start == end:
             return b""
         member = bisect_right(self._starts, start) - 1
+        within = start - self._starts[member]
         if self._starts[member + 1] - self._starts[member] == end - start:
-            return self._whole_member(member)
-        if self._codec.name in _WINDOW_BITS:
+            return self._small_member(member, wanted or end - start)
+        parked = _streams.get((self._identity, member))
+        if self._codec.name in _WINDOW_BITS and within and (parked is None or parked.offset != within):
             return self._inflate(member, page)
 
         def reopen() -> Input:
             return DecompressedInput(FileInput(self._file.stream(self._offsets[member])), self._codec)
 
-        return self._read_on(member, reopen, start - self._starts[member], end - start)
+        return self._read_on(member, reopen, within, end - start)
 
-    def _whole_member(self, member: int) -> bytes:
-        size = self._starts[member + 1] - self._starts[member]
+    def _small_member(self, member: int, wanted: int) -> bytes:
+        """It may stop before the member's checksum, as each record has its own."""
         decompressor, failure = self._codec.open()
-        with contextlib.suppress(failure):
-            data = decompressor.decompress(self._file.read(*self._offsets[member : member + 2]), size + 1)
-            if len(data) == size and decompressor.eof:
-                return data
-        raise self._damaged(member)
+        try:
+            data = decompressor.decompress(
+                self._file.read(self._offsets[member], self._offsets[member + 1]), wanted
+            )
+        except failure:
+            data = b""
+        if len(data) != wanted:
+            raise self._damaged(member)
+        return data
 
     def _inflate(self, member: int, page: int) -> bytes:
-        """Only the standard library's inflater can be copied, which makes a bookmark at each page."""
-        first = at = bisect_right(self._bounds, self._starts[member]) - 1
+        """Only the standard library's inflater can be copied, which is what a bookmark is."""
+        at = bisect_right(self._bounds, self._starts[member]) - 1
+        spacing = 1 + (self._starts[member + 1] - self._starts[member]) // (BOOKMARKS * PAGE_SIZE)
         inflater, offset = zlib.decompressobj(_WINDOW_BITS[self._codec.name]), self._offsets[member]
-        for marked in range(page, first, -1):
-            if bookmark := _inflaters.get((self._identity, marked)):
+        for marked in range(page, at, -1):
+            # One between the regular places only serves to go on from the last read.
+            if bookmark := (_bookmarks.take if marked % spacing else _bookmarks.get)(
+                (self._identity, marked)
+            ):
                 at, inflater, offset = marked, bookmark[0].copy(), bookmark[1]
                 break
         while True:
@@ -201,7 +214,8 @@ class CompressedContent(PagedContent):
                 offset += len(stored) - len(inflater.unconsumed_tail)
                 wanted -= len(pieces[-1])
             at += 1
-            _inflaters.put((self._identity, at), (inflater.copy(), offset), INFLATER_SIZE + STORED_STEP)
+            if at > page or at % spacing == 0:
+                _bookmarks.put((self._identity, at), (inflater.copy(), offset), BOOKMARK_SIZE)
             if at > page:
                 return b"".join(pieces)
 

@@ -6,14 +6,19 @@ checksum of its payload.
 """
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any, Protocol, runtime_checkable
 
-from ..documents import DocumentFormat, ReadSettings, Source, TextBlock
+from ..documents import DocumentFormat, KernelFormat, ReadSettings, Source, TextBlock
 from ..documents.cutting import LineStream, text_blocks
 from ..errors import RecordioError
 from ..index import Index
 from ..index.builder import IndexBuilder
+from ..kernels.column_parser import ColumnParser
+from ..kernels.corpus_index import count_words, span_sides
+from ..kernels.parser import Parser
+from ..kernels.plain_text import LineParser
 from ..kernels.survey import Survey, checksums_of
 from ..records import RecordBlock
 from ..streams import Input
@@ -22,6 +27,22 @@ from ..streams.workers import Workers
 from .signatures import format_signature
 
 Columns = dict[str, "array[int]"]
+
+
+@runtime_checkable
+class KeyedFormat(Protocol):
+    """A format such as CTF, whose records have keys that a scan finds and the index keeps."""
+
+    def describe_block(self, block: TextBlock) -> tuple["array[int]", "array[int]"]:
+        """The uint32 sample count and the uint64 key of each record."""
+
+    def parse_keyed(self, block: TextBlock, keys: Any) -> Iterator[RecordBlock | RecordioError]:
+        """`parse_block`, for records that have been taken from their places."""
+
+    def index_key(self, key: Any) -> int | None:
+        """What the index has for the key that a user gives, or None if no record can have it."""
+
+    def has_key(self, payload: bytes, key: Any) -> bool: ...
 
 
 def index_corpus(file: RangeFile, settings: ReadSettings, jobs: int | None = 1) -> Index:
@@ -36,6 +57,8 @@ def index_corpus(file: RangeFile, settings: ReadSettings, jobs: int | None = 1) 
         assert corpus_format is not None
         signature = format_signature(corpus_format, settings, file.name)
         if is_one_to_one(corpus_format):
+            if isinstance(corpus_format, KeyedFormat):
+                builder.columns["keys"] = array("Q")
             for block in text_blocks(source.input, corpus_format, limit):
                 if block.size:
                     workers.submit(partial(_scan, corpus_format, block), add)
@@ -53,10 +76,24 @@ def is_one_to_one(corpus_format: DocumentFormat) -> bool:
     return corpus_format.threaded and not corpus_format.has_own_records
 
 
+def kernel_parser(corpus_format: DocumentFormat) -> Parser | None:
+    """The kernel that does all of a format's parsing, if there is one."""
+    if (
+        isinstance(corpus_format, KernelFormat)
+        and type(corpus_format).parse_block is KernelFormat.parse_block
+    ):
+        return corpus_format.parser()
+    return None
+
+
 def parse(corpus_format: DocumentFormat, block: TextBlock) -> RecordBlock:
-    """All the messages of `block`, or its first error."""
+    return join_runs(corpus_format.parse_block(block))
+
+
+def join_runs(results: Iterable[RecordBlock | RecordioError]) -> RecordBlock:
+    """All the records, or the first error."""
     runs = []
-    for run in corpus_format.parse_block(block):
+    for run in results:
         if isinstance(run, RecordioError):
             raise run
         runs.append(run)
@@ -101,13 +138,27 @@ def _own_records(
 
 
 def _scan(corpus_format: DocumentFormat, block: TextBlock) -> Columns:
-    starts, ends = (array("q", block.bounds[side::2].tobytes()) for side in (0, 1))
-    return {
-        "starts": array("q", [block.offset + start for start in starts]),
-        "ends": array("q", [block.offset + end for end in ends]),
+    starts, ends = span_sides(block.spans, 0, 0), span_sides(block.spans, 1, 0)
+    columns = {
+        "starts": span_sides(block.spans, 0, block.offset),
+        "ends": span_sides(block.spans, 1, block.offset),
         "checksums": checksums_of(block.data, starts, ends),
-        "samples": _samples_by_parsing(corpus_format, block),
     }
+    if isinstance(corpus_format, KeyedFormat):
+        columns["samples"], columns["keys"] = corpus_format.describe_block(block)
+    elif _has_countable_words(corpus_format):
+        numbered = "id" in getattr(corpus_format, "columns", ())
+        columns["samples"] = count_words(block.data, starts, ends, corpus_format.cutter(), numbered)
+    else:
+        columns["samples"] = _samples_by_parsing(corpus_format, block)
+    return columns
+
+
+def _has_countable_words(corpus_format: DocumentFormat) -> bool:
+    parser = type(kernel_parser(corpus_format))
+    return parser is LineParser or (
+        parser is ColumnParser and "id" not in getattr(corpus_format, "columns", ())[1:]
+    )
 
 
 def _samples_by_parsing(corpus_format: DocumentFormat, block: TextBlock) -> "array[int]":

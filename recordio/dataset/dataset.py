@@ -5,10 +5,9 @@ from __future__ import annotations
 import enum
 import hashlib
 import operator
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,28 +19,32 @@ from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import FormatChoice
 from ..errors import RecordioError, UsageError, raise_error
 from ..index import CHUNK_SIZE, Index
-from ..index.index import join_digests
-from ..kernels.gather import copy_ranges
+from ..kernels.lookup import Lookup
+from ..kernels.payloads import KINDS
 from ..records import MAX_RECORD_SIZE, RecordBlock
-from ..records.messages import message_class, parse_messages
+from ..records.messages import kind_of_class, message_class, parse_messages
 from ..streams import Sources, expand_sources, name_of
 from ..streams.ranges import RangeFile
 from ..streams.sources import is_path
 from .cache import CacheChoice, IndexCache
-from .parts import Numbers, Part, open_part
+from .files import Files, open_part
+from .keys import KeyTable
+from .parts import Numbers, Part
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
-
-VIEW_BLOCK = 512  # records
 
 
 class _Default(enum.Enum):
     MESSAGE = "Sentence, or the format's"
 
 
-class Dataset:
-    """The records of TFRecord files or corpora, by number. Slices and lists of numbers give views."""
+class Dataset(Lookup, Sequence[Any]):
+    """The records of TFRecord files or corpora, by number. Slices and lists of numbers give views.
+
+    `message=None` gives bytes. `cache` is False or a folder to override the user's cache folder. `mmap=False`
+    keeps record files from being mapped. Other keywords are the format's options.
+    """
 
     def __init__(
         self,
@@ -51,157 +54,165 @@ class Dataset:
         format: FormatChoice | None = None,
         encoding: str | None = None,
         cache: CacheChoice = True,
+        mmap: bool = True,
         chunk_size: int = CHUNK_SIZE,
         max_record_size: int = MAX_RECORD_SIZE,
         max_sentence_size: int = MAX_SENTENCE_SIZE,
         **options: Any,
     ) -> None:
+        if chunk_size < 1:
+            raise UsageError(f"chunk_size is {chunk_size}; it must be at least 1")
         settings = ReadSettings(format, options, encoding, "raise", max_record_size, max_sentence_size)
         index_cache = IndexCache(cache)
-        places = expand_sources(source)
-        for place in places:
-            if not is_path(place):
-                raise UsageError("a Dataset needs files that it can open by name", name_of(place))
-        parts = [open_part(RangeFile(name_of(place)), settings, index_cache) for place in places]
-        index_cache.prune()
+        parts = _open_parts(source, settings, index_cache)
         if message is _Default.MESSAGE:
             message = message_class(next((part.format.message for part in parts if part.format), None))
-        self.__setstate__((parts, message and message_class(message), chunk_size, None))
+        files = Files(parts, index_cache, chunk_size, mmap)
+        self._set_up(files, None if message is None else message_class(message), range(files.count))
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._parts, self.message, self._chunk_size, self._selection
+    def _set_up(self, files: Files, message: type[Any] | None, selection: range | Numbers) -> None:
+        before = set(vars(self))
+        self._files = files
+        self._message = message
+        self._selection = selection if isinstance(selection, range) else np.ascontiguousarray(selection)
+        kind = kind_of_class(message) if message else None
+        parse = message.FromString if message else None
+        self._look_in(
+            files.mapped, files.firsts, self._selection, parse, KINDS.index(kind) if kind in KINDS else -1
+        )
+        self._own_names = vars(self).keys() - before
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._parts: list[Part] = state[0]
-        self.message: type[Any] | None = state[1]
-        self._chunk_size: int = state[2]
-        self._selection: range | Numbers | None = state[3]
-        self._firsts = [0, *accumulate(len(part.index) for part in self._parts)]
-        self._first_array = np.array(self._firsts)
-        self._length = self._firsts[-1] if self._selection is None else len(self._selection)
-
-    def __len__(self) -> int:
-        return self._length
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _view, (type(self), self._files, self._message, self._selection, self._extras())
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self):,} records, fingerprint {self.fingerprint}>"
 
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return self._view((range(len(self)) if self._selection is None else self._selection)[index])
-        if np.ndim(index):
-            return self._view(self._numbers(index))
-        part, number = self._locate(index)
-        payload = part.payload(number)
-        return payload if self.message is None else self._decode(RecordBlock.of([payload]), [index])[0]
-
     def __getitems__(self, indices: Sequence[int] | NDArray[Any]) -> list[Any]:
-        return self._decode(self.read_block(indices), indices)
+        if type(self).__getitem__ is not Lookup.__getitem__:  # PyTorch would pass over a subclass's own
+            return [self[index] for index in indices]
+        return self._items(self._checked(indices))
 
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(self._batches())
 
     @property
+    def message(self) -> type[Any] | None:
+        return self._message
+
+    @property
     def indexes(self) -> list[Index]:
         """The index of each file."""
-        return [part.index for part in self._parts]
+        return [part.index for part in self._files.parts]
 
-    @cached_property
+    @property
     def prefers_chunks(self) -> bool:
         """Whether single random reads are costly, so that it is better to read chunk by chunk."""
-        return any(part.prefers_chunks for part in self._parts)
+        return self._files.prefers_chunks
 
     @cached_property
     def fingerprint(self) -> str:
         """Depends on the records and their order, and not on paths, times, compression or sharding."""
-        digest = 0
-        for index in self.indexes:
-            digest = join_digests(digest, index.facts.digest, len(index))
-        facts = [digest, len(self)]
-        if self._selection is not None:
-            facts.append(crc32.iscsi(self._all_numbers().data.cast("B") if len(self) else b""))
+        facts = [self._files.digest, len(self)]
+        if len(self) and not self._is_whole:
+            facts.append(crc32.iscsi(self._all_numbers().data.cast("B")))
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
+    def by_key(self, key: str | int) -> Any:
+        """The one Sentence with this docid, or CTF sequence with this key. KeyError if there is none."""
+        return self[self._key_table.find(key)]
+
     def read_block(self, indices: Sequence[int] | NDArray[Any]) -> RecordBlock:
-        """The records with these numbers, in that order, framed and checked."""
-        numbers = self._numbers(indices)
-        if (numbers[1:] >= numbers[:-1]).all():
-            return RecordBlock(self._read_rising(numbers), len(numbers))
-        order = numbers.argsort()
-        rising = RecordBlock(self._read_rising(numbers[order]), len(numbers))
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order))
-        bounds = np.asarray(rising.starts)
-        return RecordBlock(copy_ranges(rising.data, bounds[ranks], bounds[1:][ranks]), len(numbers))
+        """The records with these numbers, in that order, framed and checked. It never uses a map."""
+        return self._files.read(self._numbers(self._checked(indices)))
 
     def blocks(self) -> Iterator[RecordBlock]:
         """All records, in order."""
-        selection = range(len(self)) if self._selection is None else self._selection
-        if isinstance(selection, range) and selection.step == 1:
-            for part, first in zip(self._parts, self._firsts, strict=False):
-                yield from part.blocks(
-                    max(selection.start - first, 0), min(selection.stop - first, len(part.index))
-                )
-        else:
-            for start in range(0, len(self), VIEW_BLOCK):
-                block = self.read_block(np.arange(start, min(start + VIEW_BLOCK, len(self))))
-                block.first = start
-                yield block
+        if self._run is not None:
+            return self._files.blocks(self._run.start, self._run.stop)
+        return (self._numbered_block(indices) for indices in self._steps())
 
-    def sample_counts(self) -> NDArray[np.int64]:
+    def sample_counts(self) -> Numbers:
         """For each record, a Sentence's words, a sequence's steps, or else 1."""
         counts = np.concatenate([np.empty(0, np.int64), *(index.samples for index in self.indexes)])
-        return counts if self._selection is None else counts[self._all_numbers()]
+        return counts if self._is_whole else counts[self._all_numbers()]
 
     def chunk_starts(self) -> Numbers:
-        """The number of each chunk's first record, and then the number of records."""
-        firsts = [
-            first + start
-            for index, first in zip(self.indexes, self._firsts, strict=False)
-            for start in index.chunk_starts(self._chunk_size)[:-1]
-        ]
-        if self._selection is not None:  # a chunk is then a run of records from one stored chunk
-            chunks = np.searchsorted(firsts, self._all_numbers(), "right")
-            return np.append(np.flatnonzero(np.diff(chunks, prepend=-1)), len(self))
-        return np.array([*firsts, len(self)], np.int64)
+        """The number of each chunk's first record, and then the number of records.
+
+        A chunk of a view is a run of its records that lie in one chunk of a file.
+        """
+        starts = self._files.chunk_starts
+        if self._run is not None:
+            return np.unique(np.clip(starts - self._run.start, 0, len(self)))
+        chunks = np.searchsorted(starts, self._all_numbers(), "right")
+        return np.append(np.flatnonzero(np.diff(chunks, prepend=-1)), len(self))
 
     def blame(self, index: int, error: RecordioError) -> RecordioError:
         """Give `error` the file and place of the record at `index`."""
-        part, number = self._locate(index)
-        return part.blame(number, error)
+        place, number = self._locate(index)
+        return self._files.parts[place].blame(number, error)
 
-    def _view(self, selection: range | Numbers) -> Dataset:
-        view = object.__new__(type(self))
-        view.__setstate__((self._parts, self.message, self._chunk_size, selection))
-        return view
+    @property
+    def _run(self) -> range | None:
+        """The selection, if its records follow each other."""
+        return self._selection if isinstance(self._selection, range) and self._selection.step == 1 else None
 
-    def _locate(self, index: int) -> tuple[Part, int]:
-        number = operator.index(index)
-        if not -len(self) <= number < len(self):
-            raise self._out_of_range(number)
-        number %= len(self)
-        if self._selection is not None:
-            number = int(self._selection[number])
-        place = bisect_right(self._firsts, number) - 1
-        return self._parts[place], number - self._firsts[place]
+    @property
+    def _is_whole(self) -> bool:
+        return self._run == range(self._files.count)
 
-    def _numbers(self, indices: Iterable[int]) -> Numbers:
-        """Indices into this view as numbers in the whole of the files."""
+    @cached_property
+    def _key_table(self) -> KeyTable:
+        return KeyTable(self._files, None if self._is_whole else self._all_numbers())
+
+    def _extras(self) -> dict[str, Any]:
+        """What a subclass has stored, which its views and copies need too."""
+        own = {*self._own_names, "_own_names", "_key_table", "fingerprint"}
+        return {name: value for name, value in vars(self).items() if name not in own}
+
+    def _item(self, index: Any) -> Any:
+        if type(index) is not int:
+            if isinstance(index, slice):
+                return _view(type(self), self._files, self._message, self._selection[index], self._extras())
+            if np.ndim(index):
+                numbers = self._numbers(self._checked(index))
+                return _view(type(self), self._files, self._message, numbers, self._extras())
+        place, number = self._locate(index)
+        payload = self._files.parts[place].payload(number)
+        self._files.map(place)
+        return payload if self._message is None else self._decode(RecordBlock.of([payload]), [index])[0]
+
+    def _items(self, indices: Numbers) -> list[Any]:
+        items = self._quick_items(indices)
+        if items is None:
+            numbers = self._numbers(indices)
+            items = self._decode(self._files.read(numbers), indices)
+            self._files.map_those_of(numbers)
+        return items
+
+    def _locate(self, index: int) -> tuple[int, int]:
+        index = operator.index(index)
+        if not -len(self) <= index < len(self):
+            raise self._out_of_range(index)
+        return self._files.locate(int(self._selection[index]))
+
+    def _checked(self, indices: Iterable[int]) -> Numbers:
+        """A new array of these indices, none of them negative."""
         given = np.asarray(indices)
         if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
-            raise TypeError(
-                f"record numbers are a flat list of integers, not {given.dtype} of shape {given.shape}"
-            )
-        numbers = given.astype(np.int64)
-        if numbers.size:
-            lowest, highest = int(given.min()), int(given.max())
-            if lowest < -len(self) or highest >= len(self):
-                raise self._out_of_range(lowest if lowest < -len(self) else highest)
-            if lowest < 0:
-                numbers %= len(self)
+            found = f"{given.dtype} of shape {given.shape}"
+            raise TypeError(f"record numbers are a flat list of integers, not {found}")
+        lowest, highest = (int(given.min()), int(given.max())) if given.size else (0, -1)
+        if lowest < -len(self) or highest >= len(self):
+            raise self._out_of_range(lowest if lowest < -len(self) else highest)
+        return given.astype(np.int64) % len(self) if lowest < 0 else given.astype(np.int64)
+
+    def _numbers(self, indices: Numbers) -> Numbers:
+        """Checked indices into this view as numbers in the whole of the files."""
         if isinstance(self._selection, range):
-            return self._selection.start + numbers * self._selection.step
-        return numbers if self._selection is None else self._selection[numbers]
+            return self._selection.start + indices * (self._selection.step if len(self) > 1 else 1)
+        return self._selection[indices]
 
     def _all_numbers(self) -> Numbers:
         return self._numbers(np.arange(len(self)))
@@ -209,27 +220,55 @@ class Dataset:
     def _out_of_range(self, number: int) -> IndexError:
         return IndexError(f"there is no record {number} in a Dataset of {len(self)}")
 
-    def _read_rising(self, numbers: Numbers) -> bytes:
-        pieces = []
-        start = 0
-        while start < len(numbers):
-            place = bisect_right(self._firsts, int(numbers[start])) - 1
-            stop = int(numbers.searchsorted(self._firsts[place + 1]))
-            pieces.append(self._parts[place].read(numbers[start:stop] - self._firsts[place]))
-            start = stop
-        return b"".join(pieces)
-
     def _decode(self, block: RecordBlock, indices: Any) -> list[Any]:
-        if self.message is None:
+        if self._message is None:
             return block.payloads()
         try:
-            return list(parse_messages(RecordBlock(block.data, block.count), self.message, raise_error))
+            return list(parse_messages(RecordBlock(block.data, block.count), self._message, raise_error))
         except RecordioError as error:
             index, error.record = indices[error.record or 0], None
             raise self.blame(index, error) from None
 
+    def _steps(self) -> Iterator[Numbers]:
+        step = self._files.records_per_block
+        return (np.arange(start, min(start + step, len(self))) for start in range(0, len(self), step))
+
+    def _numbered_block(self, indices: Numbers) -> RecordBlock:
+        block = self.read_block(indices)
+        block.first = int(indices[0])
+        return block
+
     def _batches(self) -> Iterator[Iterable[Any]]:
-        first = 0
-        for block in self.blocks():
-            yield self._decode(block, range(first, first + block.count))
-            first += block.count
+        if type(self).__getitem__ is not Lookup.__getitem__:
+            yield map(self.__getitem__, range(len(self)))
+        elif self._run is None:
+            yield from map(self._items, self._steps())
+        elif self._message is None:
+            yield from map(RecordBlock.payloads, self.blocks())
+        else:
+            yield from (parse_messages(block, self._message, raise_error) for block in self.blocks())
+
+
+def _view(
+    kind: type[Dataset],
+    files: Files,
+    message: type[Any] | None,
+    selection: range | Numbers,
+    extras: dict[str, Any],
+) -> Dataset:
+    view = kind.__new__(kind)
+    vars(view).update(extras)
+    view._set_up(files, message, selection)
+    return view
+
+
+def _open_parts(source: Sources, settings: ReadSettings, cache: IndexCache) -> list[Part]:
+    places = expand_sources(source)
+    for place in places:
+        if not is_path(place):
+            raise UsageError("a Dataset needs files that it can open by name", name_of(place))
+    parts = [open_part(RangeFile(name_of(place)), settings, cache) for place in places]
+    cache.prune()
+    if settings.options and {part.format is None for part in parts if len(part.index)} == {True}:
+        raise UsageError(f"there is no option {next(iter(settings.options))!r} for record files")
+    return parts

@@ -95,5 +95,9 @@ def memchr(data: Bytes, byte: int, size: int) -> Bytes | None:
     return None
 
 
+def prefetch(address: Bytes) -> None:
+    """Only a hint, which may name any address."""
+
+
 def count_trailing_zeros(bits: int) -> int:
     return (bits & -bits).bit_length() - 1

@@ -13,6 +13,7 @@ cdef uint64_t MULTIPLIER, ALL_BITS
 
 @cython.locals(state=uint64_t, at=Py_ssize_t, byte=uint64_t)
 cdef uint64_t hash_key(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+cpdef uint64_t symbolic_key(bytes key) except? 0
 cpdef uint32_t docid_key(bytes docid) except? 0
 @cython.locals(values='uint32_t*', digest=uint64_t, index=Py_ssize_t, count=Py_ssize_t)
 cpdef uint64_t digest_of(object checksums) except? 0

@@ -33,8 +33,12 @@ def hash_key(data: Bytes, start: int, end: int) -> int:
     return state
 
 
+def symbolic_key(key: bytes) -> int:
+    return hash_key(bytes_of(key), 0, len(key))
+
+
 def docid_key(docid: bytes) -> int:
-    return hash_key(bytes_of(docid), 0, len(docid)) & cython.cast(cython.uint, 0xFFFFFFFF)
+    return symbolic_key(docid) & cython.cast(cython.uint, 0xFFFFFFFF)
 
 
 def digest_of(checksums: Any) -> int:

@@ -201,7 +201,7 @@ def put_integer(out: Buffer, tag: int, value: int) -> int:
     return put_varint(out, value)
 
 
-def put_bytes(out: Buffer, tag: int, data: Bytes, size: int) -> int:
+def put_bytes(out: Buffer, tag: int, data: Bytes | bytes, size: int) -> int:
     _make_room(out, MAX_PREFIX + size)
     target = out.data
     at = _store_varint(target, _store_varint(target, out.size, tag), size)

@@ -1,16 +1,56 @@
 """Opening an output for blocks of records."""
 
+import contextlib
 import os
+import sys
+from collections.abc import Iterable, Iterator
 
-from ..errors import RecordioError, UsageError
+from ..errors import RecordioError, UsageError, warn
 from ..kernels.framing import HEADER_SIZE, boundary_after
 from ..streams import Output, Place, name_of, open_input
 from ..streams.compression import choose_codec
-from ..streams.sources import is_path
+from ..streams.sources import INDEX_SUFFIX, is_path
 from .block import RecordBlock
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 FAILURE_MARK = RecordBlock.of([b"?"]).data[:HEADER_SIZE]  # a header with no payload
+
+
+class RecordOutput(Output):
+    """Brings a `.rioidx` beside the file up to date."""
+
+    def close(self) -> None:
+        if self.closed or not self.can_undo:
+            return super().close()
+        self.finish()
+        with renewing_sidecars([self.name]):
+            super().close()
+
+
+@contextlib.contextmanager
+def renewing_sidecars(paths: Iterable[str]) -> Iterator[None]:
+    """Publish record files in this block. Those that had a `.rioidx` get a new one, and never have a stale one."""
+    names = {name for path in paths for name in (os.path.abspath(path), os.path.realpath(path))}
+    indexed = sorted(name for name in names if os.path.isfile(name + INDEX_SUFFIX))
+    for name in indexed:
+        with contextlib.suppress(OSError):  # reported when it cannot be written either
+            os.unlink(name + INDEX_SUFFIX)
+    try:
+        yield
+    finally:
+        for name in indexed:
+            _write_sidecar(name)
+
+
+def _write_sidecar(path: str) -> None:
+    from ..index import write_sidecar  # most outputs have none
+    from ..streams.ranges import RangeFile
+    from .indexing import index_records
+
+    try:
+        write_sidecar(path, index_records(RangeFile(path), sys.maxsize))
+    except (OSError, RecordioError) as error:  # the records themselves are safe
+        warn(f"{path}{INDEX_SUFFIX} could not be renewed ({error}); run `recordio index`")
 
 
 def open_record_output(
@@ -23,7 +63,7 @@ def open_record_output(
 ) -> Output:
     if append and is_path(place) and os.path.isfile(name_of(place)) and os.path.getsize(name_of(place)):
         compression = _check_before_appending(place, compression, max_record_size)
-    return Output(
+    return RecordOutput(
         place, compression, append=append, boundary=boundary_after, failure_mark=FAILURE_MARK, jobs=jobs
     )
 

@@ -1,0 +1,174 @@
+"""The files of a dataset as one run of records, which its views share."""
+
+import os
+import weakref
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from ..documents import DocumentFormat, ReadSettings
+from ..errors import RecordioError
+from ..index import Index
+from ..index.index import join_digests
+from ..kernels.gather import copy_ranges
+from ..kernels.lookup import MappedFile
+from ..records import RecordBlock
+from ..streams.input import BLOCK_SIZE
+from ..streams.ranges import RangeFile
+from .cache import IndexCache
+from .corpus_builder import is_one_to_one
+from .corpus_parts import CorpusPart, PlugInPart
+from .indexes import open_index
+from .parts import Numbers, Part
+
+# In one process. Faults on data that does not stay in memory cost more than reads, and they hold the GIL.
+MAX_MAPPED_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+MAX_MAPS = 16384  # Linux allows 65,530
+
+
+class _Maps:
+    """How much this process has mapped."""
+
+    count = size = 0
+
+    @classmethod
+    def add(cls, count: int, size: int) -> None:
+        cls.count += count
+        cls.size += size
+
+
+class Files:
+    def __init__(self, parts: list[Part], cache: IndexCache, chunk_size: int, may_map: bool) -> None:
+        self.parts = parts
+        self.firsts = array("q", [0, *accumulate(len(part.index) for part in parts)])
+        self.count = self.firsts[-1]
+        self.mapped: list[MappedFile | None] = [None] * len(parts)
+        self._settings = cache, chunk_size, may_map
+        self._chunk_size = chunk_size
+        self._unmapped = {
+            place
+            for place, part in enumerate(parts)
+            if may_map and part.format is None and part.index.facts.compression is None and len(part.index)
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An index that is mapped from a file is found again rather than copied."""
+        states = [
+            (
+                part.file,
+                part.index.facts.digest if part.index.is_mapped else part.index,
+                part.format,
+                part.settings,
+            )
+            for part in self.parts
+        ]
+        return _restore, (states, *self._settings)
+
+    @cached_property
+    def digest(self) -> int:
+        digest = 0
+        for part in self.parts:
+            digest = join_digests(digest, part.index.facts.digest, len(part.index))
+        return digest
+
+    @cached_property
+    def prefers_chunks(self) -> bool:
+        return any(part.prefers_chunks for part in self.parts)
+
+    @cached_property
+    def chunk_starts(self) -> Numbers:
+        starts = [
+            first + start
+            for part, first in zip(self.parts, self.firsts, strict=False)
+            for start in part.index.chunk_starts(self._chunk_size)[:-1]
+        ]
+        return np.array([*starts, self.count], np.int64)
+
+    @cached_property
+    def records_per_block(self) -> int:
+        """Where a read is costly, more are gathered for it."""
+        size = sum(part.index.ends[-1] for part in self.parts if len(part.index))
+        return max(1, (self._chunk_size if self.prefers_chunks else BLOCK_SIZE) * self.count // max(size, 1))
+
+    def locate(self, number: int) -> tuple[int, int]:
+        """The place in `parts` of a record's file, and its number there."""
+        place = bisect_right(self.firsts, number) - 1
+        return place, number - self.firsts[place]
+
+    def read(self, numbers: Numbers) -> RecordBlock:
+        if (numbers[1:] >= numbers[:-1]).all():
+            return self._read_rising(numbers)
+        order = numbers.argsort()
+        rising = self._read_rising(numbers[order])
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(len(order))
+        bounds = np.asarray(rising.starts)
+        return RecordBlock(copy_ranges(rising.data, bounds[ranks], bounds[1:][ranks]), len(numbers))
+
+    def blocks(self, start: int, stop: int) -> Iterator[RecordBlock]:
+        while start < stop:
+            place, number = self.locate(start)
+            end = min(stop, self.firsts[place + 1])
+            yield from self.parts[place].blocks(number, number + end - start)
+            start = end
+
+    def map(self, place: int) -> None:
+        """Let later reads of this file go through a map, if it is a plain record file and there is room."""
+        part = self.parts[place]
+        if (
+            place not in self._unmapped
+            or _Maps.count >= MAX_MAPS
+            or _Maps.size + part.file.size > MAX_MAPPED_BYTES
+        ):
+            return
+        self._unmapped.discard(place)
+        if (data := part.file.map()) is not None:
+            _Maps.add(1, len(data))
+            weakref.finalize(data, _Maps.add, -1, -len(data))
+            self.mapped[place] = MappedFile(data, part.index.columns["bounds"], part.settings.max_record_size)
+
+    def map_those_of(self, numbers: Numbers) -> None:
+        if self._unmapped:
+            for place in set((np.searchsorted(np.asarray(self.firsts), numbers, "right") - 1).tolist()):
+                self.map(place)
+
+    def _read_rising(self, numbers: Numbers) -> RecordBlock:
+        pieces = []
+        listed = numbers.data
+        start = 0
+        while start < len(numbers):
+            place, _ = self.locate(listed[start])
+            stop = bisect_right(listed, self.firsts[place + 1] - 1, start)
+            pieces.append(self.parts[place].read(numbers[start:stop] - self.firsts[place]))
+            start = stop
+        return RecordBlock(b"".join(pieces), len(numbers))
+
+
+def open_part(file: RangeFile, settings: ReadSettings, cache: IndexCache) -> Part:
+    return _make_part(file, *open_index(file, settings, cache), settings)
+
+
+def _make_part(
+    file: RangeFile, index: Index, corpus_format: DocumentFormat | None, settings: ReadSettings
+) -> Part:
+    if corpus_format is None:
+        return Part(file, index, settings)
+    part = (CorpusPart if is_one_to_one(corpus_format) else PlugInPart)(file, index, settings)
+    part.format = corpus_format
+    return part
+
+
+def _restore(states: list[Any], cache: IndexCache, chunk_size: int, may_map: bool) -> Files:
+    parts = []
+    for file, index, corpus_format, settings in states:
+        if not isinstance(index, Index):
+            digest, (index, _) = index, open_index(file, settings, cache)
+            if index.facts.digest != digest:
+                raise RecordioError("the file has changed since it was opened; open it again", file.name)
+        parts.append(_make_part(file, index, corpus_format, settings))
+    return Files(parts, cache, chunk_size, may_map)

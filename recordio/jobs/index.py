@@ -1,0 +1,74 @@
+"""Writing indexes that travel with their data."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from ..dataset import build_index
+from ..documents import ReadSettings
+from ..errors import UsageError, check_choice
+from ..index import RECORDS, Index, sidecar_path, write_sidecar
+from ..kernels.corpus_index import dali_lines
+from ..streams import Output, Place, Sources, expand_sources, name_of, refuse_overlap
+from ..streams.sources import INDEX_SUFFIX, is_path
+from ..streams.workers import SOLO_TASKS, Workers
+
+INDEX_FORMATS = ("rioidx", "dali")
+DALI_SUFFIX = ".tfindex"
+DALI_STEP = 1 << 16  # lines
+
+
+class Indexed(NamedTuple):
+    name: str  # of the index
+    records: int
+
+
+def index_files(
+    sources: Sources,
+    settings: ReadSettings | None = None,
+    *,
+    index_format: str = "rioidx",
+    output: Place | None = None,
+    jobs: int | None = None,
+    report: Callable[[Indexed], object] = lambda indexed: None,
+) -> None:
+    """Index each file anew. `output` is for the DALI index of a single file."""
+    check_choice("the index format", index_format, INDEX_FORMATS)
+    places = expand_sources(sources)
+    for place in places:
+        if not is_path(place):
+            raise UsageError("only a file can be indexed; save it first", name_of(place))
+    # A shell's `*` takes in the indexes from an earlier run.
+    paths = [name for name in map(name_of, places) if not name.endswith((INDEX_SUFFIX, DALI_SUFFIX))]
+    if not paths:
+        raise UsageError("these are indexes; name the files that they belong to")
+    if output is not None and index_format != "dali":
+        raise UsageError(f"a {INDEX_SUFFIX} always lies beside its file; -o is for --format dali")
+    if output is not None and len(paths) > 1:
+        raise UsageError(f"a DALI index is of one file, not {len(paths)}; without -o, each gets its own")
+    refuse_overlap(paths, [] if output is None else [output])
+    by_file = len(paths) >= 4 * SOLO_TASKS  # otherwise the cores share each file
+
+    def index_one(path: str) -> Indexed:
+        index = build_index(path, settings, 1 if by_file else jobs)
+        if index_format == "dali":
+            place = path.removesuffix(".tfrecord") + DALI_SUFFIX if output is None else output
+            _write_dali(path, index, place)
+            return Indexed(name_of(place), len(index))
+        write_sidecar(path, index)
+        return Indexed(sidecar_path(path), len(index))
+
+    with Workers(jobs if by_file else 1) as workers:
+        for path in paths:
+            workers.submit(partial(index_one, path), report)
+
+
+def _write_dali(path: str, index: Index, place: Place) -> None:
+    if index.facts.format != RECORDS or index.facts.compression is not None:
+        raise UsageError(
+            "DALI's index is for uncompressed TFRecord files; `recordio convert` makes one", path
+        )
+    with Output(place, "none") as output:
+        for start in range(0, len(index), DALI_STEP):
+            lines = slice(start, start + DALI_STEP)
+            output.write(dali_lines(index.starts[lines], index.ends[lines]))

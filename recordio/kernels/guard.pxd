@@ -1,0 +1,19 @@
+cimport cython
+from libc.setjmp cimport sigjmp_buf, siglongjmp, sigsetjmp
+from libc.signal cimport SIG_DFL, SIGBUS, raise_, signal
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy, memset
+from posix.signal cimport SA_NODEFER, SA_SIGINFO, sigaction, sigaction_t, siginfo_t
+
+cdef extern from *:
+    ctypedef size_t volatile_size "volatile size_t"
+
+cdef sigjmp_buf escape
+cdef sigaction_t previous
+cdef volatile_size guarded_start, guarded_size
+cdef bint is_installed, has_passed_on
+
+cdef bint copy_guarded(uint8_t* target, const uint8_t* source, size_t size) noexcept
+@cython.locals(action=sigaction_t, found=sigaction_t)
+cdef void _install() noexcept
+cdef void _on_bus_error(int number, siginfo_t* details, void* context) noexcept nogil
