@@ -1,0 +1,178 @@
+"""The lines of CNTK's text format, `[id] |name values |# comment`, and the sequences that they make up.
+
+No function looks outside the span that it is given.
+"""
+
+from __future__ import annotations
+
+from array import array
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from .gather import range_count, total_size
+    from .lines import skip_bom
+    from .memory import Buffer, bytes_of, fail, find_byte, int64s_of, uint32s_of, uint64s_of
+    from .pointers import Bytes, memcmp
+    from .survey import hash_key
+
+LARGEST_ID = 0xFFFFFFFFFFFFFFFF
+
+
+def skip_space(data: Bytes, at: int, end: int) -> int:
+    while at < end and (data[at] == ord(" ") or ord("\t") <= data[at] <= ord("\r")):
+        at += 1
+    return at
+
+
+def is_digit(byte: int) -> bool:
+    return ord("0") <= byte <= ord("9")
+
+
+class SequenceCutter:
+    """Has the interface of `lines.Cutter`. A sequence reaches up to the next one's first byte.
+
+    It is one line if `by_line`, and otherwise starts where the id changes. One with no line that counts is
+    left out. A line counts if it has the `main` stream, or without that, anything but an id and comments.
+    """
+
+    def __init__(self, prefix: int, main: bytes, by_line: bool, symbolic: bool) -> None:
+        self.prefix = prefix
+        self._main_name = main
+        self.main = bytes_of(main)
+        self.main_size = len(main)
+        self.by_line = by_line
+        self.symbolic = symbolic
+        self.has_begun = False
+        self.stop = self.line_count = self.key = 0
+
+    def cut(self, buffer: Any, start: int, end: int, final: bool) -> bytes:
+        if not 0 <= start <= end <= len(buffer):
+            raise IndexError("the span lies outside the buffer")
+        data = bytes_of(buffer)
+        spans = Buffer()
+        with cython.nogil:
+            self._cut(data + start, end - start, final, spans)
+        return spans.take()
+
+    def _cut(self, data: Bytes, size: int, final: bool, spans: Buffer) -> int:
+        self.stop = self.line_count = 0
+        at = lines = first_id_end = 0
+        first = -1  # where the open sequence starts
+        has_samples = False
+        while at < size:
+            newline = find_byte(data, at, size, ord("\n"))
+            if newline == size and not final:
+                return 0
+            line = skip_bom(data, at, newline)
+            if first < 0 and not self.has_begun:
+                line = skip_space(data, line, newline)
+            body = self.id_end(data, line, newline)
+            counts = self._counts(data, body, newline)
+            if first < 0:
+                opens = counts or body > line
+            else:  # digits that run into the end of the file are no id
+                opens = line < body < size and not self._same_id(data, first, first_id_end, line, body)
+            if opens and first >= 0:
+                if has_samples:
+                    spans.add_int64(first)
+                    spans.add_int64(at)
+                self.stop, self.line_count, self.has_begun = at, lines, True
+            if opens:
+                first, first_id_end, has_samples = line, body, False
+            has_samples = has_samples or counts
+            at = min(newline + 1, size)
+            lines += 1
+            if first >= 0 and (self.by_line or (final and at == size)):
+                if has_samples:
+                    spans.add_int64(first)
+                    spans.add_int64(at)
+                first, self.has_begun = -1, True
+            if first < 0:
+                self.stop, self.line_count = at, lines
+        return 0
+
+    def _same_id(self, data: Bytes, one: int, one_end: int, other: int, other_end: int) -> bool:
+        while not self.symbolic and one + 1 < one_end and data[one] == ord("0"):
+            one += 1
+        while not self.symbolic and other + 1 < other_end and data[other] == ord("0"):
+            other += 1
+        return one_end - one == other_end - other and memcmp(data + one, data + other, one_end - one) == 0
+
+    def describe(self, text: Any, starts: Any, ends: Any, line: int) -> tuple[array[int], array[int]]:
+        """The sample count and key of each sequence. `text` starts with line `line`, counting from 0."""
+        count = range_count(starts, ends)
+        first = int64s_of(starts)
+        last = int64s_of(ends)
+        total_size(first, last, count, len(text))
+        data = bytes_of(text)
+        result = array("I", [0]) * count, array("Q", [0]) * count
+        samples = uint32s_of(result[0])
+        keys = uint64s_of(result[1])
+        at = 0
+        with cython.nogil:
+            for index in range(count):
+                if self.by_line:
+                    at = find_byte(data, at, last[index], ord("\n"))
+                    while at < first[index]:
+                        line += 1
+                        at = find_byte(data, at + 1, last[index], ord("\n"))
+                    keys[index], samples[index] = line, 1
+                else:
+                    self.read_id(data, first[index], last[index])
+                    keys[index], samples[index] = self.key, self._count_lines(data, first[index], last[index])
+        return result
+
+    def _count_lines(self, data: Bytes, at: int, end: int) -> int:
+        count = 0
+        while at < end:
+            newline = find_byte(data, at, end, ord("\n"))
+            count += self._counts(data, self.id_end(data, skip_bom(data, at, newline), newline), newline)
+            at = newline + 1
+        return count
+
+    def id_end(self, data: Bytes, start: int, end: int) -> int:
+        """Where the id of the line at `start` ends, which is `start` if it has none."""
+        at = start
+        if self.symbolic and at < end and data[at] != self.prefix:
+            while at < end and skip_space(data, at, at + 1) == at:
+                at += 1
+        while not self.symbolic and at < end and is_digit(data[at]):
+            at += 1
+        return at
+
+    def read_id(self, data: Bytes, start: int, end: int) -> int:
+        """Set `key` to the id at `start`, or to its hash if it is symbolic, and return where it ends."""
+        stop = self.id_end(data, start, end)
+        if stop == start:
+            return fail(b"no id", start, 0)
+        if self.symbolic:
+            self.key = hash_key(data, start, stop)
+            return stop
+        self.key = 0
+        for at in range(start, stop):
+            digit = data[at] - ord("0")
+            if self.key > (LARGEST_ID - digit) // 10:
+                return fail(b"large id", start, 0)
+            self.key = 10 * self.key + digit
+        return stop
+
+    def name_end(self, data: Bytes, at: int, end: int) -> int:
+        while at < end and ord(" ") < data[at] < 0x80 and data[at] != self.prefix:
+            at += 1
+        return at
+
+    def _counts(self, data: Bytes, at: int, end: int) -> bool:
+        at = skip_space(data, at, end)
+        if at < end and data[at] != self.prefix:
+            return True  # so that the parser gets to refuse it
+        while at < end:
+            name = at + 1
+            at = self.name_end(data, name, end)
+            if self.main_size == 0 and (at == name or data[name] != ord("#")):
+                return True
+            if at - name == self.main_size and memcmp(data + name, self.main, self.main_size) == 0:
+                return True
+            at = find_byte(data, at, end, self.prefix)
+        return False
