@@ -7,6 +7,7 @@ import hypothesis
 import pytest
 
 import recordio
+from support import servers
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -52,3 +53,22 @@ def reference():
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    """It sets the endpoint and dummy keys in the environment, where commands and workers find them too."""
+    with servers.s3_server() as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(s3_server):
+    return servers.Bucket(s3_server)
+
+
+@pytest.fixture
+def web(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with servers.WebServer() as server:
+        yield server

@@ -3,13 +3,13 @@
 import contextlib
 import errno
 import os
-import shutil
 from collections.abc import Collection, Iterator
 
 from ..errors import UsageError
 from .input import with_name
 from .sinks import temporary_beside
-from .storage import LOCAL
+from .storage import storage_of
+from .urls import is_url
 
 
 def check_output_folder(folder: str | os.PathLike[str], overwrite: bool) -> None:
@@ -17,10 +17,10 @@ def check_output_folder(folder: str | os.PathLike[str], overwrite: bool) -> None
     name = os.fspath(folder)
     if name in ("", "-"):
         raise UsageError(f"the output is a folder, so it needs a name, not {name!r}")
-    if not os.path.exists(name):
+    if not is_url(name) and not os.path.exists(name):
         if not os.path.isdir(os.path.dirname(os.path.realpath(name))):
             raise FileNotFoundError(errno.ENOENT, "The folder that would hold this one is missing", name)
-    elif os.listdir(name) and not overwrite:
+    elif (storage_of(name).names_in(name) if is_url(name) else os.listdir(name)) and not overwrite:
         raise UsageError(
             "this folder is not empty; name a new one, or pass --overwrite (overwrite=True) "
             "to replace the files of the same names",
@@ -40,33 +40,34 @@ def output_folder(
     """
     check_output_folder(folder, overwrite)
     name = os.fspath(folder)
-    path = os.path.realpath(name)  # a symlink stays a symlink
-    exists = os.path.exists(path)
+    storage = storage_of(name)
+    path = storage.resolve(name)  # a symlink stays a symlink
+    exists = is_url(path) or os.path.exists(path)  # a bucket has no folders to rename
     # An existing folder may be a mount point, or the only place where this user can write.
     draft = temporary_beside(os.path.join(path, "new") if exists else path)
     try:
-        os.mkdir(draft)
+        storage.make_folder(draft)
         yield draft
         if exists:
             _move_files(draft, path, stale)
         else:
             os.rename(draft, path)  # fails if another writer has filled that name since
-        LOCAL.sync_folder(os.path.dirname(draft))
+        storage.sync_folder(os.path.dirname(draft))
     except OSError as error:
         if isinstance(error.filename, str) and error.filename.startswith(draft):
             raise with_name(error, name + error.filename.removeprefix(draft)) from None
         raise
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        storage.remove_folder(draft)
 
 
 def _move_files(draft: str, path: str, stale: Collection[str]) -> None:
-    names = sorted(os.listdir(draft))
+    storage = storage_of(path)
+    names = storage.names_in(draft)
     for name in names:  # first, so that this cannot stop the moves half way
-        if os.path.isdir(os.path.join(path, name)):
+        if storage.is_folder(os.path.join(path, name)):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.path.join(draft, name))
-    for name in names:
-        os.replace(os.path.join(draft, name), os.path.join(path, name))
-    for name in set(stale).difference(names):
-        if os.path.isfile(os.path.join(path, name)):
-            os.unlink(os.path.join(path, name))
+    storage.move((os.path.join(draft, name), os.path.join(path, name)) for name in names)
+    storage.remove(
+        filter(storage.is_file, (os.path.join(path, name) for name in set(stale).difference(names)))
+    )

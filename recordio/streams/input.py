@@ -9,7 +9,9 @@ from typing import IO, Any, Self
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError
 from .compression import MAGIC_SIZE, Codec, member_pattern, recognise_codec
-from .sources import Place, name_of
+from .sources import Place, name_of, path_of
+from .storage import storage_of
+from .urls import is_url
 
 BLOCK_SIZE = 1 << 19  # a block and what is made of it stay in the processor's cache
 COMPRESSED_READ_SIZE = 1 << 16  # what is left over at the end of a member gets copied
@@ -133,20 +135,22 @@ class Input:
 
 
 class FileInput(Input):
-    """The bytes of a path, `-` or binary file object as they are. Only a path's file is closed here."""
+    """The bytes of a path, URL, `-` or binary file object as they are. Only a path's file is closed here."""
 
     def __init__(self, place: Place) -> None:
         super().__init__(name_of(place))
         self._owned = isinstance(place, str | os.PathLike) and place != "-"
-        if isinstance(place, str | os.PathLike):
+        self.path = path_of(place) if self._owned else None
+        self._size: int | None = None
+        self._pipe: int | None = None
+        if is_url(place):
+            self._open_url(path_of(place))
+        elif isinstance(place, str | os.PathLike):
             self._stream: Any = sys.stdin.buffer if place == "-" else io.FileIO(place)
         elif isinstance(place, io.TextIOBase):
             raise UsageError("this file is open in text mode; open it with 'rb'", self.name)
         else:
             self._stream = place
-        self.path = self.name if self._owned else None
-        self._size: int | None = None
-        self._pipe: int | None = None
         self._inspect(self._stream)
 
     @property
@@ -169,6 +173,13 @@ class FileInput(Input):
     def close(self) -> None:
         if self._owned:
             self._stream.close()
+
+    def _open_url(self, url: str) -> None:
+        storage_of(url)  # which names a missing extra
+        from .remote.download import Download
+
+        self._stream = Download(url)
+        self._size = self._stream.status.size
 
     def _inspect(self, stream: IO[bytes]) -> None:
         if not isinstance(getattr(stream, "raw", stream), io.FileIO):  # gzip.open's fileno() would mislead

@@ -15,6 +15,8 @@ from ..errors import RecordioError, UsageError
 from ..kernels import gather
 from ..kernels.memory import Fault
 from .input import with_name
+from .storage import storage_of
+from .urls import is_url
 
 MAX_OPEN_FILES = 1024
 
@@ -39,12 +41,24 @@ _open_files: dict[int, _Descriptor] = {}
 class RangeFile:
     """One version of a file. Any number may exist: only the latest few hold a descriptor.
 
-    `name` is for messages, `location` finds the file from any folder, and `version` changes when it does.
+    `path` is what it was opened by, `name` is for messages, `location` tells the file from all others and
+    holds no secret, and `version` changes when the file does. A URL gives a RemoteFile.
     """
 
-    def __init__(self, name: str, location: str | None = None) -> None:
-        self.name = name
-        self.location = location or os.path.realpath(name)
+    is_remote = False
+    has_sure_version = False  # two writes in one tick of a clock have the same time
+
+    def __new__(cls, path: str = "") -> RangeFile:
+        if not is_url(path):
+            return super().__new__(cls)
+        storage_of(path)  # which names a missing extra
+        from .remote.file import RemoteFile
+
+        return super().__new__(RemoteFile)
+
+    def __init__(self, path: str) -> None:
+        self.name = self.path = name = path
+        self.location = os.path.realpath(path)
         status = os.fstat(self._open().number)
         if stat.S_ISDIR(status.st_mode):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)
@@ -57,7 +71,8 @@ class RangeFile:
 
     @staticmethod
     def exists(location: str) -> bool:
-        return os.path.exists(location)
+        """A remote file is taken to exist, as its location may not be enough to ask."""
+        return is_url(location) or os.path.exists(location)
 
     def read(self, start: int, end: int) -> bytes:
         """The bytes from `start` up to `end`, or up to `size` if that is less."""
@@ -70,7 +85,7 @@ class RangeFile:
             except OSError as error:
                 raise with_name(error, self.name) from None
             if not pieces[-1]:
-                raise self._changed()
+                raise changed(self.name)
             start += len(pieces[-1])
             wanted -= len(pieces[-1])
         return b"".join(pieces)
@@ -85,6 +100,10 @@ class RangeFile:
         self._check(descriptor)
         return data
 
+    def holding(self, starts: Any, ends: Any) -> contextlib.AbstractContextManager[None]:
+        """Announce that this thread is about to `read` exactly these ranges, which can then come together."""
+        return contextlib.nullcontext()
+
     def read_into(self, start: int, room: memoryview) -> int:
         """Fill some of `room` from `start` on, and return how much: 0 only at the end."""
         if start >= self.size:
@@ -92,7 +111,7 @@ class RangeFile:
         descriptor = self._descriptor()
         count = os.preadv(descriptor.number, [room[: self.size - start]], start)
         if not count:
-            raise self._changed()
+            raise changed(self.name)
         return count
 
     def stream(self, start: int = 0) -> Any:
@@ -150,10 +169,11 @@ class RangeFile:
         is_same = status.st_size == self.size and status.st_mtime_ns == self._modified
         if status.st_ino != self._inode or not (is_same or status.st_size > self.size):
             self.close()
-            raise self._changed()
+            raise changed(self.name)
 
-    def _changed(self) -> RecordioError:
-        return RecordioError("the file has changed since it was opened; open it again", self.name)
+
+def changed(name: str) -> RecordioError:
+    return RecordioError("the file has changed since it was opened; open it again", name)
 
 
 class _Stream(io.RawIOBase):

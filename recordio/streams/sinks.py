@@ -12,6 +12,7 @@ from ..errors import UsageError
 from .input import widen_pipe
 from .sources import Place, name_of
 from .storage import LOCAL
+from .urls import is_url
 
 
 class Sink:
@@ -111,6 +112,12 @@ def open_sink(place: Place, append: bool = False) -> Sink:
             widen_pipe(sys.stdout.fileno())
         return Sink(sys.stdout.buffer, owned=False)
     path = os.fspath(place)
+    if is_url(path):
+        from .remote import remote_storage
+
+        if append:
+            raise UsageError("a remote file cannot be appended to; write another shard", name_of(path))
+        return remote_storage(path).open_sink(path)
     if path.endswith(os.sep):
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
     if path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path)):

@@ -54,7 +54,7 @@ def expand_sources(sources: Sources) -> list[Place]:
 
 def _expand_name(name: str) -> list[str]:
     storage = storage_of(name)
-    if name == "-" or storage.exists(name):
+    if name == "-" or _exists(name):
         return [name]
     if shards := parse_shard_set(name):
         names = shards.names()
@@ -64,12 +64,23 @@ def _expand_name(name: str) -> list[str]:
     import fnmatch
 
     matches = [path for path in storage.glob(name) if not path.endswith(INDEX_SUFFIX)]
+    if not matches and storage.is_folder(name):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name_of(name))
     if not matches:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name_of(name))
     for shard in missing_shards(matches):
         if fnmatch.fnmatchcase(shard, name):  # a pattern that picks some of the shards is no fault
             raise _missing_shard(shard, name)
     return matches
+
+
+def _exists(name: str) -> bool:
+    try:
+        return storage_of(name).is_file(name) if is_url(name) else os.path.exists(name)
+    except PermissionError:  # a bucket that may not be listed says this of what it does not have
+        if parse_shard_set(name):
+            return False
+        raise
 
 
 def _missing_shard(shard: str, pattern: str) -> FileNotFoundError:

@@ -2,11 +2,21 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from .urls import is_url
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Storage:
     """The local file system. `storage_of` gives this or its remote counterpart, whose paths are full URLs."""
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """The results in order. Where `work` would wait for a server, threads do several at once."""
+        return [work(item) for item in items]
 
     def exists(self, path: str) -> bool:
         return os.path.exists(path)
@@ -75,4 +85,8 @@ LOCAL = Storage()
 
 
 def storage_of(path: str) -> Storage:
-    return LOCAL
+    if not is_url(path):
+        return LOCAL
+    from .remote import remote_storage
+
+    return remote_storage(path)

@@ -1,0 +1,131 @@
+import base64
+import itertools
+import os
+import random
+
+import pytest
+
+from recordio import RecordioError, UsageError
+from recordio.streams import expand_sources, open_input
+from recordio.streams.remote import download
+
+DATA = b"data" + random.Random(0).randbytes(300_000)
+EVERY_SERVER = pytest.mark.parametrize(
+    ("ranges", "framing", "validator"),
+    list(itertools.product((True, False), ("length", "chunks", "none"), ("ETag", "Last-Modified", None))),
+)
+
+
+@pytest.fixture(autouse=True)
+def served(web, monkeypatch):
+    monkeypatch.setattr(download, "PAUSES", (0,) * 5)
+    web["a"] = DATA
+
+
+def read(url):
+    with open_input(url) as source:
+        return source.read(1 << 30)
+
+
+@EVERY_SERVER
+def test_dropped_connections_are_resumed(web, ranges, framing, validator):
+    web.ranges, web.framing, web.validator = ranges, framing, validator
+    web.cuts = iter([50_000, 0, 20_000, 120_000])
+    assert read(web / "a") == DATA
+    assert len(web.served) > 4
+
+
+@EVERY_SERVER
+def test_an_empty_file_is_empty(web, ranges, framing, validator):
+    web.ranges, web.framing, web.validator = ranges, framing, validator
+    web["empty"] = b""
+    assert read(web / "empty") == b""
+
+
+@EVERY_SERVER
+@pytest.mark.parametrize("other", [DATA[::-1], DATA[:1000]], ids=["as long", "shorter"])
+def test_a_file_that_changes_between_connections_raises(web, ranges, framing, validator, other):
+    web.ranges, web.framing, web.validator = ranges, framing, validator
+    web.cuts = iter([100_000])
+    web.after_cut = lambda: web.__setitem__("a", other)
+    with pytest.raises((RecordioError, ConnectionError), match=r"has changed|closed early"):
+        read(web / "a")
+
+
+def test_a_whole_file_takes_one_request(web):
+    assert read(web / "a") == DATA
+    assert web.served == [("a", len(DATA))]
+
+
+def test_resuming_goes_on_for_as_long_as_it_brings_bytes_and_fetches_none_twice(web):
+    web.cuts = itertools.repeat(10_000)
+    assert read(web / "a") == DATA
+    assert sum(size for _, size in web.served) == len(DATA)
+
+
+def test_a_server_may_send_less_of_a_range(web):
+    web.largest_range, web.validator = 7000, None
+    assert read(web / "a") == DATA
+
+
+@pytest.mark.parametrize(("ranges", "framing"), [(True, "length"), (True, "none"), (False, "chunks")])
+def test_a_connection_that_keeps_dropping_never_looks_like_the_end(web, ranges, framing):
+    web.ranges, web.framing = ranges, framing
+    web.cuts = itertools.chain([1000], itertools.repeat(0))
+    with pytest.raises(ConnectionError, match="gave up at byte 1000 after 6 attempts"):
+        read(web / "a")
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(web):
+    web.statuses = iter([503, 429, 500])
+    assert read(web / "a") == DATA
+    web.statuses = itertools.repeat(503)
+    with pytest.raises(ConnectionError, match="503 Service Unavailable; gave up after 6"):
+        read(web / "a")
+
+
+def test_what_is_missing_or_forbidden_raises_as_for_a_path(web):
+    with pytest.raises(FileNotFoundError):
+        expand_sources(web / "b")
+    with pytest.raises(PermissionError, match="403"):
+        expand_sources(web / "a?wrong=1")
+
+
+def test_a_query_is_sent_as_spelled_also_after_a_redirect_and_is_no_glob(web):
+    web.query = "sig=a%2Fb%3D%7E*?[x]&b=%2a"
+    web["moved"], web["é b"] = web / f"a?{web.query}", b"other"
+    assert expand_sources(web / f"a?{web.query}") == [web / f"a?{web.query}"]
+    assert read(web / f"a?{web.query}") == read(web / "moved") == DATA
+    assert read(web / f"é b?{web.query}") == b"other"
+
+
+def test_a_password_in_the_url_is_sent(web):
+    web.authorization = "Basic " + base64.b64encode(b"me:p@ss").decode()
+    assert read((web / "a").replace("//", "//me:p%40ss@")) == DATA
+
+
+def test_each_shard_of_a_set_gets_the_query(web):
+    web.query = "token=a@2.b"
+    web["s-00000-of-00002.gz"] = web["s-00001-of-00002.gz"] = b""
+    assert expand_sources(web / "s@2.gz?token=a@2.b") == [
+        web / f"s-0000{shard}-of-00002.gz?token=a@2.b" for shard in (0, 1)
+    ]
+
+
+def test_a_glob_on_a_web_server_is_explained(web):
+    with pytest.raises(UsageError, match="cannot be searched"):
+        expand_sources(web / "*.gz")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_parent_and_forked_child_both_read_on(web):
+    web["large"] = data = DATA * 60
+    with open_input(web / "large") as source:
+        head = source.read(10)
+        if not (child := os.fork()):
+            try:
+                os._exit(head + source.read(1 << 30) != data)
+            finally:
+                os._exit(2)
+        assert os.waitpid(child, 0)[1] == 0
+        assert head + source.read(1 << 30) == data
