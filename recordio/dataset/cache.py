@@ -41,12 +41,9 @@ class IndexCache:
             index = read_index(RangeFile(self._entry(file, reading)))
         except (OSError, RecordioError):
             return None
-        # Two writes in one tick of the file system's clock have the same version.
-        return (
-            index
-            if index.facts.version == file.version and index.facts.sample == sample_content(file)
-            else None
-        )
+        if index.facts.version != file.version:
+            return None
+        return index if file.has_sure_version or index.facts.sample == sample_content(file) else None
 
     def store(self, file: RangeFile, reading: str, index: Index) -> None:
         """A large entry is written by a thread, which Python waits for on its way out."""

@@ -36,12 +36,16 @@ def open_index(
 def look_up(
     file: RangeFile, settings: ReadSettings, cache: IndexCache
 ) -> tuple[Index | None, DocumentFormat | None]:
+    may_be_records = settings.format is None or is_records(settings.format)
+    if may_be_records and file.is_remote and (index := cache.load(file, RECORDS)) is not None:
+        return index, None  # which spares fetching the .rioidx, and checking it against the file
     sidecar = load_sidecar(file)
-    if settings.format is None or is_records(settings.format):  # an index of records spares recognising them
-        index = (
-            sidecar if sidecar is not None and sidecar.facts.format == RECORDS else cache.load(file, RECORDS)
-        )
-        if index is not None:
+    if may_be_records:  # an index of records spares recognising them
+        if sidecar is not None and sidecar.facts.format == RECORDS:
+            if file.is_remote:
+                cache.store(file, RECORDS, sidecar)
+            return sidecar, None
+        if (index := cache.load(file, RECORDS)) is not None:
             return index, None
     corpus_format = format_of(file, settings)
     if corpus_format is None:

@@ -7,6 +7,7 @@ from ..errors import CorruptRecordError
 from ..streams import Output
 from ..streams.ranges import RangeFile
 from ..streams.sources import INDEX_SUFFIX
+from ..streams.urls import add_suffix, is_url
 from .file import encode_index, read_index
 from .index import Index
 
@@ -15,7 +16,7 @@ SAMPLE_SIZE = 4096
 
 
 def sidecar_path(path: str) -> str:
-    return path + INDEX_SUFFIX
+    return add_suffix(path, INDEX_SUFFIX)
 
 
 def sample_content(file: RangeFile) -> str:
@@ -32,7 +33,9 @@ def load_sidecar_unchecked(path: str) -> Index | None:
         return read_index(RangeFile(sidecar_path(path)))
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except OSError:
+    except OSError as error:
+        if is_url(path) and isinstance(error, PermissionError):
+            return None  # a signature covers one file, and many servers say this of what they do not have
         if RangeFile.exists(sidecar_path(path)):
             raise
         return None  # the name is too long for a file
@@ -40,7 +43,7 @@ def load_sidecar_unchecked(path: str) -> Index | None:
 
 def load_sidecar(data: str | RangeFile) -> Index | None:
     """The index beside a file, if there is one. It raises if it is damaged or made for other content."""
-    index = load_sidecar_unchecked(data if isinstance(data, str) else data.name)
+    index = load_sidecar_unchecked(data if isinstance(data, str) else data.path)
     if index is None:
         return None
     file = RangeFile(data) if isinstance(data, str) else data

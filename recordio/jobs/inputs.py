@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 from ..documents import ReadSettings, Source
@@ -13,8 +13,8 @@ from ..documents.descriptors import chosen_message
 from ..documents.registry import FormatChoice
 from ..errors import RecordioError, error_handler
 from ..records import RecordBlock
-from ..streams import Place, Sources, expand_sources, name_of
-from ..streams.sources import is_path
+from ..streams import Place, Sources, expand_sources
+from ..streams.sources import map_places, size_of
 
 
 class Inputs:
@@ -72,17 +72,14 @@ class Inputs:
         current = self._current
         if len(self.places) == 1 and current is not None:
             return current.input.file.size
-        return (
-            sum(os.path.getsize(name_of(place)) for place in self.places)
-            if all(map(_is_file, self.places))
-            else None
-        )
+        return self._size_of_all
+
+    @cached_property
+    def _size_of_all(self) -> int | None:
+        sizes = map_places(size_of, self.places)
+        return None if None in sizes else sum(filter(None, sizes))
 
     @property
     def done(self) -> int:
         current = self._current
         return self.finished + (current.input.file.offset if current else 0)
-
-
-def _is_file(place: Place) -> bool:
-    return is_path(place) and os.path.isfile(name_of(place))

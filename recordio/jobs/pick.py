@@ -1,6 +1,5 @@
 """A few records from a given place in a job's inputs, reading no more than it takes to get there."""
 
-import os
 from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -9,8 +8,8 @@ from ..documents import ReadSettings, Source
 from ..errors import RecordioError
 from ..records import RecordBlock
 from ..records.messages import message_class
-from ..streams import Place, name_of
-from ..streams.sources import is_path
+from ..streams import Place, path_of
+from ..streams.sources import size_of
 from .count import Run, runs_of
 from .inputs import Inputs
 
@@ -87,8 +86,8 @@ def _numbered_runs(inputs: Inputs, use_indexes: bool) -> Iterator[tuple[int, Run
 
 def _indexed_size(place: Place, settings: ReadSettings) -> int | None:
     """An index numbers the records as they are with none skipped."""
-    path = name_of(place)
-    is_large = is_path(place) and os.path.isfile(path) and os.path.getsize(path) >= WORTH_AN_INDEX
+    path = path_of(place)
+    is_large = (size_of(place) or 0) >= WORTH_AN_INDEX
     if settings.on_error != "raise" or settings.message is not None or not is_large:
         return None
     from ..dataset import find_index

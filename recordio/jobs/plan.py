@@ -19,7 +19,7 @@ from ..documents.descriptors import load_portable, portable
 from ..errors import UsageError
 from ..streams import Place, name_of
 from ..streams.ranges import RangeFile
-from ..streams.sources import is_path, path_of
+from ..streams.sources import is_path, map_places, path_of
 from ..streams.urls import is_url
 from .sections import Position, Section, find_cut, measure
 
@@ -57,14 +57,15 @@ def absolute(place: Place) -> str:
 
 
 def input_files(places: Iterable[Place]) -> list[InputFile]:
-    files = []
-    for place in places:
-        if not is_path(place):
-            raise UsageError("workers cannot read a pipe or file object; give a path or URL", name_of(place))
-        file = RangeFile(absolute(place))
-        files.append(InputFile(absolute(place), file.size, file.version))
-        file.close()
-    return files
+    return map_places(_input_file, list(places))
+
+
+def _input_file(place: Place) -> InputFile:
+    if not is_path(place):
+        raise UsageError("workers cannot read a pipe or file object; give a path or URL", name_of(place))
+    file = RangeFile(absolute(place))
+    file.close()
+    return InputFile(absolute(place), file.size, file.version)
 
 
 def plan_shares(files: Sequence[InputFile], count: int, reading: Reading, run: Run) -> list[list[Section]]:

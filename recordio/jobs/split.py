@@ -16,10 +16,11 @@ from ..errors import UsageError
 from ..kernels.framing import boundary_after, record_starts
 from ..kernels.gather import copy_ranges
 from ..records import RecordBlock
-from ..streams import Sources, name_of, refuse_overlap
+from ..streams import Sources, path_of, refuse_overlap, storage_of
 from ..streams.compression import without_compression_extension
 from ..streams.sharded_output import refuse_to_replace, remove_outputs
 from ..streams.shards import parse_shard_set
+from ..streams.sources import is_file
 from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
 from .shuffle import random_keys
@@ -50,7 +51,7 @@ def split(
 def part_path(template: str, part: str) -> str:
     if "{}" in template:
         return template.replace("{}", part)
-    if template.endswith(os.sep) or os.path.isdir(template):
+    if template.endswith(os.sep) or storage_of(template).is_folder(template):
         return os.path.join(template, f"{part}.tfrecord")
     shards = parse_shard_set(template)
     stem = shards.stem if shards else os.path.splitext(without_compression_extension(template))[0]
@@ -65,12 +66,7 @@ def split_inputs(
     if template == "-":
         raise UsageError("the parts need names; give an output such as data-{}.tfrecord")
     paths = [part_path(template, part) for part in ratios]
-    old = [
-        name_of(place)
-        for path in paths
-        for place in replaced_by(path, writing)
-        if os.path.isfile(name_of(place))
-    ]
+    old = [path_of(place) for path in paths for place in replaced_by(path, writing) if is_file(place)]
     refuse_overlap(inputs.places, old)
     refuse_to_replace(old, writing.overwrite)
     dealer = _Dealer(list(ratios.values()), seed)

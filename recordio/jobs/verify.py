@@ -1,6 +1,5 @@
 """Checking files: every checksum, the index, the payloads, and the trees."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,7 +13,8 @@ from ..kernels.memory import Fault
 from ..kernels.trees import SentenceChecker
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, parse_messages
-from ..streams import Sources
+from ..streams import Sources, name_of
+from ..streams.sources import is_file
 from ..streams.workers import Workers
 from .inputs import Inputs
 
@@ -81,7 +81,7 @@ class _Check:
             else:
                 self._take(task())
         workers.drain()
-        if source.input.file.path is not None and os.path.isfile(source.input.file.path):
+        if source.input.file.path is not None and is_file(source.input.file.path):
             self._check_index(source.input.file.path)
 
     def _take(self, result: tuple[int, list[RecordioError]]) -> None:
@@ -120,7 +120,7 @@ class _Check:
         actual = build_index(path)
         if actual.facts.digest != index.facts.digest or actual.columns["bounds"] != index.columns["bounds"]:
             cause = "its .rioidx describes other records; if it was changed on purpose, run `recordio index` on it"
-            raise CorruptRecordError(cause, path)
+            raise CorruptRecordError(cause, name_of(path))
 
 
 def _example_class(kind: str) -> Any:

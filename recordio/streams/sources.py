@@ -1,19 +1,21 @@
 """From what a user names (path, `-`, file object, glob, shard set, or a list of them) to single places."""
 
+import contextlib
 import errno
 import os
 import stat
 import sys
-from collections.abc import Iterable
-from typing import IO
+from collections.abc import Callable, Iterable, Sequence
+from typing import IO, TypeVar
 
 from ..errors import UsageError
 from .shards import missing_shards, parse_shard_set
-from .storage import storage_of
+from .storage import Result, storage_of
 from .urls import is_url, without_secrets
 
 Place = str | os.PathLike[str] | IO[bytes]
 Sources = Place | Iterable[Place]
+AnyPlace = TypeVar("AnyPlace", bound=Place)
 
 INDEX_SUFFIX = ".rioidx"
 
@@ -41,6 +43,19 @@ def is_file(place: Place) -> bool:
     return is_path(place) and storage_of(path_of(place)).is_file(path_of(place))
 
 
+def size_of(place: Place) -> int | None:
+    """The length of the stored file that `place` names, if it names one and its length is told."""
+    path = path_of(place)
+    with contextlib.suppress(FileNotFoundError):
+        return storage_of(path).size(path) if is_url(path) or is_file(place) else None
+    return None
+
+
+def map_places(work: Callable[[AnyPlace], Result], places: Sequence[AnyPlace]) -> list[Result]:
+    """The results in order. Remote places are worked on several at once."""
+    return storage_of(next((path_of(place) for place in places if is_url(place)), "")).map(work, places)
+
+
 def expand_sources(sources: Sources) -> list[Place]:
     """The single inputs, in order. One that does not exist raises FileNotFoundError."""
     if isinstance(sources, str | os.PathLike):
@@ -49,7 +64,7 @@ def expand_sources(sources: Sources) -> list[Place]:
         return [sources]  # type: ignore[list-item]
     if isinstance(sources, bytes | bytearray | memoryview) or not isinstance(sources, Iterable):
         raise UsageError(f"expected a path or a binary file such as io.BytesIO, not {type(sources).__name__}")
-    return [place for source in sources for place in expand_sources(source)]
+    return [place for places in map_places(expand_sources, list(sources)) for place in places]
 
 
 def _expand_name(name: str) -> list[str]:

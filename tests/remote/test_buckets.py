@@ -3,10 +3,12 @@ import random
 
 import pytest
 
-from recordio import RecordioError, RecordReader, RecordWriter, UsageError
+from recordio import RecordioError, RecordReader, RecordWriter, UsageError, convert
 from recordio.streams import Output, expand_sources, open_input, storage_of
 from recordio.streams.folders import output_folder
 from recordio.streams.remote import buckets, upload
+from recordio.streams.sharded_output import ShardedOutput
+from recordio.streams.shards import parse_shard_set
 
 PART = 5 << 20  # the least that S3 takes
 LARGE = random.Random(0).randbytes(2 * PART + 1000)
@@ -101,15 +103,16 @@ def test_a_missing_shard_is_named(bucket, monkeypatch, listed_from):
 
 def test_a_shard_set_is_replaced_only_on_request_and_leaves_no_staging(bucket):
     def write_set(name, **options):
-        with RecordWriter(bucket / name, **options) as out:
-            for number in range(10):
-                out.write(b"%d" % number)
+        convert(bucket / "in.tfrecord", bucket / name, to_format="tfrecord", **options)
 
+    with RecordWriter(bucket / "in.tfrecord") as out:
+        for number in range(10):
+            out.write(b"%d" % number)
     write_set("d/a@3.gz")
     with pytest.raises(FileExistsError):
         write_set("d/a@2.gz")
     write_set("d/a@2.gz", overwrite=True)
-    assert bucket.names() == ["d/a-00000-of-00002.gz", "d/a-00001-of-00002.gz"]
+    assert bucket.names() == ["d/a-00000-of-00002.gz", "d/a-00001-of-00002.gz", "in.tfrecord"]
     assert list(RecordReader(bucket / "d/a@2.gz")) == [b"%d" % number for number in range(10)]
 
 
@@ -142,7 +145,7 @@ def test_what_cannot_be_done_is_explained(bucket, web):
     for action, cause in (
         (lambda: RecordWriter(bucket / "a", append=True), "cannot be appended"),
         (lambda: Output(web / "a"), "can only be read"),
-        (lambda: RecordWriter(web / "a@2"), "can only be read"),
+        (lambda: ShardedOutput(parse_shard_set(web / "a@2"), Output, None), "can only be read"),
         (lambda: expand_sources("ftp://127.0.0.1/a"), "must start with one of s3://"),
         (lambda: expand_sources("s3:///a"), "names no bucket"),
         (lambda: expand_sources(bucket / "a?versionId=1"), "no query"),
