@@ -89,9 +89,12 @@ class DatasetFeed:
 
     @cached_property
     def _lengths(self) -> NDArray[Any]:
+        """In the narrowest type, because planning looks them all up in shuffled order."""
+        lengths = self.data.sample_counts() if self._collator.message == "Sentence" else self._measure()
+        return lengths.astype(np.min_scalar_type(lengths.max(initial=0)))
+
+    def _measure(self) -> NDArray[Any]:
         """The index knows a sentence's length. An Example's depends on the features, and takes a pass."""
-        if self._collator.message == "Sentence":
-            return self.data.sample_counts()
         lengths = np.empty(len(self.data), np.int32)
         first = 0
         for block in self.data.blocks():

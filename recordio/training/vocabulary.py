@@ -288,7 +288,8 @@ def _parse_saved(text: str, name: str) -> tuple[list[bytes], list[int] | None, t
         raise FormatError(cause, name, line=getattr(error, "lineno", None)) from None
     if saved.get("format") != FILE_FORMAT:
         raise FormatError(
-            "this JSON was not written by Vocabulary.save; pass its terms to Vocabulary()", name
+            f"this JSON lacks the format {FILE_FORMAT!r} that `save` writes; pass its terms to Vocabulary()",
+            name,
         )
     if saved.get("version") != FILE_VERSION:
         version = excerpt(repr(saved.get("version")))

@@ -127,7 +127,7 @@ def test_term_maps_as_editors_save_them(content):
         (b"1\na 0\n", "line 2.*count of at least 1"),
         (b"1\na\t1\n", "line 2.*a term, a space and a count"),
         (b"1\n\xe9 1\n", "line 2.*not UTF-8"),
-        (b'{"cat": 0}', "not written by Vocabulary.save"),
+        (b'{"cat": 0}', "lacks the format 'recordio vocabulary'"),
         (b'{"format": "recordio vocabulary", "ver', "no complete JSON"),
     ],
 )
