@@ -16,7 +16,8 @@ cdef class ColumnParser(Parser):
     cdef Py_ssize_t open_range, empty_run
     cdef bint in_body
 
-    @cython.locals(ends='int32_t*', at=Py_ssize_t, tabs=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
+    @cython.locals(ends='int32_t*', at=Py_ssize_t, tabs=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t,
+                   left=Py_ssize_t, usual=Py_ssize_t)
     cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(end=Py_ssize_t)
     cdef inline int _read_line(self, const uint8_t* data, Py_ssize_t start, int32_t* ends, Py_ssize_t count) except -1 nogil
@@ -28,12 +29,16 @@ cdef class ColumnParser(Parser):
     cdef inline int _read_spaced_row(self, const uint8_t* data, Py_ssize_t line, Py_ssize_t end) except -1 nogil
     @cython.locals(column=Py_ssize_t, row='int32_t*')
     cdef inline int _read_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
+    @cython.locals(column=Py_ssize_t)
+    cdef int _refuse_empty_cells(self, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
     @cython.locals(words=Py_ssize_t, mark=Py_ssize_t, first=int64_t,
                    second=int64_t, row='int32_t*')
-    cdef inline int32_t* _add_row(self, Table table, Py_ssize_t start, Py_ssize_t end) except NULL nogil
+    cdef int32_t* _add_node(self, Table table, Py_ssize_t start, Py_ssize_t end) except NULL nogil
     cdef int finish(self, Table table) except -1 nogil
 
-@cython.locals(start=Py_ssize_t, end=Py_ssize_t, cell='int32_t*')
-cdef void _copy_cells(const uint8_t* data, const int32_t* gaps, const int32_t* ends, const int32_t* plan, int32_t* row) noexcept nogil
+@cython.locals(bits=uint8_t, index=Py_ssize_t)
+cdef bint _are_tabs(const uint8_t* data, const int32_t* ends, Py_ssize_t count) noexcept nogil
+@cython.locals(start=int32_t, end=int32_t, cell='int32_t*', filled=bint)
+cdef bint _copy_cells(const uint8_t* data, const int32_t* gaps, const int32_t* ends, const int32_t* plan, int32_t* row) noexcept nogil
 @cython.locals(index=Py_ssize_t, row='int32_t*')
 cdef int _check_references(Rows rows, Py_ssize_t word_count) except -1 nogil

@@ -38,13 +38,15 @@ class ColumnParser(Parser):
         self.in_body = False
         self.open_range = UNSET  # the last word of the latest range
         self.empty_run = 0  # empty nodes since the latest word
-        find_delimiters(data, size, self.scratch, self.delimiters)
+        left = find_delimiters(data, size, self.scratch, self.delimiters) - 1
         ends = self.delimiters.int32s() + 1
+        usual = max(self.layout.count - 1, 0)
         at = 0
         while at < size:
-            tabs = 0
-            while ends[tabs] < size and data[ends[tabs]] == ord("\t"):
+            tabs = usual if usual <= left and _are_tabs(data, ends, usual) else 0
+            while tabs < left and data[ends[tabs]] == ord("\t"):
                 tabs += 1
+            left -= tabs + 1
             start = at if self.in_body else skip_bom(data, at, size)
             end = ends[tabs]
             at = end + 1
@@ -136,35 +138,37 @@ class ColumnParser(Parser):
         """Cell n lies between gaps[n] and ends[n]."""
         if count < self.layout.count or (count > self.layout.count and not self.layout.has_arguments):
             return fail(b"column count", line, count)
-        if self.layout.cutter.terminator_size == 0:  # MeCab alone has empty cells
-            for column in range(count):
-                if gaps[column] + 1 == ends[column]:
-                    return fail(b"empty cell", ends[column], column + 1)
         column = self.layout.id_column
-        row = (
-            self.table.words.add()
-            if column < 0
-            else self._add_row(self.table, gaps[column] + 1, ends[column])
-        )
+        if column < 0 or parse_number(data, gaps[column] + 1, ends[column]) == self.table.words.count + 1:
+            self.empty_run = 0
+            row = self.table.words.add()
+        else:
+            self._refuse_empty_cells(gaps, ends, count)
+            row = self._add_node(self.table, gaps[column] + 1, ends[column])
         row[LINE] = line
-        _copy_cells(data, gaps, ends, self.layout.cell_plan, row)
+        if not _copy_cells(data, gaps, ends, self.layout.cell_plan, row) or count > self.layout.count:
+            self._refuse_empty_cells(gaps, ends, count)
         column = self.layout.head_column
         if column >= 0:
             row[HEAD] = parse_number(data, gaps[column] + 1, ends[column])
             if row[HEAD] == UNSET and (
                 ends[column] - gaps[column] != 2 or data[ends[column] - 1] != ord("_")
             ):
+                self._refuse_empty_cells(gaps, ends, count)
                 return fail(b"head", gaps[column] + 1, 0)
         for column in range(self.layout.count, count):
             self.table.arguments.add_last_to(row + ARGUMENTS, gaps[column] + 1, ends[column])
         return 0
 
-    def _add_row(self, table: Table, start: int, end: int) -> Integers:
-        """A row in `words`, `ranges` or `empties`, as the ID says, which must be the next in its sequence."""
+    def _refuse_empty_cells(self, gaps: Integers, ends: Integers, count: int) -> int:
+        for column in range(count if self.layout.cutter.terminator_size == 0 else 0):  # MeCab has them
+            if gaps[column] + 1 == ends[column]:
+                return fail(b"empty cell", ends[column], column + 1)
+        return 0
+
+    def _add_node(self, table: Table, start: int, end: int) -> Integers:
+        """A row in `ranges` or `empties`, as the ID says, which must be the next in its sequence."""
         words = table.words.count
-        if parse_number(table.data, start, end) == words + 1:
-            self.empty_run = 0
-            return table.words.add()
         mark = start
         while mark < end and table.data[mark] != ord("-") and table.data[mark] != ord("."):
             mark += 1
@@ -202,15 +206,28 @@ class ColumnParser(Parser):
         return encode(table, self.text.data, self.text.size, self.key, self.out)
 
 
-def _copy_cells(data: Bytes, gaps: Integers, ends: Integers, plan: Integers, row: Integers) -> None:
+def _are_tabs(data: Bytes, ends: Integers, count: int) -> bool:
+    """Of tab and line feed, only the tab is odd."""
+    bits = 1
+    for index in range(count):
+        bits &= data[ends[index]]
+    return bits != 0
+
+
+def _copy_cells(data: Bytes, gaps: Integers, ends: Integers, plan: Integers, row: Integers) -> bool:
+    """Returns whether none is empty."""
+    filled = True
     while plan[0] >= 0:
         start = gaps[plan[0]] + 1
         end = ends[plan[0]]
         cell = row + plan[1]
-        if end - start != 1 or data[start] != plan[2]:
-            cell[0] = start
-            cell[1] = end
+        if end - start > 1:
+            cell[0], cell[1] = start, end
+        elif start == end or data[start] != plan[2]:
+            cell[0], cell[1] = start, end
+            filled &= start < end
         plan += 3
+    return filled
 
 
 def _check_references(rows: Rows, word_count: int) -> int:

@@ -45,7 +45,12 @@ def starts_with(data: Bytes, start: int, end: int, prefix: Bytes | bytes, size: 
 
 def parse_number(data: Bytes, start: int, end: int) -> int:
     """The value of plain digits, or -1. `01` is refused, as it would not be written back."""
-    if not 0 < end - start <= MAX_DIGITS or (data[start] == ord("0") and end - start > 1):
+    if 0 < end - start <= 2:  # without a branch on which it is
+        tens = (data[start] - ord("0")) & 0xFF
+        units = (data[end - 1] - ord("0")) & 0xFF
+        two = end - start - 1
+        return units + 10 * tens * two if (units <= 9) & (tens <= 9) & (tens >= two) else -1
+    if not 0 < end - start <= MAX_DIGITS or data[start] == ord("0"):
         return -1
     value = 0
     for at in range(start, end):
@@ -75,9 +80,9 @@ def store_number(target: Bytes, at: int, number: int) -> int:
 
 
 def _count_filled_lines(data: Bytes) -> int:
-    """The line feeds in data[:32], or -1 if a blank may follow one. A literal size lets C vectorise it."""
+    """The line feeds in data[:64], or -1 if a blank may follow one. A literal size lets C vectorise it."""
     count = doubt = 0
-    for at in range(32):
+    for at in range(64):
         count += data[at] == ord("\n")
         doubt |= (data[at] == ord("\n")) & (data[at + 1] <= ord(" "))
     return -1 if doubt else count
@@ -124,9 +129,9 @@ class Cutter:
             inside = at
             if has_body and self.terminator_size == 0 and data[at] > ord(" "):
                 # Only a blank line ends this block, so lines that cannot be blank are passed over as one.
-                while size - inside > 32 and (passed := _count_filled_lines(data + inside)) >= 0:
+                while size - inside > 64 and (passed := _count_filled_lines(data + inside)) >= 0:
                     lines += passed
-                    inside += 32
+                    inside += 64
             newline = find_byte(data, inside, size, ord("\n"))
             if newline == size and not final:
                 return 0

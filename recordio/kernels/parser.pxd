@@ -11,7 +11,7 @@ from .schema cimport (
     VALUE_TAG, WORD_TAG, token_plan,
 )
 from .table cimport ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
-from .wire cimport begin_message, end_message, put_bytes, put_integer, put_row
+from .wire cimport begin_message, end_message, put_bytes, put_integer, put_rows
 
 cdef Py_ssize_t MAX_SOURCE_SIZE
 
@@ -28,7 +28,7 @@ cdef class Parser:
     cpdef bytes take(self)
     cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
 
-@cython.locals(index=Py_ssize_t)
+@cython.locals(index=Py_ssize_t, step=Py_ssize_t)
 cdef int encode(Table table, const uint8_t* text, Py_ssize_t size, Buffer key, Buffer out) except -1 nogil
 @cython.locals(index=Py_ssize_t, span='int32_t*')
 cdef int _put_spans(Buffer out, uint32_t tag, const uint8_t* data, Rows spans, Py_ssize_t first, Py_ssize_t end) except -1 nogil
@@ -36,7 +36,7 @@ cdef int _put_spans(Buffer out, uint32_t tag, const uint8_t* data, Rows spans, P
 cdef int _put_nodes(Buffer out, uint32_t tag, Table table, Rows rows) except -1 nogil
 @cython.locals(at=Py_ssize_t, slot=Py_ssize_t, cell='const int32_t*', name='int32_t*',
                entry=Py_ssize_t)
-cdef int _put_token(Buffer out, uint32_t tag, Table table, const int32_t* row) except -1 nogil
+cdef int _put_tokens(Buffer out, uint32_t tag, Table table, const int32_t* row, Py_ssize_t count) except -1 nogil
 @cython.locals(at=Py_ssize_t)
 cdef Py_ssize_t put_word(Buffer out, const uint8_t* text, Py_ssize_t start, Py_ssize_t end) except -1 nogil
 cdef int put_offsets(Buffer out, Py_ssize_t start, Py_ssize_t end) except -1 nogil

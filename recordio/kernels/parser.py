@@ -40,7 +40,7 @@ if not cython.compiled:
         token_plan,
     )
     from .table import ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
-    from .wire import begin_message, end_message, put_bytes, put_integer, put_row
+    from .wire import begin_message, end_message, put_bytes, put_integer, put_rows
 
 MAX_SOURCE_SIZE = 0x7FFFFFFF  # protobuf's limit, and that of a table's int32s
 
@@ -106,8 +106,11 @@ def encode(table: Table, text: Bytes, size: int, key: Buffer, out: Buffer) -> in
     else:
         put_bytes(out, DOCID_TAG, table.data + table.docid, table.docid_end - table.docid)
     put_bytes(out, TEXT_TAG, text, size)
-    for index in range(table.words.count):
-        _put_token(out, TOKEN_TAG, table, table.words.row(index))
+    step = table.words.count if table.slot_count == NAMED and table.arguments.count == 0 else 1
+    index = 0
+    while index < table.words.count:
+        _put_tokens(out, TOKEN_TAG, table, table.words.row(index), step)
+        index += step
     _put_spans(out, COMMENT_TAG, table.data, table.comments, 0, table.comments.count)
     _put_nodes(out, RANGE_TAG, table, table.ranges)
     _put_nodes(out, EMPTY_TAG, table, table.empties)
@@ -133,13 +136,14 @@ def _put_nodes(out: Buffer, tag: int, table: Table, rows: Rows) -> int:
         put_integer(out, FIRST_TAG, row[FIRST])
         if row[LAST] != UNSET:
             put_integer(out, LAST_TAG, row[LAST])
-        _put_token(out, INNER_TAG, table, row)
+        _put_tokens(out, INNER_TAG, table, row, 1)
         end_message(out, at)
     return 0
 
 
-def _put_token(out: Buffer, tag: int, table: Table, row: Integers) -> int:
-    at = put_row(out, tag, token_plan, row, table.data, table.size)
+def _put_tokens(out: Buffer, tag: int, table: Table, row: Integers, count: int) -> int:
+    """Several at once only if there are no named columns or arguments."""
+    at = put_rows(out, tag, token_plan, row, table.words.width, count, table.data, table.size)
     for slot in range(NAMED, table.slot_count):
         cell = row + CELLS + 2 * slot
         if cell[0] != UNSET:

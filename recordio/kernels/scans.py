@@ -63,7 +63,7 @@ def count_delimiters(data: Bytes, start: int, end: int, separator: int) -> int:
 
 
 def find_delimiters(data: Bytes, size: int, scratch: Buffer, found: Buffer) -> int:
-    """Fill `found` with int32s: a spare one, the places of the tabs and line feeds, and `size`."""
+    """Fill `found` with int32s: a spare one, the places of the tabs and line feeds, and `size`, at the index returned."""
     scratch.reserve(size + 64)
     found.reserve(4 * (size + 2))
     flags = scratch.data
@@ -71,17 +71,16 @@ def find_delimiters(data: Bytes, size: int, scratch: Buffer, found: Buffer) -> i
         flags[at] = (data[at] == ord("\t")) | (data[at] == ord("\n"))
     memset(flags + size, 0, 64)
     places = found.int32s() + 1
-    count = 0
     for at in range(0, size, 64):
         bits = 0
         for part in range(8):
             bits |= _pack_flags(flags + at + 8 * part) << 8 * part
         while bits:
-            places[count] = at + count_trailing_zeros(bits)
-            count += 1
+            places[0] = at + count_trailing_zeros(bits)
+            places += 1
             bits &= bits - 1
-    places[count] = size
-    return 0
+    places[0] = size
+    return places - found.int32s()
 
 
 def _pack_flags(flags: Bytes) -> int:

@@ -48,7 +48,7 @@ _row_fields = sorted(
     + [(length_tag("Token", name), CELLS + 2 * slot, 0) for slot, name in enumerate(STRING_FIELDS)]
 )
 _token_plan = plan_row(_row_fields)
-token_plan = int32s_of(_token_plan)  # for `put_row`
+token_plan = int32s_of(_token_plan)  # for `put_rows`
 
 TAG_LIMIT = max(_row_fields)[0] + 1
 _token_places = array("i", [-1]) * (2 * TAG_LIMIT)

@@ -10,7 +10,7 @@ from .schema cimport (
     ATTRIBUTE_TAG, DERIVED_TAG, DOCID_TAG, KEY_TAG, MORPHOLOGY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG, token_plan,
 )
 from .table cimport ARGUMENTS, DEPS, FEATS, HEAD, LINE, MISC, UNSET, Table
-from .wire cimport begin_message, end_message, put_bytes, put_row
+from .wire cimport begin_message, end_message, put_bytes, put_rows
 
 cdef const uint8_t* on
 

@@ -211,42 +211,54 @@ def put_bytes(out: Buffer, tag: int, data: Bytes | bytes, size: int) -> int:
 
 
 def plan_row(fields: Iterable[tuple[int, int, int]]) -> array[int]:
-    """For `put_row`: up to 32 fields, each a tag below 16,384, a place, and the number added to an int32."""
+    """For `put_rows`: up to 32 fields, each a tag below 16,384, a place, and the number added to an int32."""
     plan = array("i")
     for tag, place, added in fields:
-        encoded = [tag, 0, 1] if tag < 0x80 else [tag & 0x7F | 0x80, tag >> 7, 2]
-        plan.extend([place, added if tag & 7 == VARINT else -1, encoded[0] | encoded[1] << 8, encoded[2]])
+        encoded = bytes([tag] if tag < 0x80 else [tag & 0x7F | 0x80, tag >> 7])
+        plan.extend([place, added if tag & 7 == VARINT else -1])
+        plan.frombytes(encoded.ljust(4, b"\0"))
+        plan.append(len(encoded))
     return plan + array("i", [-1])
 
 
-def put_row(out: Buffer, tag: int, plan: Integers, row: Integers, data: Bytes, size: int) -> int:
-    """Begin a message with the fields of a row like those that `gather` fills, where -1 is unset.
+def put_rows(
+    out: Buffer, tag: int, plan: Integers, row: Integers, width: int, count: int, data: Bytes, size: int
+) -> int:
+    """A message for each of `count` rows like those that `gather` fills, where -1 is unset.
 
-    The row's spans lie apart in data[:size].
+    A row's spans lie apart in data[:size]. The last message stays open: returns the place for `end_message`.
     """
-    _make_room(out, size + 33 * MAX_PREFIX + 32)
-    begun = _store_varint(out.data, out.size, tag) + 1
-    target = out.data + begun
+    while True:
+        _make_room(out, size + 33 * MAX_PREFIX + 32)
+        target = out.data
+        begun = _store_varint(target, out.size, tag) + 1
+        out.size = _store_row(target + begun, plan, row, data, size - 32) - target
+        count -= 1
+        if count <= 0:
+            return begun
+        end_message(out, begun)
+        row += width
+
+
+def _store_row(target: Bytes, plan: Integers, row: Integers, data: Bytes, last_safe: int) -> Bytes:
     while plan[0] >= 0:
-        cell = row + plan[0]
-        start = cell[0]
+        start = row[plan[0]]
         if start >= 0:
-            added, encoded_tag, tag_size, length = plan[1], plan[2], plan[3], cell[1] - start
-            target[0] = encoded_tag & 0xFF
-            target[1] = encoded_tag >> 8
+            added, tag_size, length = plan[1], plan[3], row[plan[0] + 1] - start
+            memcpy(target, plan + 2, 2)
+            target += tag_size
             if added >= 0:
-                target += _store_varint(target, tag_size, (start - added) & ALL_BITS)
-            elif length <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
-                target[tag_size] = length
-                memcpy(target + tag_size + 1, data + start, 32)
-                target += tag_size + 1 + length
+                target += _store_varint(target, 0, (start - added) & ALL_BITS)
+            elif length <= 32 and start <= last_safe:  # a fixed size needs no call and no guess
+                target[0] = length
+                memcpy(target + 1, data + start, 32)
+                target += 1 + length
             else:
-                target += _store_varint(target, tag_size, length)
+                target += _store_varint(target, 0, length)
                 memcpy(target, data + start, length)
                 target += length
         plan += 4
-    out.size = target - out.data
-    return begun
+    return target
 
 
 def begin_message(out: Buffer, tag: int) -> int:
