@@ -159,6 +159,19 @@ class CompressedContent(PagedContent):
         members = len(starts) - 1
         self.is_seekable = self._starts[-1] <= members * SEEKABLE_SIZE or len(index) <= 2 * members
 
+    def read_ranges(self, starts: Any, ends: Any) -> bytes:
+        """A remote file's small members are fetched together."""
+        if not self._file.is_remote:
+            return super().read_ranges(starts, ends)
+        offsets, member_starts = np.asarray(self._offsets), np.asarray(self._starts)
+        members = np.unique(np.searchsorted(member_starts[1:-1], np.append(starts, ends - 1), "right"))
+        sizes = member_starts[members + 1] - member_starts[members]
+        pages = np.searchsorted(self._page_starts, member_starts[members])
+        at_hand = [len(_pages.get((self._identity, page)) or b"") for page in pages.tolist()]
+        members = members[(sizes <= 2 * PAGE_SIZE) & (sizes > at_hand)]
+        with self._file.holding(offsets[members], offsets[members + 1]):
+            return super().read_ranges(starts, ends)
+
     def _load(self, page: int, wanted: int | None) -> bytes:
         start, end = self._bounds[page], self._bounds[page + 1]
         if start == end:

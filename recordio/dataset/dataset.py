@@ -14,7 +14,7 @@ import numpy as np
 from fastcrc import crc32
 from numpy.typing import NDArray
 
-from ..documents import ReadSettings
+from ..documents import DocumentFormat, ReadSettings
 from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import FormatChoice
 from ..errors import RecordioError, UsageError, raise_error
@@ -23,9 +23,9 @@ from ..kernels.lookup import Lookup
 from ..kernels.payloads import KINDS
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class, message_class, parse_messages
-from ..streams import Sources, expand_sources, name_of
+from ..streams import Place, Sources, expand_sources, name_of, path_of
 from ..streams.ranges import RangeFile
-from ..streams.sources import is_path
+from ..streams.sources import is_path, map_places
 from .cache import CacheChoice, IndexCache
 from .files import Files, open_part
 from .keys import KeyTable
@@ -267,7 +267,12 @@ def _open_parts(source: Sources, settings: ReadSettings, cache: IndexCache) -> l
     for place in places:
         if not is_path(place):
             raise UsageError("a Dataset needs files that it can open by name", name_of(place))
-    parts = [open_part(RangeFile(name_of(place)), settings, cache) for place in places]
+
+    def open_one(place: Place) -> Part:
+        return open_part(RangeFile(path_of(place)), settings, cache)
+
+    is_shared = isinstance(settings.format, DocumentFormat)  # one instance cannot serve several threads
+    parts = [*map(open_one, places)] if is_shared else map_places(open_one, places)
     cache.prune()
     if settings.options and {part.format is None for part in parts if len(part.index)} == {True}:
         raise UsageError(f"there is no option {next(iter(settings.options))!r} for record files")

@@ -18,6 +18,7 @@ from ..index.index import join_digests
 from ..kernels.gather import copy_ranges
 from ..kernels.lookup import MappedFile
 from ..records import RecordBlock
+from ..streams import Storage, storage_of
 from ..streams.input import BLOCK_SIZE
 from ..streams.ranges import RangeFile
 from .cache import IndexCache
@@ -95,6 +96,12 @@ class Files:
         size = sum(part.index.ends[-1] for part in self.parts if len(part.index))
         return max(1, (self._chunk_size if self.prefers_chunks else BLOCK_SIZE) * self.count // max(size, 1))
 
+    @cached_property
+    def _storage(self) -> Storage:
+        """What reads several files at once, where that spares waiting for a server."""
+        can_share = self.parts and all(part.format is None or part.format.threaded for part in self.parts)
+        return storage_of(self.parts[0].file.path if can_share else "")
+
     def locate(self, number: int) -> tuple[int, int]:
         """The place in `parts` of a record's file, and its number there."""
         place = bisect_right(self.firsts, number) - 1
@@ -138,14 +145,15 @@ class Files:
                 self.map(place)
 
     def _read_rising(self, numbers: Numbers) -> RecordBlock:
-        pieces = []
+        shares = []
         listed = numbers.data
         start = 0
         while start < len(numbers):
             place, _ = self.locate(listed[start])
             stop = bisect_right(listed, self.firsts[place + 1] - 1, start)
-            pieces.append(self.parts[place].read(numbers[start:stop] - self.firsts[place]))
+            shares.append((self.parts[place], numbers[start:stop] - self.firsts[place]))
             start = stop
+        pieces = self._storage.map(lambda share: share[0].read(share[1]), shares)
         return RecordBlock(b"".join(pieces), len(numbers))
 
 

@@ -44,7 +44,9 @@ class Part:
 
     @property
     def prefers_chunks(self) -> bool:
-        return isinstance(self.content, PagedContent) and not self.content.is_seekable
+        return self.file.is_remote or (
+            isinstance(self.content, PagedContent) and not self.content.is_seekable
+        )
 
     def read(self, numbers: Numbers) -> bytes:
         """The framed records with these numbers, which must not fall."""

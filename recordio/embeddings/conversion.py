@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..streams import Place, name_of, refuse_overlap
 from ..streams.sources import is_path
+from ..streams.urls import is_url
 from .embeddings import Embeddings
 from .formats import output_format
 
@@ -35,7 +36,7 @@ def convert(
 def _folder_of(output: Place) -> str | None:
     """Where there should be room for the matrix. The system's temporary folder is often in memory."""
     path = name_of(output)
-    if not is_path(output) or path.startswith(("/dev/std", "/dev/fd/")):
+    if not is_path(output) or is_url(output) or path.startswith(("/dev/std", "/dev/fd/")):
         return None
     return (
         os.path.dirname(os.path.realpath(path)) if os.path.isfile(path) or not os.path.exists(path) else None

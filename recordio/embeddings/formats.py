@@ -14,6 +14,7 @@ from ..streams.compression import without_compression_extension
 from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput
 from ..streams.sources import is_path
+from ..streams.urls import is_url
 from . import fasttext, finalfusion, text, word2vec
 from .arrays import FLOAT_SIZE
 from .fields import Fields, MappedInput
@@ -80,7 +81,7 @@ def open_format(place: Place, name: str | None, options: ReadOptions) -> Iterato
             source = RecodedInput(source, options.encoding)
         try:
             format = FORMATS[name or _recognise(source)]
-            if format.magic and is_path(place) and source.size is not None:
+            if format.magic and is_path(place) and not is_url(place) and source.size is not None:
                 stream = stack.enter_context(io.FileIO(source.name))
                 with contextlib.suppress(OSError):  # a file system that cannot map is read like a pipe
                     source = MappedInput(source.name, stream)

@@ -9,7 +9,7 @@ from ..documents import ReadSettings
 from ..errors import UsageError, check_choice
 from ..index import RECORDS, Index, sidecar_path, write_sidecar
 from ..kernels.corpus_index import dali_lines
-from ..streams import Output, Place, Sources, expand_sources, name_of, refuse_overlap
+from ..streams import Output, Place, Sources, expand_sources, name_of, path_of, refuse_overlap
 from ..streams.sources import INDEX_SUFFIX, is_path
 from ..streams.workers import SOLO_TASKS, Workers
 
@@ -39,7 +39,7 @@ def index_files(
         if not is_path(place):
             raise UsageError("only a file can be indexed; save it first", name_of(place))
     # A shell's `*` takes in the indexes from an earlier run.
-    paths = [name for name in map(name_of, places) if not name.endswith((INDEX_SUFFIX, DALI_SUFFIX))]
+    paths = [path_of(place) for place in places if not name_of(place).endswith((INDEX_SUFFIX, DALI_SUFFIX))]
     if not paths:
         raise UsageError("these are indexes; name the files that they belong to")
     if output is not None and index_format != "dali":
@@ -52,11 +52,11 @@ def index_files(
     def index_one(path: str) -> Indexed:
         index = build_index(path, settings, 1 if by_file else jobs)
         if index_format == "dali":
-            place = path.removesuffix(".tfrecord") + DALI_SUFFIX if output is None else output
+            place = name_of(path).removesuffix(".tfrecord") + DALI_SUFFIX if output is None else output
             _write_dali(path, index, place)
             return Indexed(name_of(place), len(index))
         write_sidecar(path, index)
-        return Indexed(sidecar_path(path), len(index))
+        return Indexed(name_of(sidecar_path(path)), len(index))
 
     with Workers(jobs if by_file else 1) as workers:
         for path in paths:
@@ -66,7 +66,7 @@ def index_files(
 def _write_dali(path: str, index: Index, place: Place) -> None:
     if index.facts.format != RECORDS or index.facts.compression is not None:
         raise UsageError(
-            "DALI's index is for uncompressed TFRecord files; `recordio convert` makes one", path
+            "DALI's index is for uncompressed TFRecord files; `recordio convert` makes one", name_of(path)
         )
     with Output(place, "none") as output:
         for start in range(0, len(index), DALI_STEP):

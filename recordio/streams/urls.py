@@ -9,7 +9,7 @@ _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _WEB_QUERY = re.compile(r"[?#]")
 _BUCKET_QUERY = re.compile(r"\?[\w.%-]+=")  # any other `?` in an object's name is a wildcard
 # Secret keys often hold a slash, which is told from the start of the path by the lack of a port before it.
-_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*@|[^/:@\[\s]*:(?![0-9]*(?:[/?#'\"\s]|$))[^@\s]*@)")
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#]*@|[^/:@\[\s]*:(?![0-9]*(?:[/?#'\"\s]|$))[^@\s]*@)")
 _QUERY_IN_TEXT = re.compile(r"\?[^\s'\"]*=[^\s'\"]*")
 WEB_SCHEMES = ("http", "https")
 

@@ -12,6 +12,7 @@ import time
 import urllib.parse
 import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
 
 KEY, SECRET = "dummy-key", "dummy-secret"
 CLIENT_SETTINGS = {
@@ -103,7 +104,7 @@ def s3_server():
     """While it runs, this process and its children find it through their environment."""
     with server_process(_S3_PROGRAM) as endpoint:
         settings = {**CLIENT_SETTINGS, "AWS_ENDPOINT_URL": endpoint, "FSSPEC_CONFIG_DIR": os.devnull}
-        with environment(settings):
+        with environment(settings), mock.patch.dict("fsspec.config.conf", clear=True):
             yield S3Server(endpoint)
 
 
