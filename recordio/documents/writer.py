@@ -9,6 +9,7 @@ from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
 from ..records.writer import BUFFER_SIZE, Writer
 from ..streams import Place, name_of
+from ..streams.sharded_output import shards_to_write
 from .context import Context, named_output
 from .format import DocumentFormat, Rendered
 from .kernel_format import KernelFormat
@@ -46,6 +47,10 @@ class TextWriter(Writer):
         if is_records(choice):
             raise UsageError(
                 "this names a TFRecord file, which ProtoRecordWriter writes", name_of(destination)
+            )
+        if shards_to_write(destination, None):
+            raise UsageError(
+                "a shard set holds records, which ProtoRecordWriter writes", name_of(destination)
             )
         corpus_format = make_format(choice, options)
         self._serialize = _serializer(corpus_format)

@@ -1,7 +1,6 @@
 """Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
@@ -10,7 +9,6 @@ from ..documents.defaults import default_format, readable_format, refuse_unchose
 from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
 from ..documents.target import TextTarget, format_of_name
 from ..errors import ErrorHandler, RecordioError, UsageError, warn
-from ..kernels.framing import boundary_after
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..streams import Output, Place, name_of
@@ -133,16 +131,10 @@ class Destination:
 
     def _open(self, choice: FormatChoice) -> None:
         _, options, compression, jobs, shard_size, overwrite = self._settings
-        if is_records(choice) and self._shards is not None:
-            self._output = ShardedOutput(
-                self._shards,
-                partial(open_record_output, compression=compression, jobs=jobs),
-                boundary_after,
-                shard_size=shard_size,
-                overwrite=overwrite,
+        if is_records(choice):
+            self._output = open_record_output(
+                self._place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs
             )
-        elif is_records(choice):
-            self._output = open_record_output(self._place, compression, jobs=jobs)
         elif self._shards is not None:
             raise UsageError("a shard set holds records; give --to tfrecord", name_of(self._place))
         else:

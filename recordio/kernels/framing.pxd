@@ -32,6 +32,9 @@ cpdef bytes seal(Buffer out)
 @cython.locals(at=Py_ssize_t, size=Py_ssize_t, crc=uint32_t)
 cpdef Py_ssize_t add_record(Buffer out, object payload) except -1
 
+@cython.locals(out=Buffer)
+cpdef tuple frame_around(object payload)
+
 @cython.locals(data='const uint8_t*')
 cpdef object claimed_length(object buffer, Py_ssize_t at)
 @cython.locals(data='const uint8_t*', at=Py_ssize_t)

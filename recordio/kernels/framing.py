@@ -130,6 +130,14 @@ def add_record(out: Buffer, payload: Any) -> int:
     return out.size
 
 
+def frame_around(payload: Any) -> tuple[bytes, bytes]:
+    """What comes before and after a payload of single bytes, for one that is too large to be worth copying."""
+    out = Buffer()
+    put_header(out.data, len(payload))
+    store32(out.data + HEADER, mask(crc32c(payload)))
+    return out.data[:HEADER], out.data[HEADER:FRAMING]
+
+
 def claimed_length(buffer: Any, at: int) -> int | None:
     """The payload length in the header at `at`, or None if no intact header is there."""
     data = bytes_of(buffer)

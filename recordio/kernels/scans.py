@@ -63,7 +63,7 @@ def count_delimiters(data: Bytes, start: int, end: int, separator: int) -> int:
 
 
 def find_delimiters(data: Bytes, size: int, scratch: Buffer, found: Buffer) -> int:
-    """Fill `found` with int32s: a spare one, the places of the tabs and line feeds, and `size`, at the index returned."""
+    """Fill `found` with int32s: a spare, the places of tabs and line feeds, and `size`, whose index it returns."""
     scratch.reserve(size + 64)
     found.reserve(4 * (size + 2))
     flags = scratch.data

@@ -4,11 +4,13 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from ..errors import RecordioError, UsageError, warn
 from ..kernels.framing import HEADER_SIZE, boundary_after
 from ..streams import Output, Place, name_of, open_input
 from ..streams.compression import choose_codec
+from ..streams.sharded_output import ShardedOutput, shards_to_write
 from ..streams.sources import INDEX_SUFFIX, is_path
 from .block import RecordBlock
 from .scanner import MAX_RECORD_SIZE, RecordScanner
@@ -58,14 +60,23 @@ def open_record_output(
     compression: str | None = None,
     *,
     append: bool = False,
+    shard_size: int | None = None,
+    overwrite: bool = False,
     max_record_size: int = MAX_RECORD_SIZE,
     jobs: int | None = 1,
-) -> Output:
+) -> Output | ShardedOutput:
+    open_file = partial(
+        RecordOutput, append=append, boundary=boundary_after, failure_mark=FAILURE_MARK, jobs=jobs
+    )
+    if shards := shards_to_write(place, shard_size):
+        if append:
+            raise UsageError("a shard set cannot be appended to; write another", name_of(place))
+        choose_codec(compression, "")  # a wrong name raises now, not after all has been written
+        open_shard = partial(open_file, compression=compression)
+        return ShardedOutput(shards, open_shard, boundary_after, shard_size=shard_size, overwrite=overwrite)
     if append and is_path(place) and os.path.isfile(name_of(place)) and os.path.getsize(name_of(place)):
         compression = _check_before_appending(place, compression, max_record_size)
-    return RecordOutput(
-        place, compression, append=append, boundary=boundary_after, failure_mark=FAILURE_MARK, jobs=jobs
-    )
+    return open_file(place, compression)
 
 
 def _check_before_appending(place: Place, compression: str | None, max_record_size: int) -> str:

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import zlib
+from array import array
 
 import pytest
 from backports import zstd
@@ -141,3 +142,37 @@ def test_a_writer_that_is_never_closed_says_so_and_leaves_nothing(tmp_path, capl
     recordio.RecordWriter(tmp_path / "a").write(b"one")
     assert "never closed" in caplog.text
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("compression", ["none", "gzip"])
+@pytest.mark.parametrize("repeats", [1, 40_000])
+def test_any_buffer_is_written_as_its_bytes(compression, repeats):
+    numbers = array("i", [1, 2, 3, 4]) * repeats
+    payloads = [b"first", numbers.tobytes(), bytearray(numbers), numbers, memoryview(numbers)[::2], b"last"]
+    out = io.BytesIO()
+    with recordio.RecordWriter(out, compression=compression) as writer:
+        for payload in payloads:
+            writer.write(payload)
+    written = out.getvalue() if compression == "none" else gzip.decompress(out.getvalue())
+    assert written == frame(*map(bytes, payloads))
+
+
+@pytest.mark.parametrize("payload", [5, None, "text"])
+def test_what_is_no_buffer_is_refused(payload):
+    with recordio.RecordWriter(io.BytesIO()) as writer, pytest.raises(recordio.UsageError, match="is bytes"):
+        writer.write(payload)
+
+
+def test_a_writer_makes_shard_sets(tmp_path):
+    with recordio.RecordWriter(tmp_path / "a@3.gz") as writer:
+        for number in range(9):
+            writer.write(b"%d" % number)
+    assert [list(recordio.RecordReader(path)) for path in sorted(tmp_path.iterdir())] == [
+        [b"0", b"1", b"2"],
+        [b"3", b"4", b"5"],
+        [b"6", b"7", b"8"],
+    ]
+    with pytest.raises(recordio.UsageError, match="cannot be appended"):
+        recordio.RecordWriter(tmp_path / "a@3.gz", append=True)
+    with pytest.raises(recordio.UsageError, match="holds records"):
+        recordio.TextWriter(tmp_path / "b@3.conllu")
