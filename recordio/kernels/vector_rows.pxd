@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from .memory cimport fail, floats_of, int64s_of
 from .terms cimport packed_count, packed_size, prefetch
 
-cdef Py_ssize_t FLOAT_SIZE, FLOATS_PER_CACHE_LINE, ROWS_AHEAD
+cdef Py_ssize_t FLOAT_SIZE, FLOATS_PER_CACHE_LINE, ROWS_AHEAD, GROUP
 
 cdef Py_ssize_t row_count(object matrix, Py_ssize_t dims) except -1
 @cython.locals(first=double, second=double, third=double, fourth=double, at=Py_ssize_t)
@@ -19,5 +19,5 @@ cdef void _ask_for(const float* row, Py_ssize_t dims) noexcept nogil
 @cython.locals(at=Py_ssize_t)
 cdef void _add(float* total, const float* row, Py_ssize_t dims) noexcept nogil
 @cython.locals(values='float*', height=Py_ssize_t, numbers='int64_t*', number_count=Py_ssize_t,
-               starts='int64_t*', total='float*', count=Py_ssize_t, entry=Py_ssize_t, index=Py_ssize_t)
+               starts='int64_t*', total='float*', count=Py_ssize_t, entry=Py_ssize_t, later=Py_ssize_t, index=Py_ssize_t)
 cpdef sum_rows(object matrix, Py_ssize_t dims, object rows, object offsets, object sums)

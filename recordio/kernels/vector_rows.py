@@ -19,6 +19,7 @@ if not cython.compiled:
 FLOAT_SIZE = 4
 FLOATS_PER_CACHE_LINE = 16
 ROWS_AHEAD = 8  # rows lie all over memory, so each is asked for well before it is needed
+GROUP = 32  # a power of two. So many rows' first floats are asked for together, and their page walks overlap
 
 
 def row_count(matrix: Any, dims: int) -> int:
@@ -82,6 +83,9 @@ def sum_rows(matrix: Any, dims: int, rows: Any, offsets: Any, sums: Any) -> None
             if not packed_size(starts, index, number_count):
                 memset(total, 0, dims * FLOAT_SIZE)
             for entry in range(starts[index], starts[index + 1]):
+                if entry & (GROUP - 1) == 0:
+                    for later in range(entry + GROUP, min(entry + 2 * GROUP, number_count)):
+                        _ask_for(values + numbers[later] * dims, 1)
                 if entry + ROWS_AHEAD < number_count:
                     _ask_for(values + numbers[entry + ROWS_AHEAD] * dims, dims)
                 if entry == starts[index]:
