@@ -1,5 +1,5 @@
 """Each format holds the words of a real corpus, repeated to size. Commands are timed as whole processes on
-2.5 million words, start-up and checksums included, and write their output; the library is timed on a tenth of that.
+2 million words, start-up and checksums included, and write their output; the library is timed on a tenth of that.
 The Python peers only parse or only format, and are timed on the tenth: their time is scaled up for the commands.
 The split loop puts the same cells into each Sentence's tokens, and checks nothing. For columns it makes no text or
 offsets, and for lines it counts offsets in characters. NLTK's reader builds tuples. The join loop starts from payloads
@@ -25,7 +25,7 @@ from .harness import RECORDIO, REFERENCE, Row, best, peak_mb, shell
 
 TITLE = "Other formats"
 
-WORDS = 250_000
+WORDS = 200_000
 SCALE = 10
 PLUG_IN = Path(__file__).parents[1] / "examples" / "recordio-slash" / "recordio_slash.py"
 TEN_COLUMNS = (None, "word", "lemma", "category", "tag", "feats", "head", "label")
@@ -45,8 +45,8 @@ class Corpus:
 
     def __init__(self, folder, format, source):
         self.format, self.out = format, folder / "out"
-        self.text, self.large_text = folder / "small.corpus", folder / "large.corpus"
-        self.records, self.large_records = folder / "small.tfrecord", folder / "large.tfrecord"
+        self.text, self.large_text = folder / f"small.{format}", folder / "large.corpus"
+        self.records, self.large_records = folder / f"{format}.tfrecord", folder / "large.tfrecord"
         once = io.BytesIO()
         recordio.convert(source, once, to_format=format)
         words = sum(
@@ -61,14 +61,19 @@ class Corpus:
         self.read_command = f"{RECORDIO} convert {self.large_text} --from {format} -o {self.out}"
         self.write_command = f"{RECORDIO} convert {self.large_records} --to {format} -o {self.out}"
 
+    def read(self):
+        recordio.convert(self.text, self.out, from_format=self.format)
+
+    def write(self):
+        recordio.convert(self.records, self.out, to_format=self.format)
+
     def time(self, *contenders):
         return best(*contenders, before=lambda: self.out.unlink(missing_ok=True))
 
     def reading(self, peers, floor):
-        """Returns the command's seconds for a word."""
         command, library, messages, *theirs = self.time(
             shell(self.read_command),
-            lambda: recordio.convert(self.text, self.out, from_format=self.format),
+            self.read,
             lambda: deque(recordio.TextReader(self.text, self.format), 0),
             *peers.values(),
         )
@@ -77,22 +82,20 @@ class Corpus:
         yield Row(f"{self.format} to records, command", peer, command, SCALE * theirs, floor, peak_mb=peak)
         yield Row(f"{self.format} to records, `convert`", peer, library, theirs, floor)
         yield Row(f"{self.format}, `TextReader`", peer, messages, theirs, floor)
-        return command / self.words
 
     def writing(self, peer, to_string, floor):
-        """Returns the command's seconds for a word."""
         payloads = list(recordio.RecordReader(self.records))
         sentences = list(map(recordio.Sentence.FromString, payloads))
 
-        def write():
+        def write_messages():
             with recordio.TextWriter(self.out, self.format) as writer:
                 for sentence in sentences:
                     writer.write(sentence)
 
         command, library, messages, theirs, from_messages = self.time(
             shell(self.write_command),
-            lambda: recordio.convert(self.records, self.out, to_format=self.format),
-            write,
+            self.write,
+            write_messages,
             lambda: deque(map(to_string, map(recordio.Sentence.FromString, payloads)), 0),
             lambda: deque(map(to_string, sentences), 0),
         )
@@ -100,32 +103,33 @@ class Corpus:
         yield Row(f"records to {self.format}, command", peer, command, SCALE * theirs, floor, peak_mb=peak)
         yield Row(f"records to {self.format}, `convert`", peer, library, theirs, floor)
         yield Row(f"{self.format}, `TextWriter`", peer, messages, from_messages)
-        return command / self.words
 
 
 def run(scratch):
     logging.getLogger("recordio").setLevel(logging.ERROR)  # most formats have no place for some fields
     nltk_data.path.append(str(scratch))  # NLTK reads corpora only from folders that it knows
     conllu = Corpus(scratch, "conllu", treebank("English"))
-    paces = [
-        time / conllu.words for time in conllu.time(shell(conllu.read_command), shell(conllu.write_command))
-    ]
     plain = scratch / "plain.txt"
     recordio.convert(treebank("English"), plain)
     for format, (source, fields) in COLUMN_FORMATS.items():
-        yield from beside_conllu(format, paces, columns(Corpus(scratch, format, source), fields))
+        corpus = Corpus(scratch, format, source)
+        yield from columns(corpus, fields)
+        yield from beside_conllu(corpus, conllu)
     for format in ("text", "tokenized-text"):
-        yield from beside_conllu(format, paces, lines(Corpus(scratch, format, plain)))
+        corpus = Corpus(scratch, format, plain)
+        yield from lines(corpus)
+        yield from beside_conllu(corpus, conllu)
     yield from json_lines(scratch)
     yield from english(scratch, plain)
     yield from plug_in(scratch)
 
 
-def beside_conllu(format, conllu_paces, rows):
-    paces = yield from rows
-    works = f"{format} to records", f"records to {format}"
-    for work, ours, theirs in zip(works, paces, conllu_paces, strict=True):
-        yield Row(f"{work}, a million words", "conllu", 1e6 / SCALE * ours, 1e6 / SCALE * theirs, 0.5)
+def beside_conllu(corpus, conllu):
+    times = corpus.time(corpus.read, conllu.read, corpus.write, conllu.write)
+    works = f"{corpus.format} to records", f"records to {corpus.format}"
+    for work, ours, theirs in zip(works, times[::2], times[1::2], strict=True):
+        paces = 1e6 * ours / corpus.words, 1e6 * theirs / conllu.words
+        yield Row(f"{work}, `convert`, a million words", "conllu", *paces, 0.5)
 
 
 def columns(corpus, fields):
@@ -156,7 +160,8 @@ def columns(corpus, fields):
         deque(ConllCorpusReader(str(corpus.text.parent), [corpus.text.name], kinds).iob_sents(), 0)
 
     peers = {"a split loop": split_loop} | ({"NLTK": nltk} if corpus.format == "conll2003" else {})
-    return (yield from corpus.reading(peers, 3)), (yield from corpus.writing("a join loop", to_string, 3))
+    yield from corpus.reading(peers, 3)
+    yield from corpus.writing("a join loop", to_string, 3)
 
 
 def lines(corpus):
@@ -172,13 +177,13 @@ def lines(corpus):
     def to_string(sentence):
         return " ".join([token.word for token in sentence.token])
 
-    reading = yield from corpus.reading({"a split loop": split_loop}, 3)
-    return reading, (yield from corpus.writing("a join loop", to_string, 3))
+    yield from corpus.reading({"a split loop": split_loop}, 3)
+    yield from corpus.writing("a join loop", to_string, 3)
 
 
 def json_lines(scratch):
     corpus = Corpus(scratch, "jsonl", treebank("English"))
-    # json_format takes many seconds, so it runs once on a tenth.
+    # json_format takes many seconds, so it runs on a tenth.
     tenth = corpus.text.read_text().split("\n")[:-1:10]
     sentences = list(recordio.ProtoRecordReader(corpus.records))[::10]
     yield from json_rows("Sentences", corpus.large_text, corpus.large_records, 10 * SCALE, tenth, sentences)
