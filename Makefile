@@ -6,7 +6,7 @@ OLDEST := .venv-oldest
 PROTOC := .venv-protoc
 KERNELS := $(wildcard recordio/kernels/*.py recordio/kernels/*.pxd)
 
-.PHONY: demo test test-uncompiled test-oldest test-interop lint bench protos check-protos check-install clean
+.PHONY: demo test test-uncompiled test-oldest test-interop lint bench report protos check-protos check-install clean
 
 demo: build/kernels
 	cat testdata/sample.conllu | $(VENV)/bin/recordio convert - > build/sample.tfrecord
@@ -33,6 +33,9 @@ lint: build/kernels
 
 bench: build/kernels $(PEERS)/ready
 	$(PEERS)/bin/python -m benchmarks $(SUITES)
+
+report: $(PEERS)/ready
+	$(PEERS)/bin/python -m benchmarks.report
 
 protos: $(PROTOC)/ready
 	$(PROTOC)/bin/python protos/generate.py .

@@ -4,16 +4,21 @@ A suite is a module `bench_<name>.py` with a `TITLE`, a docstring that states it
 `run(scratch)`, which yields Rows. It runs in a process of its own, on one core unless it asks for more.
 """
 
+import compileall
 import dataclasses
 import json
 import os
+import platform
+import re
 import subprocess
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from .harness import cores
+import recordio.formats
+
+from .harness import ALL_CORES, cores
 
 HERE = Path(__file__).parent
 RESULTS = HERE.parent / "build" / "benchmarks"
@@ -21,8 +26,15 @@ SUITES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.
 TMPFS = "/dev/shm"
 
 
+def machine() -> str:
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
+    return f"{len(ALL_CORES)} cores of {processor[0]}, Python {platform.python_version()}"
+
+
 def run_suite(name: str) -> None:
     rows = []
+    for package in (recordio, recordio.formats):  # as an installed package has, and the peers have
+        compileall.compile_dir(package.__path__[0], quiet=1)
     with cores(1), tempfile.TemporaryDirectory(dir=TMPFS) as scratch:
         os.environ.update(XDG_CACHE_HOME=f"{scratch}/cache", TF_CPP_MIN_LOG_LEVEL="3")
         suite = import_module(f".bench_{name}", __package__)
@@ -35,7 +47,7 @@ def run_suite(name: str) -> None:
             print(f"{row.ratio:8.2f}x  {row.work}: {figures}{short}", flush=True)
     RESULTS.mkdir(parents=True, exist_ok=True)
     (RESULTS / f"{name}.json").write_text(
-        json.dumps({"title": suite.TITLE, "method": suite.__doc__, "rows": rows})
+        json.dumps({"title": suite.TITLE, "method": suite.__doc__, "machine": machine(), "rows": rows})
     )
 
 
