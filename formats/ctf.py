@@ -89,6 +89,7 @@ class Ctf(DocumentFormat):
             raise UsageError("with skip_ids the keys are line numbers, and cannot be symbolic")
         self._declared = _parse_streams(self.streams)
         self._by_line = self.skip_ids
+        self._path: str | None = None
         self._partners: Dataset | None = None
         self._edges: dict[Any, list[str]] = {}
 
@@ -111,6 +112,7 @@ class Ctf(DocumentFormat):
 
     def for_input(self, source: Any) -> Ctf:
         reading = copy.copy(self)
+        reading._path = source.name
         size = 1
         while (by_line := self._has_no_ids(head := source.input.peek(size))) is None and len(head) == size:
             if size > source.settings.max_sentence_size:
@@ -133,6 +135,13 @@ class Ctf(DocumentFormat):
         return writing, b""
 
     def cutter(self) -> Any:
+        return (
+            _MainStreamCutter(self._syntax(), self.main_stream, self._path)
+            if self.main_stream
+            else self._syntax()
+        )
+
+    def _syntax(self) -> SequenceCutter:
         return SequenceCutter(
             ord(self.prefix), self.main_stream.encode(), self._by_line, self.keys == "symbolic"
         )
@@ -140,7 +149,7 @@ class Ctf(DocumentFormat):
     def from_string(self, key: str, text: str) -> Iterator[SequenceExample]:
         reading, data = copy.copy(self), text.encode()
         reading._by_line = self.skip_ids or bool(self._has_no_ids(data))
-        block = TextBlock(data, reading.cutter().cut(data, 0, len(data), True), "", 0, 1, 0)
+        block = TextBlock(data, reading._syntax().cut(data, 0, len(data), True), "", 0, 1, 0)
         for records in reading.parse_block(block):
             if isinstance(records, RecordioError):
                 raise records
@@ -152,7 +161,7 @@ class Ctf(DocumentFormat):
     def describe_block(self, block: TextBlock) -> tuple[array[int], array[int]]:
         starts, ends = span_sides(block.spans, 0, 0), span_sides(block.spans, 1, 0)
         try:
-            described: tuple[array[int], array[int]] = self.cutter().describe(
+            described: tuple[array[int], array[int]] = self._syntax().describe(
                 block.data, starts, ends, block.line - 1
             )
         except Fault as fault:
@@ -164,7 +173,7 @@ class Ctf(DocumentFormat):
         from recordio.kernels.ctf_parser import SequenceParser  # recognising other formats does not need it
 
         needs_all = self._partners is None and not isinstance(self, _Secondary)
-        parser = SequenceParser(self.cutter(), self._declared, needs_all, keys)
+        parser = SequenceParser(self._syntax(), self._declared, needs_all, keys)
         while parser.index < block.size:
             start, error = parser.index, None
             try:
@@ -245,6 +254,23 @@ class Ctf(DocumentFormat):
             )
         sequence.feature_lists.MergeFrom(partner.feature_lists)
         return sequence.SerializeToString(deterministic=True)
+
+
+class _MainStreamCutter:
+    """Sequences without the main stream are left out, so a misspelt name would silently give none."""
+
+    def __init__(self, cutter: SequenceCutter, name: str, path: str | None) -> None:
+        self._cutter = cutter
+        self._error = FormatError(f"no sequence has the main stream {name!r}", path)
+        self._has_found = False
+
+    def cut(self, buffer: Any, start: int, end: int, final: bool) -> bytes:
+        spans = self._cutter.cut(buffer, start, end, final)
+        self.stop, self.line_count = self._cutter.stop, self._cutter.line_count
+        self._has_found |= bool(spans)
+        if final and self._cutter.has_begun and not self._has_found:
+            raise self._error
+        return spans
 
 
 class _Secondary(Ctf):

@@ -43,7 +43,7 @@ class CorpusPart(Part):
 
     def payload(self, number: int) -> bytes:
         try:
-            text = self.content.read(self.index.starts[number], self.index.ends[number])
+            text = self.content.read(*self._span(number))
         except RecordioError as error:
             raise self.blame(number, error) from None
         if checksums_of(text, _ZERO, array("q", [len(text)]))[0] != self.index.columns["checksums"][number]:
@@ -66,7 +66,7 @@ class CorpusPart(Part):
         text = self._read_ranges(numbers)
         sizes = self._ends[numbers] - self._starts[numbers]
         ends = np.cumsum(sizes)
-        if len(text) != ends[-1] or sizes.min() < 0:
+        if len(text) != ends[-1]:
             raise self._misfit()
         return text, ends - sizes, ends
 
@@ -96,7 +96,7 @@ class CorpusPart(Part):
 
     def _line_of(self, number: int) -> int:
         """Only errors need lines, so they are counted then."""
-        end = self.index.starts[number]
+        end = min(self._span(number)[0], self.index.ends[-1])
         steps = range(0, end, BLOCK_SIZE)
         return 1 + sum(self.content.read(start, min(start + BLOCK_SIZE, end)).count(b"\n") for start in steps)
 

@@ -1,5 +1,6 @@
 """One record file of a dataset, with its index."""
 
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from ..documents import DocumentFormat, ReadSettings
 from ..errors import CorruptRecordError, FormatError, RecordioError
 from ..index import Index
 from ..kernels.framing import FRAMING_SIZE, claimed_length, take_intact
+from ..kernels.memory import Fault
 from ..records import RecordBlock
 from ..streams.encoding import check_encoding
 from ..streams.input import BLOCK_SIZE
@@ -19,6 +21,8 @@ from .content import CompressedContent, Content, PagedContent, RecodedContent
 from .corpus_builder import KeyedFormat
 
 Numbers = NDArray[np.int64]
+
+MAX_EXPANSION = 1 << 26  # bzip2 reaches 45 million to one
 
 
 class Part:
@@ -34,6 +38,8 @@ class Part:
 
     @cached_property
     def content(self) -> Content:
+        if not _has_plausible_members(self.index):
+            raise self._misfit()
         if self.format is not None and (encoding := check_encoding(self.settings.encoding)):
             return RecodedContent(self.file, self.index, encoding)
         return CompressedContent(self.file, self.index) if self.index.facts.compression else self.file
@@ -59,7 +65,7 @@ class Part:
         return data
 
     def payload(self, number: int) -> bytes:
-        start, end = self.index.starts[number], self.index.ends[number]
+        start, end = self._span(number)
         payloads: list[bytes] = []
         if end - start - FRAMING_SIZE > self.settings.max_record_size:
             cause = f"the record has {end - start - FRAMING_SIZE} bytes"
@@ -82,7 +88,7 @@ class Part:
     def blocks(self, start: int, stop: int) -> Iterator[RecordBlock]:
         """The records before a bad one are yielded before it raises."""
         while start < stop:
-            end = int(np.searchsorted(self._ends, self._starts[start] + BLOCK_SIZE))
+            end = int(np.searchsorted(self._ends, min(self._span(start)[0] + BLOCK_SIZE, sys.maxsize)))
             end = min(max(end, start + 1), stop)
             try:
                 blocks: Any = [self._block(start, end)]
@@ -98,9 +104,21 @@ class Part:
         offset = self.index.starts[start] if self.format is None else None
         return RecordBlock(self.read(np.arange(start, stop)), stop - start, self.file.name, start, offset)
 
+    def _span(self, number: int) -> tuple[int, int]:
+        """An index's checksum shows that it is undamaged, not that recordio wrote it."""
+        start, end = self.index.starts[number], self.index.ends[number]
+        if not 0 <= start <= end:
+            raise self._misfit()
+        return start, end
+
     def _read_ranges(self, numbers: Numbers) -> bytes:
+        starts, ends = self._starts[numbers], self._ends[numbers]
+        if ((starts < 0) | (ends < starts)).any():
+            raise self._misfit()
         try:
-            return self.content.read_ranges(self._starts[numbers], self._ends[numbers])
+            return self.content.read_ranges(starts, ends)
+        except Fault:
+            raise self._misfit() from None
         except CorruptRecordError:
             for number in numbers.tolist():  # find the first record that the damage costs
                 try:
@@ -112,3 +130,14 @@ class Part:
     def _misfit(self) -> RecordioError:
         cause = "the file differs from the one that was indexed; run `recordio index` on it"
         return CorruptRecordError(cause, self.file.name)
+
+
+def _has_plausible_members(index: Index) -> bool:
+    if len(index) and not 0 <= index.ends[-1] <= index.facts.size * MAX_EXPANSION:
+        return False
+    for name, factor in (("member_offsets", 1), ("member_starts", MAX_EXPANSION)):
+        if name in index.columns:
+            places = np.asarray(index.columns[name])
+            if places[0] or int(places[-1]) > index.facts.size * factor or (places[1:] < places[:-1]).any():
+                return False
+    return True

@@ -7,7 +7,8 @@ from itertools import chain
 
 from ..errors import ErrorHandler, FormatError, RecordioError, printable, warn
 from ..records import RecordBlock
-from ..streams import Output, Place
+from ..records.output import IndexedOutput
+from ..streams import Place
 from ..streams.encoding import check_encoding
 from ..streams.sinks import is_terminal
 from .format import DocumentFormat, Rendered
@@ -48,7 +49,7 @@ class TextTarget:
         check_encoding(encoding)
         self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
         self._begun = False
-        self.output = Output(place, compression, jobs=jobs)
+        self.output = IndexedOutput(place, compression, jobs=jobs)
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:

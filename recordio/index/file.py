@@ -1,4 +1,4 @@
-"""The index file, whose layout docs/dataset.md gives."""
+"""The index file, whose layout docs/datasets.md gives."""
 
 import json
 import struct

@@ -16,7 +16,8 @@ cdef bint is_digit(uint8_t byte) noexcept nogil
 cdef class SequenceCutter:
     cdef public Py_ssize_t stop, line_count
     cdef uint8_t prefix
-    cdef bint by_line, symbolic, has_begun
+    cdef readonly bint has_begun
+    cdef bint by_line, symbolic
     cdef bytes _main_name
     cdef const uint8_t* main
     cdef Py_ssize_t main_size

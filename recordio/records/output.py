@@ -3,56 +3,61 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any
 
 from ..errors import RecordioError, UsageError, warn
 from ..kernels.framing import HEADER_SIZE, boundary_after
 from ..streams import Output, Place, name_of, open_input
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import ShardedOutput, shards_to_write
-from ..streams.sources import INDEX_SUFFIX, is_path
+from ..streams.sources import INDEX_SUFFIX, is_path, path_of
+from ..streams.storage import storage_of
+from ..streams.urls import add_suffix
 from .block import RecordBlock
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 FAILURE_MARK = RecordBlock.of([b"?"]).data[:HEADER_SIZE]  # a header with no payload
 
 
-class RecordOutput(Output):
-    """Brings a `.rioidx` beside the file up to date."""
+class IndexedOutput(Output):
+    """Removes a `.rioidx` beside the file before the file is replaced, so that there is never a stale one."""
+
+    def __init__(self, place: Place, compression: str | None = None, **options: Any) -> None:
+        super().__init__(place, compression, **options)
+        self._path = path_of(place)
 
     def close(self) -> None:
         if self.closed or not self.can_undo:
             return super().close()
         self.finish()
-        with renewing_sidecars([self.name]):
+        storage, indexed = storage_of(self._path), []
+        for path in sorted({self._path, storage.resolve(self._path)}):  # a link may have its own
+            with contextlib.suppress(OSError):  # a bucket may allow writing alone
+                if storage.is_file(add_suffix(path, INDEX_SUFFIX)):
+                    indexed.append(path)
+                    storage.remove([add_suffix(path, INDEX_SUFFIX)])
+        try:
             super().close()
+        finally:
+            for path in indexed:
+                self._renew_sidecar(path)
+
+    def _renew_sidecar(self, path: str) -> None:
+        """Only its reader knows how a corpus is to be read."""
+        warn(f"{name_of(path)}{INDEX_SUFFIX} was for the old file, and is removed; run `recordio index`")
 
 
-@contextlib.contextmanager
-def renewing_sidecars(paths: Iterable[str]) -> Iterator[None]:
-    """Publish record files in this block. Those that had a `.rioidx` get a new one, and never have a stale one."""
-    names = {name for path in paths for name in (os.path.abspath(path), os.path.realpath(path))}
-    indexed = sorted(name for name in names if os.path.isfile(name + INDEX_SUFFIX))
-    for name in indexed:
-        with contextlib.suppress(OSError):  # reported when it cannot be written either
-            os.unlink(name + INDEX_SUFFIX)
-    try:
-        yield
-    finally:
-        for name in indexed:
-            _write_sidecar(name)
+class RecordOutput(IndexedOutput):
+    def _renew_sidecar(self, path: str) -> None:
+        from ..index import write_sidecar  # most outputs have none
+        from ..streams.ranges import RangeFile
+        from .indexing import index_records
 
-
-def _write_sidecar(path: str) -> None:
-    from ..index import write_sidecar  # most outputs have none
-    from ..streams.ranges import RangeFile
-    from .indexing import index_records
-
-    try:
-        write_sidecar(path, index_records(RangeFile(path), sys.maxsize))
-    except (OSError, RecordioError) as error:  # the records themselves are safe
-        warn(f"{path}{INDEX_SUFFIX} could not be renewed ({error}); run `recordio index`")
+        try:
+            write_sidecar(path, index_records(RangeFile(path), sys.maxsize))
+        except (OSError, RecordioError) as error:  # the records themselves are safe
+            warn(f"{name_of(path)}{INDEX_SUFFIX} could not be renewed ({error}); run `recordio index`")
 
 
 def open_record_output(
