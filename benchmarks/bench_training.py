@@ -192,7 +192,7 @@ def at_scale(scratch):
     with recordio.ProtoRecordWriter(path) as out:
         out.write(recordio.Sentence(token=[{"word": "a"}]))
     path.write_bytes(path.read_bytes() * 10_000_000)
-    recordio.Dataset(path)
+    shell(f"{RECORDIO} index {path}")()
     for work, options in {
         "`batch_size`": {"batch_size": 256},
         "`max_tokens`, 8 ranks": {"max_tokens": 256, "world_size": 8},

@@ -65,7 +65,8 @@ class Collator:
 
         @cache  # the fields of a sentence share their splits
         def measure(splits: bytes, size: int) -> Measures:
-            lengths = _at_most(np.diff(np.frombuffer(splits, np.int64)) // size, self.max_length)
+            bounds: Numbers = np.frombuffer(splits, np.int64)
+            lengths = _at_most((bounds[1:] - bounds[:-1]) // size, self.max_length)
             widths = round_up(np.maximum.reduceat(lengths[rows], cuts[:-1]), self.pad_multiple)
             return lengths, list(zip(batches, widths.tolist(), strict=True))
 

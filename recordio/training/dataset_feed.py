@@ -13,10 +13,9 @@ from ..dataset import Dataset
 from ..errors import RecordioError
 from ..records import RecordBlock
 from .collation import Collator
-from .columns import BadRow
-from .datasets import mean_record_size
+from .datasets import mean_record_size, read_all
 from .order import Numbers, Order, Runs
-from .plan import Batching, Plan, Pool
+from .plan import NOTHING, Batching, Plan, Pool
 from .prefetch import prefetch
 from .progress import Progress
 from .tasks import Task, Tasks, divide, tasks_from
@@ -95,12 +94,6 @@ class DatasetFeed:
 
     def _measure(self) -> NDArray[Any]:
         """The index knows a sentence's length. An Example's depends on the features, and takes a pass."""
-        lengths = np.empty(len(self.data), np.int32)
-        first = 0
-        for block in self.data.blocks():
-            try:
-                lengths[first : first + block.count] = self._collator.lengths(block)
-            except BadRow as bad:
-                raise self.data.blame(first + bad.row, bad.error) from None
-            first += block.count
-        return lengths
+        parts = [NOTHING]
+        read_all(self.data, self._collator.lengths, parts.append, jobs=1)
+        return np.concatenate(parts)

@@ -1,9 +1,17 @@
 """What training needs to know about a Dataset."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 from ..dataset import Dataset
 from ..errors import UsageError
+from ..records import RecordBlock
 from ..records.messages import kind_of_class
-from .columns import message_kind
+from ..streams.workers import Workers
+from .columns import BadRow, message_kind
+
+Result = TypeVar("Result")
 
 
 def message_of(data: Dataset) -> str:
@@ -21,3 +29,24 @@ def mean_record_size(data: Dataset) -> int:
     indexes = [index for index in data.indexes if len(index)]
     total = sum(int(index.ends[-1]) for index in indexes)
     return max(total // max(sum(map(len, indexes)), 1), 1)
+
+
+def read_all(
+    data: Dataset,
+    work: Callable[[RecordBlock], Result],
+    consume: Callable[[Result], object],
+    jobs: int | None,
+) -> None:
+    """`work` on each block on any of `jobs` cores, and `consume` the results in order. A BadRow gets its place."""
+
+    def task(block: RecordBlock, first: int) -> Result:
+        try:
+            return work(block)
+        except BadRow as bad:
+            raise data.blame(first + bad.row, bad.error) from None
+
+    first = 0
+    with Workers(jobs) as workers:
+        for block in data.blocks():
+            workers.submit(partial(task, block, first), consume)
+            first += block.count

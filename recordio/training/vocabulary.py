@@ -6,7 +6,7 @@ import json
 import os
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, Self
@@ -22,9 +22,8 @@ from ..kernels.sentence_cells import MISSING_INTEGER
 from ..kernels.strings import Strings, Tally
 from ..kernels.terms import Terms
 from ..streams import Output, Place, Sources, name_of, open_input
-from .columns import BadRow
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
-from .datasets import message_of
+from .datasets import message_of, read_all
 from .term_maps import parse_term_map
 
 IGNORED = MISSING_INTEGER  # PyTorch's losses pass over this target
@@ -79,10 +78,12 @@ class Vocabulary:
         lowercase: Lowercase = False,
         fold_digits: bool = False,
         default: str | bytes | None = None,
+        jobs: int | None = None,
     ) -> Self:
         """The values of a Sentence field or a bytes feature, by falling count and then in byte order.
 
         `max_size` does not count the reserved ids. `default` is counted for each token that has no value.
+        `jobs` threads decode, by default one for each core; the result does not depend on it.
         """
         check_limits(min_count, max_size)
         folding = make_folding(lowercase, fold_digits)
@@ -92,9 +93,10 @@ class Vocabulary:
             tally.add(columns[0] if default is None else Strings(*columns[0].packed(as_bytes(default))))
 
         if isinstance(data, Dataset):
-            _scan_dataset(data, field, count)
+            message = message_of(data)
+            read_all(data, lambda block: strings_of(block, message, [field]), count, jobs)
         else:
-            scan(Inputs(data, ReadSettings()), [field], count, jobs=1)
+            scan(Inputs(data, ReadSettings()), [field], count, jobs)
         if not len(tally):
             raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
         ranking = most_frequent(rank(tally, folding), min_count, max_size)
@@ -255,17 +257,6 @@ def _pack(terms: Iterable[str | bytes]) -> Strings:
         raise UsageError(f"expected a list of terms, not the one string {excerpt(terms)}")
     encoded = [term if type(term) is bytes else as_bytes(term) for term in terms]
     return Strings(b"".join(encoded), array("q", accumulate(map(len, encoded), initial=0)).tobytes())
-
-
-def _scan_dataset(data: Dataset, field: str, consume: Callable[[list[Strings]], None]) -> None:
-    message = message_of(data)
-    first = 0
-    for block in data.blocks():
-        try:
-            consume(strings_of(block, message, [field]))
-        except BadRow as bad:
-            raise data.blame(first + bad.row, bad.error) from None
-        first += block.count
 
 
 def _read_text(source: Place) -> str:

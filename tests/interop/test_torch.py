@@ -115,6 +115,14 @@ def test_a_bare_loader_in_workers_names_the_right_class(data):
             list(DataLoader(dataset, batch_size=None, num_workers=1, multiprocessing_context="fork"))
 
 
+@pytest.mark.parametrize(("workers", "context"), [(0, None), (3, "fork"), (1, "spawn")])
+def test_a_dataset_is_a_map_style_dataset(data, workers, context):
+    loader = DataLoader(
+        data, 8, shuffle=True, collate_fn=list, num_workers=workers, multiprocessing_context=context
+    )
+    assert sorted(sentence.token[0].start for sentence in flat(loader)) == list(range(101))
+
+
 def test_a_launched_job_must_have_joined_its_group(data, monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
     with pytest.raises(UsageError, match="init_process_group"):

@@ -1,5 +1,6 @@
-"""The Loader's values against TensorFlow's parsers, and its batches in JAX and Keras."""
+"""The Loader's values against TensorFlow's parsers, and its batches in JAX and Keras; a Dataset in Grain."""
 
+import grain
 import jax
 import jax.numpy as jnp
 import keras
@@ -82,6 +83,12 @@ def test_sequence_examples_equal_parse_sequence_example(reference, name):
         for name, values in parsed_lists.items():
             np.testing.assert_array_equal(batch[name], values.to_tensor().numpy(), strict=True)
             np.testing.assert_array_equal(batch[f"{name}_length"], values.row_lengths())
+
+
+def test_a_dataset_is_a_grain_source():
+    data = Dataset(TESTDATA / "sample.conllu")
+    docids = grain.MapDataset.source(data).shuffle(seed=0).map(lambda sentence: sentence.docid)
+    assert sorted(docids.to_iter_dataset()) == [f"harbour-{number}" for number in (1, 2, 3, 4)]
 
 
 @pytest.fixture

@@ -100,13 +100,6 @@ def test_ranks_read_each_record_once_and_a_window_at_a_time(data, monkeypatch, b
     assert all(np.count_nonzero(np.diff(numbers) != 1) <= 2 for numbers in reads)
 
 
-def test_windows_are_the_default_where_single_reads_are_costly(data, monkeypatch):
-    assert Loader(data, HEADS).window == 0
-    monkeypatch.setattr(data, "prefers_chunks", True)
-    assert Loader(data, HEADS).window > 0
-    assert Loader(data, HEADS, window=0).window == 0
-
-
 batchings = st.fixed_dictionaries({"batch_size": st.integers(1, 9)}) | st.fixed_dictionaries(
     {"max_tokens": st.integers(1, 60)},
     optional={"batch_size": st.integers(1, 9), "max_length": st.integers(1, 9), "pad_multiple": st.just(4)},

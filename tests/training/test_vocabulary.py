@@ -74,6 +74,23 @@ def test_fields_characters_views_and_examples(tmp_path):
         Vocabulary.build(Dataset(path, None), "n")
 
 
+@pytest.mark.compiled_only
+def test_any_number_of_jobs_gives_the_same_ids_and_errors(tmp_path):
+    examples = [example(s=[b"%d" % (n * n % 1009)], filler=[bytes(4000)]) for n in range(4000)]
+    data = Dataset(write(tmp_path / "examples", [*examples, example(s=[1])]), None)
+    one, three = (Vocabulary.build(data[:-1], "s", jobs=jobs) for jobs in (1, 3))
+    assert (one, one.counts, sum(one.counts)) == (three, three.counts, 4000)
+    with pytest.raises(FormatError, match="record 4000"):
+        Vocabulary.build(data, "s", jobs=3)
+
+
+@given(st.lists(st.lists(st.sampled_from([0, 1, 255]), max_size=9).map(bytes), min_size=1, max_size=50))
+def test_short_terms_that_differ_in_zeros_or_length_stay_apart(terms):
+    known = [term for term in dict.fromkeys(terms) if term][::2]
+    expected = [known.index(term) + 2 if term in known else 1 for term in terms]
+    assert Vocabulary(known).encode(terms * 2).tolist() == expected * 2
+
+
 def test_mistakes_are_named():
     with pytest.raises(FormatError, match="no record has a value for 'ner'"):
         Vocabulary.build(SAMPLE, "ner")
