@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -72,3 +73,20 @@ def test_headers_come_from_fsspec_settings(web):
     web["a"], web.authorization = SAMPLE.read_bytes(), "Bearer token"
     settings = {"FSSPEC_HTTP": json.dumps({"headers": {"Authorization": web.authorization}})}
     assert run("convert", web / "a", "--to", "conllu", env=os.environ | settings).stdout == web.files["a"]
+
+
+def test_a_dropped_connection_to_s3_is_resumed(s3_server, web):
+    web["bucket/a"], web.authorization, web.cuts = SAMPLE.read_bytes(), mock.ANY, iter([100, 0, 200])
+    result = run(
+        "convert", "s3://bucket/a", "-q", "--to", "conllu", env=os.environ | {"AWS_ENDPOINT_URL": web / ""}
+    )
+    assert (result.stdout, result.message) == (web.files["bucket/a"], "")
+    assert len(web.served) == 5
+
+
+def test_a_reader_that_is_left_open_is_silent_at_exit(web):
+    web["a"] = SAMPLE.read_bytes() * 20_000
+    result = python(
+        "import sys, recordio; reader = recordio.TextReader(sys.argv[1]); next(reader)", web / "a"
+    )
+    assert (result.returncode, result.stderr) == (0, "")

@@ -1,11 +1,12 @@
 """One request for a range of bytes. Its body arrives on fsspec's thread, ahead of the reader."""
 
 import asyncio
+import atexit
+import contextlib
 import os
 import queue
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -26,7 +27,21 @@ class Response(NamedTuple):
     read: Callable[[int], Awaitable[bytes]] | None
 
 
-Request = AbstractAsyncContextManager[Response]
+Request = contextlib.AbstractAsyncContextManager[Response]
+
+# asyncio holds its tasks weakly, and complains of any that is collected before it has ended.
+_receiving: set[asyncio.Task[Any]] = set()
+
+
+@atexit.register
+def _end_downloads() -> None:
+    async def cancel_all() -> None:
+        own = [task for task in _receiving if task.get_loop() is asyncio.get_running_loop() and task.cancel()]
+        await asyncio.gather(*own, return_exceptions=True)
+
+    if _receiving:
+        with contextlib.suppress(TimeoutError, RuntimeError):
+            asyncio.run_coroutine_threadsafe(cancel_all(), get_loop()).result(1)  # type: ignore[no-untyped-call]
 
 
 class Reply:
@@ -63,6 +78,9 @@ class Reply:
             self._task.cancel()
 
     async def _receive(self, request: Request) -> None:
+        if task := asyncio.current_task():
+            _receiving.add(task)
+            task.add_done_callback(_receiving.discard)
         try:
             async with request as response:
                 self._arrived.put(response)
@@ -75,6 +93,8 @@ class Reply:
             self._arrived.put(b"")
         except Exception as error:
             self._arrived.put(error)
+        finally:
+            self._arrived.put(OSError("The download was cancelled"))  # read only if nothing above came
 
     def _inspect(self, response: Response, start: int) -> None:
         headers = {name.lower(): value for name, value in response.headers.items()}

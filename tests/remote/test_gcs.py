@@ -1,0 +1,64 @@
+"""Against an emulator, anonymously. It knows no generations and no 416, so neither is tested here."""
+
+import random
+from unittest import mock
+
+import pytest
+
+import recordio
+from recordio.jobs.index import index_files
+from recordio.streams import Output, open_input, storage_of
+from recordio.streams.remote import upload
+from support import TESTDATA, servers
+
+SAMPLE = TESTDATA / "sample.conllu"
+EMULATOR = """
+import sys
+from gcp_storage_emulator.server import create_server
+
+server = create_server("127.0.0.1", 0, in_memory=True, default_bucket="bucket")
+server.start()
+print(server._api._httpd.server_port, flush=True)
+sys.stdin.read()
+server.stop()
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def emulator():
+    # gcsfs's telemetry would ask a metadata server what kind of machine this is.
+    settings = {"GCSFS_NO_TELEMETRY": "1", "NO_GCE_CHECK": "true", "no_proxy": "127.0.0.1"}
+    with (
+        servers.server_process(EMULATOR) as endpoint,
+        servers.environment({**settings, "STORAGE_EMULATOR_HOST": endpoint}),
+        mock.patch.dict(
+            "fsspec.config.conf", {"gs": {"token": "anon", "endpoint_url": endpoint}}, clear=True
+        ),
+    ):
+        yield
+
+
+def test_shards_are_written_indexed_and_read():
+    recordio.convert(SAMPLE, "gs://bucket/d/a@2.tfrecord")
+    index_files("gs://bucket/d/a-*")
+    assert storage_of("gs://bucket").names_in("gs://bucket/d") == [
+        f"a-0000{shard}-of-00002.tfrecord{suffix}" for shard in (0, 1) for suffix in ("", ".rioidx")
+    ]
+    sentences = list(recordio.TextReader(SAMPLE))
+    assert list(recordio.ProtoRecordReader("gs://bucket/d/*")) == sentences
+    assert list(recordio.Dataset("gs://bucket/d/a@2.tfrecord")[::-1]) == sentences[::-1]
+
+
+def test_a_large_object_goes_in_parts_and_appears_only_when_complete(monkeypatch):
+    monkeypatch.setattr(upload, "PART_SIZE", 1 << 18)
+    monkeypatch.setattr("recordio.streams.remote.gcs.LARGEST_REPLY", 300_000)
+    url, data = "gs://bucket/large", random.Random(0).randbytes(1_000_000)
+    out = Output(url)
+    out.write(data)
+    out.abort()
+    with Output(url) as out:
+        out.write(data)
+        out.finish()
+        assert not storage_of(url).exists(url)
+    with open_input(url) as source:
+        assert source.read(1 << 30) == data
