@@ -67,7 +67,7 @@ def run(scratch):
     os.environ["no_proxy"] = "127.0.0.1"
     folder, copy = scratch / "served", scratch / "copy"
     folder.mkdir()
-    corpus = large_treebank("en", MEGABYTES, scratch)
+    corpus = large_treebank("English", MEGABYTES, scratch)
     sets = {"plain": f"a@{SHARDS}.tfrecord", "gzip": f"b@{SHARDS}.tfrecord.gz"}
     for name in sets.values():
         recordio.convert(corpus, folder / name)
