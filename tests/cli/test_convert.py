@@ -167,3 +167,21 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     with started("-", "-o", tmp_path / "out", stderr=terminal, env=environment) as process:
         process.stdin.write(SAMPLE)
         assert "━".encode() in read_until(screen, b"kB")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("con", "convert"),
+        ("convert --shard", "--shard-size"),
+        ("convert a --from conll2", "conll2003 conll2009"),
+    ],
+)
+def test_bash_completes_commands_options_and_formats(typed, offered):
+    script = f"""
+        eval "$(_RECORDIO_COMPLETE=bash_source recordio)"
+        COMP_WORDS=(recordio {typed}) COMP_CWORD={len(typed.split())}
+        _recordio_completion recordio && echo "${{COMPREPLY[@]}}"
+    """
+    environment = os.environ | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
+    assert subprocess.check_output(["bash", "-c", script], env=environment, text=True).strip() == offered
