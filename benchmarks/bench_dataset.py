@@ -1,6 +1,6 @@
 """Random reads run in one process, after imports and one pass that brings both sides' files into memory. The
 payloads are 200,000 random kilobytes, or Sentence records where they are compressed. recordio checks every
-checksum, and Bagz has none. Bagz keeps its limits in memory. ArrayRecord has the reader options that it documents
+checksum, and Bagz has none. Bagz keeps its limits in memory and starts no threads. ArrayRecord has the reader options that it documents
 for random access, and one record to a group; compressed, it has zstd and the group size whose file is nearest
 in size to ours. Indexes are built in the process (`Dataset`) and by the whole command, beside the whole of `wc -l`."""
 
@@ -10,6 +10,7 @@ import threading
 from collections import deque
 
 import bagz
+import numpy as np
 from array_record.python.array_record_module import ArrayRecordReader, ArrayRecordWriter
 
 import recordio
@@ -52,9 +53,10 @@ def plain_reads(folder):
     write_all(recordio.RecordWriter(folder / "a.tfrecord"), payloads)
     write_all(bagz.Writer(str(folder / "a.bag")), payloads)
     data = Dataset(folder / "a.tfrecord", None)
-    bag = bagz.Reader(str(folder / "a.bag"), bagz.Reader.Options(limits_storage=bagz.LimitsStorage.IN_MEMORY))
+    options = bagz.Reader.Options(limits_storage=bagz.LimitsStorage.IN_MEMORY, max_parallelism=1)
+    bag = bagz.Reader(str(folder / "a.bag"), options)
     array = array_record(folder / "a.array_record", payloads, "group_size:1,uncompressed")
-    picks = generator.sample(range(len(payloads)), len(payloads))
+    picks = np.random.default_rng(0).permutation(len(payloads)).tolist()
     assert data[picks[0]] == bag[picks[0]] == array.read(picks[:1])[0]
     singles = each(array.read, [[pick] for pick in picks])
     ours, bags, arrays = best(subscripts(data, picks), subscripts(bag, picks), singles, repeat=5)

@@ -92,7 +92,7 @@ class PagedContent:
         while start < end and 0 <= page < len(self._bounds) - 1:
             base = self._bounds[page]
             wanted = min(end, self._bounds[page + 1]) - base
-            pieces.append(self._page(page, wanted if not pieces else None)[start - base : wanted])
+            pieces.append(self._page(page, start - base, wanted)[start - base : wanted])
             page += 1
             start = self._bounds[page]
         return b"".join(pieces)
@@ -110,11 +110,11 @@ class PagedContent:
             pieces.append(data)
         return b"".join(pieces)
 
-    def _page(self, page: int, wanted: int | None) -> bytes:
-        """At least `wanted` bytes of a page, or all. One that is asked for again is read whole."""
+    def _page(self, page: int, start: int, wanted: int) -> bytes:
+        """At least `wanted` bytes of a page. It is read whole for one who goes on where the last read ended."""
         data = _pages.get((self._identity, page))
-        if data is None or len(data) < (wanted or self._bounds[page + 1] - self._bounds[page]):
-            data = self._load(page, wanted if data is None else None)
+        if data is None or len(data) < wanted:
+            data = self._load(page, None if data is not None and len(data) == start else wanted)
             _pages.put((self._identity, page), data, len(data) + 256)
         return data
 

@@ -31,6 +31,7 @@ class ReadSettings(NamedTuple):
     max_record_size: int = MAX_RECORD_SIZE
     max_sentence_size: int = MAX_SENTENCE_SIZE
     message: type[Any] | None = None  # the class of the payloads, if the user has named it
+    shared_options: tuple[tuple[str, Any], ...] = ()  # the output's, which a recognised format may have too
 
 
 class Source:
@@ -147,6 +148,9 @@ class Source:
             choice = "columns" if "columns" in options else self._recognise()
         if choice is None:
             return
+        options |= {
+            name: value for name, value in self.settings.shared_options if name in option_names(choice)
+        }
         if self.settings.message is not None and "message" in option_names(choice):
             options["message"] = self.settings.message
         try:

@@ -87,7 +87,9 @@ def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Conv
     to_format = writing.format or format_of_name(name_of(place))
     read_options, write_options = _share_options(settings.options, settings.format, to_format)
     inputs.settings = settings._replace(
-        options=read_options, on_error="raise" if settings.on_error == "raise" else on_error
+        options=read_options,
+        shared_options=tuple(item for item in write_options.items() if item[0] != "columns"),
+        on_error="raise" if settings.on_error == "raise" else on_error,
     )
     sources: Iterator[Source] = (source for source in inputs if not source.is_empty)
     if settings.message is not None or "columns" in read_options:  # with records, they describe the output

@@ -98,7 +98,10 @@ class SequenceCutter:
             one += 1
         while not self.symbolic and other + 1 < other_end and data[other] == ord("0"):
             other += 1
-        return one_end - one == other_end - other and memcmp(data + one, data + other, one_end - one) == 0
+        while one < one_end and other < other_end and data[one] == data[other]:  # too short for memcmp to pay
+            one += 1
+            other += 1
+        return one == one_end and other == other_end
 
     def describe(self, text: Any, starts: Any, ends: Any, line: int) -> tuple[array[int], array[int]]:
         """The sample count and key of each sequence. `text` starts with line `line`, counting from 0."""
@@ -169,9 +172,9 @@ class SequenceCutter:
             return True  # so that the parser gets to refuse it
         while at < end:
             name = at + 1
-            at = self.name_end(data, name, end)
-            if self.main_size == 0 and (at == name or data[name] != ord("#")):
+            if self.main_size == 0 and (name == end or data[name] != ord("#")):
                 return True
+            at = self.name_end(data, name, end)
             if at - name == self.main_size and memcmp(data + name, self.main, self.main_size) == 0:
                 return True
             at = find_byte(data, at, end, self.prefix)

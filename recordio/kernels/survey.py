@@ -121,6 +121,8 @@ class Survey:
         """Set `key`, and return the sample count."""
         self.key = words = docid = docid_end = 0
         self.at = start
+        if start < end and TOKEN_TAG < self.data[start] < 0x80:  # no message of ours starts with such a field
+            return 1
         while self.at < end:
             tag = self._next_field(end)
             if tag == TOKEN_TAG:

@@ -205,6 +205,11 @@ def test_a_pipe_is_recognised_and_comes_back():
     assert read(text) == read(SAMPLE)
 
 
+def test_options_reach_a_recognised_input_when_the_output_has_them_too():
+    text = run("convert", "-", "--to", "ctf", "--option", "streams=weight:dense:2", stdin=SAMPLE).stdout
+    assert text == b"10 |weight 0.5 0\n7 |weight 2 0\n12 |weight 0.001 0\n"
+
+
 floats = st.floats(width=32, allow_nan=False, allow_infinity=False)
 dense = st.lists(st.lists(floats, min_size=1, max_size=3), min_size=1, max_size=3)
 sparse = st.lists(st.lists(st.tuples(st.integers(0, 10**17), floats), max_size=2), min_size=1, max_size=3)
