@@ -91,7 +91,7 @@ def test_a_rewritten_corpus_is_not_left_with_a_stale_one(tmp_path):
 
 def test_a_failed_write_leaves_it_alone(indexed):
     before = os.stat(f"{indexed}.rioidx")
-    with pytest.raises(TypeError):
+    with pytest.raises(recordio.UsageError):
         write(indexed, [b"a", None])
     assert os.stat(f"{indexed}.rioidx") == before
     assert len(Dataset(indexed, None)) == 400
