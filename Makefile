@@ -4,6 +4,7 @@ VENV := .venv
 PEERS := .venv-peers
 OLDEST := .venv-oldest
 PROTOC := .venv-protoc
+FUZZER := .venv-fuzz
 KERNELS := $(wildcard recordio/kernels/*.py recordio/kernels/*.pxd)
 
 .PHONY: demo test test-uncompiled test-oldest test-interop lint bench report protos check-protos check-install clean
@@ -37,6 +38,9 @@ bench: build/kernels $(PEERS)/ready
 report: $(PEERS)/ready
 	$(PEERS)/bin/python -m benchmarks.report
 
+fuzz: build/kernels $(FUZZER)/ready
+	$(FUZZER)/bin/python -m fuzz $(FUZZ)
+
 protos: $(PROTOC)/ready
 	$(PROTOC)/bin/python protos/generate.py .
 
@@ -68,6 +72,11 @@ $(OLDEST)/ready: pyproject.toml
 $(PEERS)/ready: pyproject.toml tests/interop/requirements.txt
 	$(PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet --requirement tests/interop/requirements.txt --editable '.[dev]'
+	touch $@
+
+$(FUZZER)/ready: pyproject.toml
+	$(PYTHON) -m venv $(FUZZER)
+	$(FUZZER)/bin/python -m pip install --quiet 'atheris>=3' crcmod 'cython>=3.3,<4' --editable .
 	touch $@
 
 # The generated code must load in the oldest protobuf that pyproject.toml allows.

@@ -1,0 +1,19 @@
+"""Keeps the targets of `make fuzz` in step with the code that they call."""
+
+import contextlib
+
+import pytest
+
+import recordio
+from fuzz.targets import TARGETS
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_most_seeds_get_through_their_target_and_the_rest_are_refused(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    seeds, passed = TARGETS[name].seeds(), 0
+    for seed in seeds:
+        with contextlib.suppress(recordio.FormatError, recordio.CorruptRecordError):
+            TARGETS[name].run(seed[0], seed[1:])
+            passed += 1
+    assert passed > len(seeds) / 2
