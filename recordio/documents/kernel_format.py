@@ -84,11 +84,14 @@ class KernelFormat(DocumentFormat):
                 renderer.run(block.data)
             except Fault as fault:
                 error = block.blame(renderer.index - 1, writing_error(fault, self.name))
-            dropped = frozenset() if self.keeps is None else renderer.fields_seen() - self.keeps
-            yield Rendered(renderer.take(), renderer.index - start - (error is not None), dropped)
+            yield self.take_from(renderer, renderer.index - start - (error is not None))
             if error is not None:
                 yield error
         self._spares.renderers.append(renderer)
+
+    def take_from(self, renderer: Renderer, count: int) -> Rendered:
+        dropped = frozenset() if self.keeps is None else renderer.fields_seen() - self.keeps
+        return Rendered(renderer.take(), count, dropped)
 
     def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
         """The docids are `key` and each number, or `key` alone if the block starts at -1."""

@@ -5,12 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError, raise_error
+from ..kernels.memory import Fault
+from ..kernels.renderer import Renderer
 from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
 from ..records.writer import BUFFER_SIZE, Writer
 from ..streams import Place, name_of
 from ..streams.sharded_output import shards_to_write
 from .context import Context, named_output
+from .faults import writing_error
 from .format import DocumentFormat, Rendered
 from .kernel_format import KernelFormat
 from .registry import FormatChoice, is_records, make_format
@@ -61,18 +64,21 @@ class TextWriter(Writer):
         self._number = 0
         self._pending: list[Rendered] = []
         self._pending_size = 0
+        self._renderer: Renderer | None = None
 
     def write(self, message: Message) -> None:
         if self._number == 0:
             self._adopt(message)
-        block = RecordBlock.of([self._serialize(message)], self._output.name, self._number)
+        payload = self._serialize(message)
         self._number += 1
-        self._target.begin(block)
-        for result in self._target.render(block):
-            if not isinstance(result, Rendered):
-                raise result
-            self._pending.append(result)
-            self._pending_size += len(result.text)
+        if self._renderer is None:
+            self._add_block(RecordBlock.of([payload], self._output.name, self._number - 1))
+        else:
+            try:
+                self._pending_size = self._renderer.add(payload)
+            except Fault as fault:
+                error = writing_error(fault, self._target.format.name)
+                raise error.at(self._output.name, record=self._number - 1) from None
         if self._pending_size >= BUFFER_SIZE or self._output.closed:
             self._drain()
 
@@ -88,8 +94,22 @@ class TextWriter(Writer):
             self._target.format = chosen.with_options(message=type(first))
             self._serialize = _serializer(self._target.format)
 
+    def _add_block(self, block: RecordBlock) -> None:
+        self._target.begin(block)
+        chosen = self._target.format
+        if isinstance(chosen, KernelFormat) and type(chosen).render_block is KernelFormat.render_block:
+            self._renderer = chosen.renderer()  # a block for each message costs more than its text
+        for result in self._target.render(block):
+            if not isinstance(result, Rendered):
+                raise result
+            self._pending.append(result)
+            self._pending_size += len(result.text)
+
     def _drain(self) -> None:
         pending, self._pending, self._pending_size = self._pending, [], 0
+        if self._renderer is not None and isinstance(self._target.format, KernelFormat):
+            pending.append(self._target.format.take_from(self._renderer, self._renderer.index))
+            self._renderer.rewind()
         texts, sizes, dropped = zip(*pending, strict=True) if pending else ((), (), ())
         self._target.write([Rendered(b"".join(texts), sum(sizes), frozenset().union(*dropped))])
 

@@ -20,6 +20,8 @@ cdef class Renderer:
 
     @cython.locals(data='const uint8_t*', end=Py_ssize_t, start=Py_ssize_t, stop=Py_ssize_t)
     cpdef void run(self, object records) except *
+    cpdef Py_ssize_t add(self, bytes payload) except -1
+    cdef int _add(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cpdef bytes take(self)
     cpdef frozenset fields_seen(self)
     cdef int convert(self, const uint8_t* data, Py_ssize_t size) except -1 nogil

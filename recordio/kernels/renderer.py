@@ -46,10 +46,21 @@ class Renderer:
                 self.index += 1
                 stop = payload_end(data, start, end)
                 self.at = stop + FRAMING - HEADER
-                self.convert(data + start + HEADER, stop - start - HEADER)
-                check_utf8(self.out.data, self.finished, self.out.size)
-                self.finished = self.out.size
-                self.seen |= self.decoder.seen
+                self._add(data + start + HEADER, stop - start - HEADER)
+
+    def add(self, payload: bytes) -> int:
+        """Render one payload, and return the size of the text so far. A Fault leaves the text as it was."""
+        self.out.size = self.finished
+        self._add(bytes_of(payload), len(payload))
+        self.index += 1
+        return self.finished
+
+    def _add(self, data: Bytes, size: int) -> int:
+        self.convert(data, size)
+        check_utf8(self.out.data, self.finished, self.out.size)
+        self.finished = self.out.size
+        self.seen |= self.decoder.seen
+        return 0
 
     def take(self) -> bytes:
         """The text made since the last call, without the sentence that a Fault interrupted."""
