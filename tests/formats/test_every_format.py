@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import recordio
+import recordio.formats
 from recordio.documents.registry import format_names
 from support.corpora import CORPORA, RECOGNISED
 from support.records import converted, frame
@@ -18,7 +18,7 @@ from support.sentences import read
 each_corpus = pytest.mark.parametrize(
     ("format", "text", "options"), CORPORA, ids=[name for name, *_ in CORPORA]
 )
-ONE_WAY = {"segment-train-data", "conll-sentence", "untokenized-text", "english-text"}
+ONE_WAY = {"segment-train-data", "conll-sentence", "untokenized-text", "english-text", "ctf"}
 
 
 class Reads(io.RawIOBase):

@@ -33,6 +33,7 @@ PROTOTEXT = (
     'features {\n  feature {\n    key: "é"\n    value {\n'
     "      int64_list {\n        value: 1\n      }\n    }\n  }\n}\n\n# empty\n\n"
 )
+CTF = "0 |a 1 2.5 |b 3:1 |# Zoë\n0 |a 3 4\n1 |a 5 6 |b 0:-1\n"
 
 # Each is a format's name, its corpus and its options.
 RECOGNISED = [
@@ -56,4 +57,5 @@ CORPORA = [
     ("tokenized-text", PROSE, {}),
     ("untokenized-text", PROSE, {}),
     ("english-text", PROSE, {}),
+    ("ctf", CTF, {}),
 ]
