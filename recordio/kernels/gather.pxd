@@ -19,5 +19,7 @@ cpdef bytes copy_ranges(object buffer, object starts, object ends)
 cpdef bytes read_ranges(int descriptor, int64_t size, object starts, object ends)
 @cython.locals(stop=Py_ssize_t)
 cdef Py_ssize_t _run_end(const int64_t* starts, const int64_t* ends, Py_ssize_t index, Py_ssize_t count) noexcept nogil
+@cython.locals(later=Py_ssize_t)
+cdef bint _is_seamless(const int64_t* starts, const int64_t* ends, Py_ssize_t index, Py_ssize_t stop) noexcept nogil
 @cython.locals(count=Py_ssize_t)
 cdef int _read(int descriptor, int64_t start, int64_t end, Buffer out) except -1 nogil

@@ -64,8 +64,8 @@ def read_ranges(descriptor: int, size: int, starts: Any, ends: Any) -> bytes:
     with cython.nogil:
         while index < count:
             stop = _run_end(first, last, index, count)
-            if stop == index + 1:
-                _read(descriptor, first[index], last[index], out)
+            if _is_seamless(first, last, index, stop):
+                _read(descriptor, first[index], last[stop - 1], out)
                 index = stop
                 continue
             run.size = 0
@@ -86,6 +86,13 @@ def _run_end(starts: Integers, ends: Integers, index: int, count: int) -> int:
     ):
         stop += 1
     return stop
+
+
+def _is_seamless(starts: Integers, ends: Integers, index: int, stop: int) -> bool:
+    for later in range(index + 1, stop):
+        if starts[later] != ends[later - 1]:
+            return False
+    return True
 
 
 def _read(descriptor: int, start: int, end: int, out: Buffer) -> int:

@@ -23,7 +23,7 @@ Features = Mapping[str, Kind | Feature]
 Arrays = list[NDArray[Any]]
 Measures = tuple[Numbers, list[tuple[Numbers, int]]]  # each record's length, and each batch's rows and width
 
-BLOCK_BYTES = 1 << 20  # of records, decoded at once
+BLOCK_BYTES = 2 << 20  # of records, decoded at once. Smaller costs calls, and larger costs cache misses
 EMBEDDED_BLOCK_BYTES = 1 << 16  # a vector takes a hundred times the room of its word
 
 
