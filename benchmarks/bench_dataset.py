@@ -1,8 +1,9 @@
 """Random reads run in one process, after imports and one pass that brings both sides' files into memory. The
 payloads are 200,000 random kilobytes, or Sentence records where they are compressed. recordio checks every
-checksum, and Bagz has none. Bagz keeps its limits in memory and starts no threads. ArrayRecord has the reader options that it documents
-for random access, and one record to a group; compressed, it has zstd and the group size whose file is nearest
-in size to ours. Indexes are built in the process (`Dataset`) and by the whole command, beside the whole of `wc -l`."""
+checksum, and Bagz has none. Bagz keeps its limits in memory and starts no threads. ArrayRecord has the reader
+options that it documents for random access, and one record to a group; compressed, it has zstd and the group size
+whose file is nearest in size to ours. Indexes are built in the process (`Dataset`) and by the whole command,
+beside the whole of `wc -l`."""
 
 import random
 import shutil

@@ -32,7 +32,7 @@ class IndexCache:
 
             choice = os.path.join(user_cache_dir("recordio"), "indexes")
         self.folder = os.path.abspath(choice) if choice else None
-        self._added = 0
+        self._added: set[str] = set()
 
     def load(self, file: RangeFile, reading: str) -> Index | None:
         if self.folder is None:
@@ -49,7 +49,7 @@ class IndexCache:
         """A large entry is written by a thread, which Python waits for on its way out."""
         if self.folder is None:
             return
-        self._added += 1
+        self._added.add(os.path.basename(self._entry(file, reading)))
         tied = Index(index.facts._replace(location=file.location, version=file.version), index.columns)
         if sum(column.nbytes for column in index.columns.values()) < MAP_SIZE:
             _write(self._entry(file, reading), tied)
@@ -59,14 +59,14 @@ class IndexCache:
 
     def prune(self) -> None:
         """If entries were added, remove some whose files have vanished."""
-        added, self._added = self._added, 0
+        added, self._added = self._added, set()
         if self.folder is None or not added:
             return
         try:
-            names = os.listdir(self.folder)
+            names = [name for name in os.listdir(self.folder) if name not in added]
         except OSError:
             return
-        for name in random.Random().sample(names, min(len(names), PRUNED_AT_ONCE + 2 * added)):
+        for name in random.Random().sample(names, min(len(names), PRUNED_AT_ONCE + 2 * len(added))):
             with contextlib.suppress(OSError, RecordioError):
                 if _is_useless(os.path.join(self.folder, name)):
                     os.unlink(os.path.join(self.folder, name))
