@@ -1,7 +1,7 @@
 """An HTTP server on 127.0.0.1, on a core of its own, waits 20 ms before each answer and does not limit the rate.
 It holds English EWT as 8 shards of records with their `.rioidx` files, and counts the requests and bytes that
 it serves. The baseline is the same recordio code with plain fsspec as its transport: a file from `fsspec.open`,
-`cat_ranges` at offsets that are known already, or `get` to tmpfs before a local epoch.
+`cat_ranges` at offsets that are known already, or `get` to tmpfs before a local epoch by windows.
 Times are taken after imports."""
 
 import contextlib
@@ -23,8 +23,9 @@ from .harness import ALL_CORES, Row, best
 TITLE = "Remote files"
 DELAY = 0.02
 SHARDS = 8
-MEGABYTES = 200  # of CoNLL-U
+MEGABYTES = 150  # of CoNLL-U
 RANKS = 4
+WINDOW = 4  # chunks, which is about what a remote Loader chooses
 
 
 def serve(folder, line):
@@ -86,7 +87,7 @@ def run(scratch):
 
             def download_first(name=name, urls=urls):
                 files.get([*urls, *(f"{url}.rioidx" for url in urls)], f"{copy}/")
-                epoch(copy / name)
+                epoch(copy / name, window=WINDOW)
 
             ours, blocks, streamed = best(
                 lambda url=base + name: deque(recordio.RecordReader(url), 0), stream, lambda: stream(0)

@@ -1,4 +1,5 @@
 import base64
+import contextlib
 import itertools
 import os
 import random
@@ -7,7 +8,7 @@ import pytest
 
 from recordio import RecordioError, UsageError
 from recordio.streams import expand_sources, open_input
-from recordio.streams.remote import download
+from recordio.streams.remote import download, reply
 
 DATA = b"data" + random.Random(0).randbytes(300_000)
 EVERY_SERVER = pytest.mark.parametrize(
@@ -129,3 +130,14 @@ def test_parent_and_forked_child_both_read_on(web):
                 os._exit(2)
         assert os.waitpid(child, 0)[1] == 0
         assert head + source.read(1 << 30) == data
+
+
+@pytest.mark.parametrize("scheme", ["http", "s3"])
+def test_open_readers_never_keep_another_waiting(web, bucket, monkeypatch, scheme):
+    monkeypatch.setattr(reply, "PIECE_SIZE", 100)
+    bucket["a"] = DATA * 3
+    web["a"] = DATA * 3
+    with contextlib.ExitStack() as stack:
+        url = (web if scheme == "http" else bucket) / "a"
+        heads = [stack.enter_context(open_input(url)).read(4) for _ in range(110)]
+    assert heads == [b"data"] * 110

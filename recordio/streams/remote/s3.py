@@ -10,12 +10,11 @@ from s3fs import S3FileSystem
 from .buckets import Buckets
 from .failures import failing_as
 from .reply import Response
-from .store import CONNECTIONS
 
 
 class S3(Buckets):
     def __init__(self, scheme: str) -> None:
-        client = {"max_pool_connections": 8 * CONNECTIONS, **conf.get("s3", {}).get("config_kwargs", {})}
+        client = {"max_pool_connections": 0, **conf.get("s3", {}).get("config_kwargs", {})}
         super().__init__(scheme, S3FileSystem(use_listings_cache=False, config_kwargs=client))
 
     @contextlib.asynccontextmanager

@@ -1,5 +1,6 @@
 """What every kind of URL can do."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
@@ -11,11 +12,16 @@ from ..urls import without_secrets
 from .download import probe
 from .reply import Request
 
-CONNECTIONS = 16
+THREADS = 32
+INNER_THREADS = 4  # for the ranges of one file, while other threads are at other files
+_THREAD_NAME = "recordio request"
 
 
 class Store(Storage):
-    """Files that can be read, but neither listed nor written. An instance serves one process."""
+    """Files that can be read, but neither listed nor written. An instance serves one process.
+
+    Its pool of connections must have no limit: each open reader keeps one, so the next would wait for ever.
+    """
 
     def request(self, url: str, byte_range: str) -> Request:
         """A GET with this Range header, to be entered on fsspec's loop."""
@@ -27,7 +33,8 @@ class Store(Storage):
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         if len(items) < 2:
             return super().map(work, items)
-        with ThreadPoolExecutor(CONNECTIONS, "recordio request") as pool:
+        is_inner = threading.current_thread().name.startswith(_THREAD_NAME)
+        with ThreadPoolExecutor(INNER_THREADS if is_inner else THREADS, _THREAD_NAME) as pool:
             return list(pool.map(work, items))
 
     def missing(self, paths: Sequence[str]) -> list[str]:

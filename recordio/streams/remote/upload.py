@@ -58,6 +58,7 @@ class Upload(Sink):
         if self._stream is not None:
             with contextlib.suppress(Exception):  # the first failure is the one to report
                 self._stream.discard()
+            self._stream.closed = True  # or fsspec would send its buffer when the file is collected
 
     def _send(self, part: bytearray) -> None:
         with failing_as(self._url):

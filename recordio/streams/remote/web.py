@@ -4,6 +4,7 @@ import contextlib
 import errno
 from collections.abc import AsyncIterator
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import quote
 
 import aiohttp
@@ -28,12 +29,15 @@ _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _LASTING_ERRORS = (aiohttp.ClientSSLError, aiohttp.ClientConnectorDNSError)
 
 
+async def _open_session(**settings: Any) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(**{"connector": aiohttp.TCPConnector(limit=0), **_SESSION, **settings})
+
+
 class Web(Store):
     """This borrows fsspec's session and settings. Its files hide the headers that show a range or a change."""
 
     def __init__(self, scheme: str) -> None:
-        settings = {**conf.get("http", {}), **conf.get(scheme, {})}
-        settings["client_kwargs"] = {**_SESSION, **settings.get("client_kwargs", {})}
+        settings = {"get_client": _open_session, **conf.get("http", {}), **conf.get(scheme, {})}
         self._files = HTTPFileSystem(**settings)  # type: ignore[no-untyped-call]
 
     def glob(self, pattern: str) -> list[str]:
