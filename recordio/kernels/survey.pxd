@@ -6,7 +6,7 @@ from .gather cimport range_count, total_size
 from .memory cimport bytes_of, int64s_of, uint32s_of
 from .payloads cimport SENTENCE, SEQUENCE_EXAMPLE, classify
 from .schema cimport DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
-from .wire cimport FIXED32, FIXED64, LENGTH, VARINT, Fields
+from .wire cimport FIXED32, FIXED64, GROUP_END, GROUP_START, LENGTH, MAX_DEPTH, VARINT, Fields
 
 cdef uint64_t MULTIPLIER, ALL_BITS
 
@@ -22,6 +22,8 @@ cpdef uint64_t digest_of(object checksums) except? 0
 cpdef object checksums_of(object text, object starts, object ends)
 @cython.locals(data='const uint8_t*', at=Py_ssize_t, length=uint64_t)
 cpdef Py_ssize_t whole_records_end(object buffer, Py_ssize_t start, Py_ssize_t end, uint64_t limit) except -1
+@cython.locals(found=uint8_t, at=Py_ssize_t, stop=Py_ssize_t)
+cdef bint _lacks_our_tags(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
 
 @cython.final
 cdef class Survey:
@@ -38,9 +40,13 @@ cdef class Survey:
     cdef int _run(self, object records, Py_ssize_t size, int64_t offset) except -1
     @cython.locals(words=Py_ssize_t, docid=Py_ssize_t, docid_end=Py_ssize_t, tag=int64_t, kind=int)
     cdef Py_ssize_t _describe(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
-    @cython.locals(longest=Py_ssize_t, count=Py_ssize_t, tag=int64_t, resume=Py_ssize_t)
+    @cython.locals(longest=Py_ssize_t, count=Py_ssize_t, tag=int64_t, resume=Py_ssize_t, found=Py_ssize_t)
     cdef Py_ssize_t _longest_list(self, Py_ssize_t start, Py_ssize_t end, int depth) noexcept nogil
-    @cython.locals(tag=int64_t, size=uint64_t)
+    @cython.locals(tag=int64_t)
     cdef inline int64_t _next_field(self, Py_ssize_t end) noexcept nogil
+    @cython.locals(tag=int64_t)
+    cdef bint _pass_group(self, int64_t opening, Py_ssize_t end, int depth) noexcept nogil
+    @cython.locals(tag=int64_t, size=uint64_t)
+    cdef inline int64_t _next_piece(self, Py_ssize_t end) noexcept nogil
     @cython.locals(shift=int, byte=uint64_t)
     cdef inline bint _read_varint(self, Py_ssize_t end) noexcept nogil

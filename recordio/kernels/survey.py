@@ -18,7 +18,7 @@ if not cython.compiled:
     from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
     from .pointers import Bytes
     from .schema import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
-    from .wire import FIXED32, FIXED64, LENGTH, VARINT, Fields
+    from .wire import FIXED32, FIXED64, GROUP_END, GROUP_START, LENGTH, MAX_DEPTH, VARINT, Fields
 
 DIGEST_MULTIPLIER = MULTIPLIER = 0x9E3779B97F4A7C15
 ALL_BITS = 0xFFFFFFFFFFFFFFFF
@@ -79,6 +79,17 @@ def whole_records_end(buffer: Any, start: int, end: int, limit: int) -> int:
     return at
 
 
+def _lacks_our_tags(data: Bytes, start: int, end: int) -> bool:
+    """Whether no byte could start a delimited field from 1 to 3. It is faster than a walk over the fields."""
+    found = 0
+    while start < end and not found:
+        stop = min(start + 128, end)
+        for at in range(start, stop):  # no early exit, so that it is vectorised
+            found |= data[at] & 0x67 == 0x02
+        start = stop
+    return not found
+
+
 class Survey:
     """Arrays for the whole records at the start of `records`, which lie at `offset` in their file.
 
@@ -121,7 +132,7 @@ class Survey:
         """Set `key`, and return the sample count."""
         self.key = words = docid = docid_end = 0
         self.at = start
-        if start < end and TOKEN_TAG < self.data[start] < 0x80:  # no message of ours starts with such a field
+        if start < end and self.data[start] > TOKEN_TAG and _lacks_our_tags(self.data, start, end):
             return 1
         while self.at < end:
             tag = self._next_field(end)
@@ -153,12 +164,29 @@ class Survey:
                 count += tag == KEY_TAG
             elif tag == (TEXT_TAG if depth == 0 else KEY_TAG if depth == 1 else VALUE_TAG):
                 resume = self.at
-                longest = max(longest, self._longest_list(self.start, resume, depth + 1))
+                found = self._longest_list(self.start, resume, depth + 1)
+                longest = longest + found if depth == 2 else max(longest, found)  # an entry's values merge
                 self.at = resume
         return max(longest, count)
 
     def _next_field(self, end: int) -> int:
         """The tag of the field at `at`, or -1 if none is there. Its value is then data[start:at]."""
+        tag = self._next_piece(end)
+        if tag & 7 == GROUP_START:
+            return tag if self._pass_group(tag, end, 0) else -1
+        return -1 if tag & 7 == GROUP_END else tag
+
+    def _pass_group(self, opening: int, end: int, depth: int) -> bool:
+        while depth < MAX_DEPTH:
+            tag = self._next_piece(end)
+            if tag < 0 or tag & 7 == GROUP_END:
+                return tag == opening + GROUP_END - GROUP_START
+            if tag & 7 == GROUP_START and not self._pass_group(tag, end, depth + 1):
+                break
+        return False
+
+    def _next_piece(self, end: int) -> int:
+        """The same, but a group's start and end each count as a field."""
         if not self._read_varint(end) or self.value < 8 or self.value >> 32:
             return -1
         tag = self.value
@@ -168,6 +196,8 @@ class Survey:
             size = self.value if tag & 7 == LENGTH else 0
         elif tag & 7 == FIXED32 or tag & 7 == FIXED64:
             size = 4 if tag & 7 == FIXED32 else 8
+        elif tag & 7 == GROUP_START or tag & 7 == GROUP_END:
+            size = 0
         else:
             return -1
         if size > cython.cast(cython.ulonglong, end - self.at):
