@@ -16,7 +16,13 @@ from .modes import WORK, load_recordio
 
 FINDINGS = WORK / "findings"
 NICENESS = 10
-LIBFUZZER_OPTIONS = ["-max_len=4096", "-timeout=100", "-rss_limit_mb=3000", "-print_final_stats=1"]
+LIBFUZZER_OPTIONS = [
+    "-max_len=4096",
+    "-timeout=100",
+    "-report_slow_units=100",
+    "-rss_limit_mb=3000",
+    "-print_final_stats=1",
+]
 
 
 def keep_finding(label: str, data: bytes, error: BaseException) -> None:

@@ -1,7 +1,6 @@
 """What all formats have in common."""
 
 import io
-import itertools
 import os
 import random
 
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 
 import recordio.formats
 from recordio.documents.registry import format_names
+from support import Reads, damaged
 from support.corpora import CORPORA, RECOGNISED
 from support.records import converted, frame
 from support.sentences import read
@@ -19,19 +19,6 @@ each_corpus = pytest.mark.parametrize(
     ("format", "text", "options"), CORPORA, ids=[name for name, *_ in CORPORA]
 )
 ONE_WAY = {"segment-train-data", "conll-sentence", "untokenized-text", "english-text", "ctf"}
-
-
-class Reads(io.RawIOBase):
-    """A stream that cannot seek, whose reads have the given sizes in turn."""
-
-    def __init__(self, data, sizes):
-        self.data, self.sizes = io.BytesIO(data), itertools.cycle(sizes)
-
-    def readable(self):
-        return True
-
-    def readinto(self, room):
-        return self.data.readinto(memoryview(room)[: next(self.sizes)])
 
 
 def outcome(stream, format, options):
@@ -46,17 +33,6 @@ def outcome(stream, format, options):
     except recordio.FormatError as error:
         found.append(str(error))
     return found
-
-
-def damaged(data, chance):
-    data = bytearray(data)
-    for _ in range(chance.randint(1, 3)):
-        at = chance.randrange(len(data))
-        new = chance.choice(
-            [b"", b"\t", b"\n", b"\n\n", b"\r\n", b" ", b"#", b"\xff", b"9", b'"', b"{", b"\\"]
-        )
-        data[at : at + chance.choice([0, 1, 5])] = new
-    return bytes(data)
 
 
 def test_every_built_in_format_has_a_corpus_here():
