@@ -19,10 +19,13 @@ cdef class Fields:
 
     cdef void open(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef void enter(self, Fields outer) noexcept nogil
+    @cython.locals(at=Py_ssize_t, size=Py_ssize_t)
     cdef int next(self) except -1 nogil
-    @cython.locals(data='const uint8_t*', at=Py_ssize_t, end=Py_ssize_t, gathered=uint64_t, tag=int64_t,
-                   last_safe=Py_ssize_t, value=int64_t, start=Py_ssize_t, stop=Py_ssize_t, place=Py_ssize_t)
+    @cython.locals(tag=int64_t, value=int64_t, place=Py_ssize_t)
     cdef int gather(self, const int32_t* places, int64_t limit, int32_t* row) except -1 nogil
+    @cython.locals(data='const uint8_t*', at=Py_ssize_t, safe_end=Py_ssize_t, gathered=uint64_t, tag=int64_t,
+                   value=int64_t, start=Py_ssize_t, place=Py_ssize_t)
+    cdef inline void _gather_short(self, const int32_t* places, int64_t limit, int32_t* row) noexcept nogil
     @cython.locals(low=int64_t)
     cdef int64_t int32(self) noexcept nogil
     cdef inline int read_varint(self) except -1 nogil

@@ -56,6 +56,12 @@ class Fields:
         """Move to the next field, or return 0 at the end."""
         if self.at >= self.end:
             return 0
+        at = self.at
+        if self.end - at > 1 and self.data[at] & 0x87 == LENGTH and self.data[at] > 7:
+            size = self.data[at + 1]
+            if size < 0x80 and size <= self.end - at - 2:  # the commonest kind, without a call
+                self.tag, self.value, self.start, self.at = self.data[at], size, at + 2, at + 2 + size
+                return 1
         self._read_field()
         if self.tag & 7 == GROUP_START:
             self._skip_group(0)
@@ -66,50 +72,60 @@ class Fields:
     def gather(self, places: Integers, limit: int, row: Integers) -> int:
         """Like `next`, but store the fields that `places` wants in `row`, and stop only at the others.
 
-        For a tag below `limit` (at most 16,384), places[2 * tag] is -1 or an index into `row`, below 64, whose
+        For a tag below `limit` (128 to 16,384), places[2 * tag] is -1 or an index into `row`, below 64, whose
         bit is set in `gathered`. Bytes are stored as a start and an end. An int32 is stored plus
         places[2 * tag + 1], a small number from 0 up, or not at all if the sum is negative or no int32.
         """
-        data = self.data
-        at = self.at
-        end = self.end
-        last_safe = self.outer_end - 4
-        gathered = 0
-        while at < end:
-            # Nearly every tag and length has one or two bytes. Any other field is left to `next`.
-            place = -1
-            if at <= last_safe:
-                tag = data[at]
-                start = at + 1
-                if tag >= 0x80:
-                    tag += (data[start] << 7) - 0x80
-                    start += 1
-                value = data[start]
-                start += 1
-                if value >= 0x80:
-                    value += (data[start] << 7) - 0x80
-                    start += 1
-                stop = start + value if tag & 7 else start
-                if tag < limit and value < 0x4000 and stop <= end:
-                    place = places[2 * tag]
-            if place < 0:
-                self.at = at
-                self.next()
-                tag, value, start, stop = self.tag, self.int32(), self.start, self.at
-                place = places[2 * tag] if tag < limit else -1
-                if place < 0 or (tag & 7 == 0 and not 0 <= value + places[2 * tag + 1] <= 0x7FFFFFFF):
-                    self.gathered |= gathered
-                    return 1
+        while True:
+            self._gather_short(places, limit, row)
+            if self.at > self.end:
+                return fail(b"wire", self.end, 0)
+            if self.at == self.end:
+                return 0
+            self.next()
+            tag, value = self.tag, self.int32()
+            place = places[2 * tag] if tag < limit else -1
+            if place < 0 or (tag & 7 == 0 and not 0 <= value + places[2 * tag + 1] <= 0x7FFFFFFF):
+                return 1
             if tag & 7:
-                row[place] = start
-                row[place + 1] = stop
+                row[place], row[place + 1] = self.start, self.at
             else:
                 row[place] = value + places[2 * tag + 1]
+            self.gathered |= cython.cast(cython.ulonglong, 1) << place
+
+    def _gather_short(self, places: Integers, limit: int, row: Integers) -> None:
+        """Nearly every tag, length and integer has one or two bytes. A field that overruns leaves `at` past the end."""
+        data = self.data
+        at = self.at
+        safe_end = min(self.end, self.outer_end - 3, 0x7FFF0000)
+        gathered = 0
+        while at < safe_end:
+            tag = data[at]
+            value = data[at + 1]
+            start = at + 2
+            if tag >= 0x80:
+                tag += (value << 7) - 0x80
+                if tag >= limit:
+                    break
+                value = data[start]
+                start += 1
+            if value >= 0x80:
+                value += (data[start] << 7) - 0x80
+                if value >= 0x4000:
+                    break
+                start += 1
+            place = places[2 * tag]
+            if place < 0:
+                break
+            if tag & 7:
+                at = start + value
+                row[place], row[place + 1] = start, at
+            else:
+                at = start
+                row[place] = value + places[2 * tag + 1]
             gathered |= cython.cast(cython.ulonglong, 1) << place
-            at = stop
         self.at = at
         self.gathered |= gathered
-        return 0
 
     def int32(self) -> int:
         """`value` as an int32 field has it: the low 32 bits, signed."""
