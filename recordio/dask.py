@@ -9,9 +9,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from .documents import ReadSettings
 from .documents.registry import RECORDS
-from .errors import RecordioError, UsageError, error_handler
+from .errors import RecordioError, UsageError
 from .jobs.cluster import convert_with, record_shards, staging_folder
 from .jobs.destination import WriteSettings
 from .jobs.inputs import Inputs
@@ -42,7 +41,7 @@ def read(source: Sources, *, partition_size: int = PARTITION_SIZE, **reading: An
     if partition_size < 1:
         raise UsageError(f"partition_size is {partition_size}; it must be at least 1")
     inputs = Inputs.of(source, **reading)
-    if callable(inputs.settings.on_error):
+    if callable(reading.get("on_error")):
         raise UsageError('a worker cannot call on_error here; give "raise" or "skip"')
     files, settings = input_files(inputs.places), Reading(inputs.settings)
     count = max(1, round(sum(file.size for file in files) / partition_size))
@@ -78,7 +77,7 @@ def write(
         if is_final:
             publish_shards(paths, shards, overwrite)
         else:  # dealing out files costs no memory, unlike joining partitions
-            convert_with(_compute, Inputs(paths, ReadSettings(RECORDS)), destination, writing)
+            convert_with(_compute, Inputs.of(paths, from_format=RECORDS), destination, writing)
     finally:
         storage_of(folder).remove_folder(folder)
     return sum(counts)
@@ -114,12 +113,11 @@ def _compute(calls: Sequence[Callable[[], Any]]) -> Iterable[Any]:
 
 def _read_share(share: Sequence[Section], reading: Reading) -> list[Any]:
     inputs = SectionInputs(share, reading.settings)
-    on_error = error_handler(inputs.settings.on_error)
     messages: list[Any] = []
     for source in inputs:
         message = message_class(source.format.message if source.format else inputs.settings.message)
         for block in inputs.blocks_of(source):
-            messages += parse_messages(block, message, on_error)
+            messages += parse_messages(block, message, inputs.on_error)
     return messages
 
 

@@ -104,6 +104,10 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
+def counted(number: int, noun: str = "record") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
 def excerpt(data: str | bytes | bytearray | memoryview) -> str:
     """The start of some user data, quoted for a message."""
     if not isinstance(data, str):

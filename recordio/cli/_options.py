@@ -7,12 +7,10 @@ from typing import Any
 
 import click
 
-from ..documents import ReadSettings
-from ..documents.context import named_inputs
-from ..documents.descriptors import chosen_message
 from ..documents.registry import RECORDS, format_names
-from ..jobs.inputs import Inputs
+from ..jobs.inputs import SETTINGS, Inputs
 from ..streams.compression import COMPRESSIONS
+from ._common import PLACE
 
 Command = Callable[..., None]
 
@@ -42,13 +40,13 @@ def _parse_options(
     return {name.replace("-", "_"): value for name, _, value in (item.partition("=") for item in items)}
 
 
+inputs_argument = click.argument("paths", metavar="INPUT...", nargs=-1, required=True, type=PLACE)
+_KEYWORDS = ("from_format", "context", "message", "descriptor_set", *SETTINGS)
 _READING = [
-    click.argument(
-        "paths", metavar="INPUT...", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False)
-    ),
+    inputs_argument,
     click.option(
         "--from",
-        "format",
+        "from_format",
         metavar="FORMAT",
         shell_complete=complete_format,
         help="The inputs' format. [default: recognised]",
@@ -103,7 +101,6 @@ compression_option = click.option(
     type=click.Choice(COMPRESSIONS, case_sensitive=False),
     help="The output's compression. [default: by its name]",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def reads_inputs(command: Command) -> Command:
@@ -111,22 +108,14 @@ def reads_inputs(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_inputs(
-        paths: Sequence[str],
-        columns: str | None,
-        context: str | None,
-        descriptor_set: str | None,
-        **arguments: Any,
+        paths: Sequence[str], options: dict[str, str], columns: str | None, **arguments: Any
     ) -> None:
-        settings = {name: arguments.pop(name) for name in ReadSettings._fields if name in arguments}
+        reading = {name: arguments.pop(name) for name in _KEYWORDS if name in arguments}
         if columns is not None:
-            settings["options"]["columns"] = columns
-        if context is not None:
-            paths, settings["format"], settings["options"] = named_inputs(
-                context, paths, settings["format"], settings["options"]
-            )
-        message = settings["options"].pop("message", None)
-        settings["message"] = chosen_message(settings["message"] or message, descriptor_set)
-        command(inputs=Inputs(paths, ReadSettings(**settings)), **arguments)
+            options["columns"] = columns
+        message = options.pop("message", None)
+        reading["message"] = reading["message"] or message
+        command(inputs=Inputs.of(paths, options, **reading), **arguments)
 
     for decorate in reversed(_READING):
         with_inputs = decorate(with_inputs)

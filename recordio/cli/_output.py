@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from ..jobs.destination import WriteSettings
+from ._common import PLACE
 from ._options import Command, Size, complete_format, compression_option
 
-quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary.")
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses the order."
 )
@@ -25,13 +25,7 @@ def writes_output(required: bool = True) -> Callable[[Command], Command]:
     """Add `-o` and the options for writing, and pass them to the command as `output` and `writing`."""
     help_text = "A file, a shard set such as train@8.tfrecord, or -." + ("" if required else " [default: -]")
     options = [
-        click.option(
-            "-o",
-            "--output",
-            required=required,
-            type=click.Path(allow_dash=True, readable=False),
-            help=help_text,
-        ),
+        click.option("-o", "--output", required=required, type=PLACE, help=help_text),
         compression_option,
         click.option(
             "--shard-size", type=Size(), help="Write shards of about this size, before compression."
@@ -52,7 +46,3 @@ def writes_output(required: bool = True) -> Callable[[Command], Command]:
         return with_output
 
     return decorate
-
-
-def counted(number: int, noun: str = "record") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -6,14 +6,21 @@ import threading
 from collections.abc import Iterator
 
 from ..jobs.inputs import Inputs
+from ..streams.sinks import is_terminal
 
 DELAY_SECONDS = 0.5  # quick runs draw nothing, and never import rich
 REFRESH_SECONDS = 0.1
 
 
 @contextlib.contextmanager
-def progress_bar(inputs: Inputs, wanted: bool = True) -> Iterator[None]:
-    if not wanted or not sys.stderr.isatty() or ("-" in inputs.places and sys.stdin.isatty()):
+def progress_bar(inputs: Inputs, quiet: bool = False, output: str | None = None) -> Iterator[None]:
+    """It would garble data that is typed or printed on the terminal."""
+    if (
+        quiet
+        or not sys.stderr.isatty()
+        or is_terminal(output or "")
+        or ("-" in inputs.places and sys.stdin.isatty())
+    ):
         yield
         return
     finished = threading.Event()

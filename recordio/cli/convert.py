@@ -1,11 +1,12 @@
 import click
 
+from ..errors import counted
 from ..jobs.convert import convert_inputs
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
-from ..streams.sinks import is_terminal
+from ._common import quiet_option, summarise
 from ._options import jobs_option, on_error_option, reads_inputs
-from ._output import counted, quiet_option, to_option, writes_output
+from ._output import to_option, writes_output
 from ._progress import progress_bar
 
 
@@ -32,7 +33,7 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, scheduler: str 
       recordio convert ner.txt --columns word,tag,ner --to jsonl
       recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
-    with progress_bar(inputs, wanted=not quiet and not is_terminal(output)):
+    with progress_bar(inputs, quiet, output):
         if scheduler is None:
             result = convert_inputs(inputs, output, writing)
         else:
@@ -41,11 +42,7 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, scheduler: str 
 
             with connect(scheduler) as client:
                 result = convert_on(client, inputs, output, writing)
-    if not quiet:
-        skipped = f", {result.skipped:,} skipped" if result.skipped else ""
-        formats = (
-            f"{' and '.join(result.from_formats)} to {result.to_format}"
-            if result.from_formats
-            else "empty input"
-        )
-        click.echo(f"{formats}: {counted(result.records)}{skipped}", err=True)
+    formats = (
+        f"{' and '.join(result.from_formats)} to {result.to_format}" if result.from_formats else "empty input"
+    )
+    summarise(f"{formats}: {counted(result.records)}", quiet, result.skipped)

@@ -3,7 +3,8 @@ import click
 from ..jobs.count import count_inputs
 from ..jobs.inputs import Inputs
 from ..views.tables import json_line, visible
-from ._options import json_option, on_error_option, reads_inputs
+from ._common import json_option
+from ._options import on_error_option, reads_inputs
 from ._progress import progress_bar
 from ._screen import print_lines
 

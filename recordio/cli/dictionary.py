@@ -1,10 +1,9 @@
-"""`recordio dictionary`."""
-
 import os
 
 import click
 
 from ..errors import printable
+from ._common import PLACE, json_option, quiet_option, summarise
 
 
 @click.group("dictionary")
@@ -12,8 +11,8 @@ def command() -> None:
     """Export MeCab dictionaries from vibrato's trained models."""
 
 
-@command.command()
-@click.argument("model")
+@command.command(no_args_is_help=True)
+@click.argument("model", type=PLACE)
 @click.option("-o", "--output", "folder", metavar="FOLDER", required=True, help="Where the dictionary goes.")
 @click.option(
     "--user-lexicon",
@@ -22,11 +21,20 @@ def command() -> None:
     multiple=True,
     help="Your own words, for user.csv. Rows with 0,0,0 get ids and a cost from the model. May be repeated.",
 )
-@click.option("--encoding", default="utf-8", help="That of the user lexicons, such as cp932 or euc-jp.")
+@click.option(
+    "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The user lexicons' encoding."
+)
 @click.option("--bigram", is_flag=True, help="Also write bigram.left, bigram.right and bigram.cost.")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export in FOLDER. Other files stay.")
+@quiet_option
 def export(
-    model: str, folder: str, lexicons: tuple[str, ...], encoding: str, bigram: bool, overwrite: bool
+    model: str,
+    folder: str,
+    lexicons: tuple[str, ...],
+    encoding: str,
+    bigram: bool,
+    overwrite: bool,
+    quiet: bool,
 ) -> None:
     """Write a dictionary that vibrato and MeCab can compile.
 
@@ -53,12 +61,12 @@ def export(
         f"{counts.words:,} words, {counts.user_words:,} user words and "
         f"{counts.right_ids:,} x {counts.left_ids:,} connection ids"
     )
-    click.echo(f"{printable(folder)}: {summary}", err=True)
+    summarise(f"{folder}: {summary}", quiet)
 
 
-@command.command()
-@click.argument("model")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@command.command(no_args_is_help=True)
+@click.argument("model", type=PLACE)
+@json_option
 def info(model: str, as_json: bool) -> None:
     """Check a model, and say what it holds."""
     import json

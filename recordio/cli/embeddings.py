@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import FormatError, RecordioError, UsageError, excerpt, printable
+from ._common import PLACE, json_option, quiet_option, summarise
 
 if TYPE_CHECKING:
     from ..embeddings import Embeddings
@@ -33,15 +34,21 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option(
             "--errors",
-            type=click.Choice(["strict", "replace"]),
+            type=click.Choice(["strict", "replace"], case_sensitive=False),
             default="strict",
+            show_default=True,
             help="With replace, invalid bytes in a word become U+FFFD.",
         ),
-        click.option("--encoding", default="utf-8", help="The encoding of the words, if not UTF-8."),
         click.option(
-            "--from", "format", type=click.Choice(INPUT_FORMATS), help="Default: told from the content."
+            "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The words' encoding."
         ),
-        click.argument("source", metavar="INPUT"),
+        click.option(
+            "--from",
+            "format",
+            type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+            help="The input's format. [default: recognised]",
+        ),
+        click.argument("source", metavar="INPUT", type=PLACE),
     ):
         function = decorate(function)
     return function
@@ -67,19 +74,26 @@ def command() -> None:
     """
 
 
-@command.command()
+@command.command(no_args_is_help=True)
 @reading_options
-@click.option("-o", "--output", default="-", metavar="OUTPUT", help="Default: standard output.")
+@click.option("-o", "--output", default="-", type=PLACE, help="A file, or -. [default: -]")
 @click.option(
     "--to",
-    type=click.Choice(OUTPUT_FORMATS),
-    help="Default: by OUTPUT's extension (.bin, .w2v, .txt, .vec), else finalfusion.",
+    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+    help="The output's format. [default: by its name (.bin, .w2v, .txt, .vec), else finalfusion]",
 )
 @click.option(
     "--vocab", multiple=True, metavar="CORPUS", help="Keep only this corpus's words. May be repeated."
 )
+@quiet_option
 def convert(
-    source: str, output: str, to: str | None, vocab: tuple[str, ...], format: str | None, **options: Any
+    source: str,
+    output: str,
+    to: str | None,
+    vocab: tuple[str, ...],
+    format: str | None,
+    quiet: bool,
+    **options: Any,
 ) -> None:
     """Convert vectors to another format. The matrix need not fit in memory."""
     from .. import embeddings
@@ -99,12 +113,12 @@ def convert(
     target: Any = TextOut() if on_terminal else output
     written = embeddings.convert(source, target, from_format=format, to_format=to, words=words, **options)
     if words is not None:
-        click.echo(f"{len(written)} of the corpus's {len(words)} distinct words have a vector", err=True)
+        summarise(f"{len(written):,} of the corpus's {len(words):,} distinct words have a vector", quiet)
 
 
-@command.command()
+@command.command(no_args_is_help=True)
 @reading_options
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def info(source: str, as_json: bool, **options: Any) -> None:
     """Show the format, sizes and metadata."""
     import json
@@ -143,7 +157,7 @@ def info(source: str, as_json: bool, **options: Any) -> None:
             click.echo(f"  {printable(line)}")
 
 
-@command.command()
+@command.command(no_args_is_help=True)
 @reading_options
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--original", is_flag=True, help="Give vectors their original length, not length 1.")
@@ -171,11 +185,17 @@ def lookup(source: str, words: tuple[str, ...], original: bool, **options: Any) 
         raise RecordioError(f"no vector for {excerpt(first_absent)}{others}", source)
 
 
-@command.command()
+@command.command(no_args_is_help=True)
 @reading_options
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @click.option(
-    "-n", "--count", type=click.IntRange(1), default=10, show_default=True, help="Neighbours for each word."
+    "-n",
+    "--count",
+    type=click.IntRange(min=1),
+    metavar="N",
+    default=10,
+    show_default=True,
+    help="Neighbours for each word.",
 )
 def similar(source: str, words: tuple[str, ...], count: int, **options: Any) -> None:
     """Print the nearest known words: on each line WORD, a neighbour and their cosine, with tabs between."""

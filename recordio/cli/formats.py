@@ -1,5 +1,3 @@
-"""`recordio formats`."""
-
 import inspect
 from typing import Any
 
@@ -7,7 +5,7 @@ import click
 
 from ..documents.registry import RECORDS, find_format, format_names
 from ..errors import RecordioError, printable
-from ._options import json_option
+from ._common import json_option
 
 _RECORD_FILES = {
     "name": RECORDS,

@@ -1,8 +1,9 @@
 import click
 
-from ..errors import printable
+from ..errors import counted
 from ..jobs.index import INDEX_FORMATS, Indexed, index_files
 from ..jobs.inputs import Inputs
+from ._common import PLACE, quiet_option, summarise
 from ._options import jobs_option, reads_inputs
 
 
@@ -18,12 +19,12 @@ from ._options import jobs_option, reads_inputs
 @click.option(
     "-o",
     "--output",
-    type=click.Path(allow_dash=True, readable=False),
+    type=PLACE,
     help="Where a DALI index goes. [default: x.tfindex for x.tfrecord]",
 )
 @reads_inputs
 @jobs_option
-@click.option("-q", "--quiet", is_flag=True, help="Print no summary.")
+@quiet_option
 def command(inputs: Inputs, index_format: str, output: str | None, jobs: int | None, quiet: bool) -> None:
     """Write an index beside each file.
 
@@ -38,9 +39,8 @@ def command(inputs: Inputs, index_format: str, output: str | None, jobs: int | N
     """
 
     def report(indexed: Indexed) -> None:
-        if not quiet:
-            name = "standard output" if indexed.name == "-" else printable(indexed.name)
-            click.echo(f"{name}: {indexed.records:,} record{'s' * (indexed.records != 1)}", err=True)
+        name = "standard output" if indexed.name == "-" else indexed.name
+        summarise(f"{name}: {counted(indexed.records)}", quiet)
 
     index_files(
         inputs.places, inputs.settings, index_format=index_format, output=output, jobs=jobs, report=report

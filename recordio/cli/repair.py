@@ -1,19 +1,18 @@
 import click
 
-from ..documents import ReadSettings
 from ..documents.registry import RECORDS
+from ..errors import counted
 from ..jobs.convert import convert_inputs
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
-from ._options import Size
-from ._output import counted, quiet_option, writes_output
+from ._common import quiet_option, summarise
+from ._options import Size, inputs_argument
+from ._output import writes_output
 from ._progress import progress_bar
 
 
 @click.command("repair", no_args_is_help=True)
-@click.argument(
-    "paths", metavar="INPUT...", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False)
-)
+@inputs_argument
 @writes_output()
 @click.option(
     "--max-record-size", type=Size(), default="2G", show_default=True, help="Leave out larger records."
@@ -30,8 +29,7 @@ def command(
     Examples:
       recordio repair damaged.tfrecord -o saved.tfrecord
     """
-    inputs = Inputs(paths, ReadSettings(RECORDS, on_error="skip", max_record_size=max_record_size))
-    with progress_bar(inputs, wanted=not quiet):
+    inputs = Inputs.of(paths, from_format=RECORDS, on_error="skip", max_record_size=max_record_size)
+    with progress_bar(inputs, quiet, output):
         result = convert_inputs(inputs, output, writing._replace(format=RECORDS))
-    if not quiet:
-        click.echo(f"{counted(result.records)} saved, {counted(result.skipped, 'loss')}", err=True)
+    summarise(f"{counted(result.records)} saved, {counted(result.skipped, 'loss')}", quiet)

@@ -3,7 +3,8 @@ import click
 from ..jobs.inputs import Inputs
 from ..jobs.pick import pick
 from ..views.records import record_json, record_lines
-from ._options import json_option, on_error_option, reads_inputs
+from ._common import json_option
+from ._options import on_error_option, reads_inputs
 from ._screen import current_screen, print_lines
 
 FIRST_RECORDS = 3

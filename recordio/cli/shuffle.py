@@ -1,9 +1,11 @@
 import click
 
+from ..errors import counted
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
+from ._common import quiet_option, summarise
 from ._options import Size, on_error_option, reads_inputs
-from ._output import counted, quiet_option, seed_option, to_option, writes_output
+from ._output import seed_option, to_option, writes_output
 from ._progress import progress_bar
 
 
@@ -29,7 +31,6 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, seed: int, memo
     """
     from ..jobs.shuffle import shuffle_inputs
 
-    with progress_bar(inputs, wanted=not quiet and output != "-"):
+    with progress_bar(inputs, quiet, output):
         count = shuffle_inputs(inputs, output, writing, seed, memory)
-    if not quiet:
-        click.echo(f"{counted(count)} shuffled", err=True)
+    summarise(f"{counted(count)} shuffled", quiet, inputs.skipped)

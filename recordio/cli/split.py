@@ -2,11 +2,12 @@ import re
 
 import click
 
-from ..errors import printable
+from ..errors import counted
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
+from ._common import quiet_option, summarise
 from ._options import on_error_option, reads_inputs
-from ._output import counted, quiet_option, seed_option, to_option, writes_output
+from ._output import seed_option, to_option, writes_output
 from ._progress import progress_bar
 
 USUAL_NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
@@ -52,7 +53,9 @@ def command(
     """
     from ..jobs.split import split_inputs
 
-    with progress_bar(inputs, wanted=not quiet):
+    with progress_bar(inputs, quiet):
         counts = split_inputs(inputs, output, writing, ratios, seed)
-    for path, count in counts.items() if not quiet else ():
-        click.echo(f"{printable(path)}: {counted(count)}", err=True)
+    for path, count in counts.items():
+        summarise(f"{path}: {counted(count)}", quiet)
+    if inputs.skipped:
+        summarise(f"{inputs.skipped:,} skipped", quiet)

@@ -4,7 +4,8 @@ from ..jobs.inputs import Inputs
 from ..jobs.stats import stats_of_inputs
 from ..views.statistics import stats_lines
 from ..views.tables import json_line
-from ._options import jobs_option, json_option, on_error_option, reads_inputs
+from ._common import json_option
+from ._options import jobs_option, on_error_option, reads_inputs
 from ._progress import progress_bar
 from ._screen import current_screen, print_lines
 

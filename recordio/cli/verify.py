@@ -3,11 +3,11 @@ import sys
 
 import click
 
-from ..errors import RecordioError
+from ..errors import RecordioError, counted
 from ..jobs.inputs import Inputs
 from ..jobs.verify import verify_inputs
-from ._options import jobs_option, json_option, reads_inputs
-from ._output import counted, quiet_option
+from ._common import json_option, quiet_option, summarise
+from ._options import jobs_option, reads_inputs
 from ._progress import progress_bar
 
 
@@ -36,9 +36,8 @@ def command(inputs: Inputs, checksums_only: bool, jobs: int | None, as_json: boo
         facts = {name: getattr(fault, name) for name in ("path", "line", "record", "offset", "cause")}
         click.echo(json.dumps(facts) if as_json else str(fault))
 
-    with progress_bar(inputs, wanted=not quiet):
+    with progress_bar(inputs, quiet):
         result = verify_inputs(inputs, report, checksums_only, jobs)
-    if not quiet:
-        unparsed = f" (checksums only for {result.unparsed:,})" if result.unparsed else ""
-        click.echo(f"{counted(result.records)}{unparsed}, {counted(faults, 'fault')}", err=True)
+    unparsed = f" (checksums only for {result.unparsed:,})" if result.unparsed else ""
+    summarise(f"{counted(result.records)}{unparsed}, {counted(faults, 'fault')}", quiet)
     sys.exit(1 if faults else 0)

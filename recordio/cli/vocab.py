@@ -1,9 +1,7 @@
-"""`recordio vocab`."""
-
 import click
 
-from ..errors import printable
 from ..jobs.inputs import Inputs
+from ._common import quiet_option, summarise
 from ._options import jobs_option, on_error_option, reads_inputs
 from ._progress import progress_bar
 
@@ -28,7 +26,7 @@ from ._progress import progress_bar
 @reads_inputs
 @on_error_option
 @jobs_option
-@click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary.")
+@quiet_option
 def command(
     inputs: Inputs,
     folder: str,
@@ -54,7 +52,7 @@ def command(
 
     if boundaries and not ngrams:
         raise click.UsageError("--mark-boundaries needs --char-ngrams")
-    with progress_bar(inputs, wanted=not quiet):
+    with progress_bar(inputs, quiet):
         sizes = write_lexicon(
             inputs,
             folder,
@@ -65,6 +63,5 @@ def command(
             overwrite=overwrite,
             jobs=jobs,
         )
-    if not quiet:
-        summary = ", ".join(f"{name} {size:,}" for name, size in sizes.items())
-        click.echo(f"{printable(folder)}: {summary}", err=True)
+    summary = ", ".join(f"{name} {size:,}" for name, size in sizes.items())
+    summarise(f"{folder}: {summary}", quiet, inputs.skipped)

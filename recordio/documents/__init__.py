@@ -7,7 +7,7 @@ from .kernel_format import KernelFormat
 from .reader import TextReader
 from .registry import register_format
 from .sample import Confidence, Sample
-from .source import ReadSettings, Source, read_blocks
+from .source import ReadSettings, Source
 from .writer import TextWriter
 
 __all__ = [
@@ -23,6 +23,5 @@ __all__ = [
     "TextReader",
     "TextWriter",
     "load_message",
-    "read_blocks",
     "register_format",
 ]

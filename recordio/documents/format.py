@@ -30,9 +30,7 @@ class TextBlock(NamedTuple):
     first: int
     line: int  # the number of the line that `data` starts with
     offset: int  # where `data` starts in the input
-    lines: Sequence[int] | None = (
-        None  # each record's line, where `read_record` made `data` differ from the input
-    )
+    lines: Sequence[int] | None = None  # each record's, where `read_record` has changed the text
 
     @property
     def size(self) -> int:

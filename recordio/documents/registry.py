@@ -1,9 +1,10 @@
 """Formats by name: the built-in ones, those registered in this process, and other packages' entry points."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
+from itertools import chain
 from typing import Any, TypeVar
 
 from ..errors import RecordioError, UsageError, check_choice
@@ -74,6 +75,14 @@ def option_names(choice: FormatChoice | None) -> set[str]:
     if choice is None or is_records(choice) or isinstance(choice, DocumentFormat):
         return set()
     return set((find_format(choice) if isinstance(choice, str) else choice).options)
+
+
+def refuse_unknown_options(options: Iterable[str]) -> None:
+    """A record file takes none, but may be one input among corpora. A misspelt keyword must not pass for one."""
+    for name in options:
+        formats = chain(local_formats(), plug_in_formats())
+        if not any(name in candidate.options for candidate in formats):
+            raise UsageError(f"there is no option {name!r}; `recordio formats` lists those of each format")
 
 
 def is_records(choice: FormatChoice | None) -> bool:

@@ -8,7 +8,7 @@ from ..errors import FormatError, OnError, RecordioError, error_handler
 from ..kernels.framing import HEADER_SIZE, claimed_length
 from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
 from ..records.messages import kind_of_class
-from ..streams import Place, Sources, expand_sources, open_input
+from ..streams import Place, open_input
 from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
 from ..streams.workers import Workers
@@ -16,7 +16,7 @@ from .cutting import MAX_SENTENCE_SIZE, text_blocks
 from .faults import refuse_cr_line_ends
 from .format import DocumentFormat, TextBlock
 from .recognition import holds_records, recognise_format
-from .registry import RECORDS, FormatChoice, is_records, make_format, option_names
+from .registry import RECORDS, FormatChoice, is_records, make_format, option_names, refuse_unknown_options
 from .sample import SAMPLE_SIZE, Sample
 
 Result = TypeVar("Result")
@@ -138,6 +138,7 @@ class Source:
     def _choose_format(self) -> None:
         choice, encoding = self.settings.format, check_encoding(self.settings.encoding)
         if is_records(choice) or (choice is None and not self.is_empty and self._holds_records(encoding)):
+            refuse_unknown_options(self.settings.options)
             return
         if choice is not None:
             self._refuse_binary(encoding)
@@ -192,16 +193,3 @@ def _is_empty(piece: Piece) -> bool:
     return not isinstance(piece, RecordioError) and not (
         piece.size if isinstance(piece, TextBlock) else piece.count
     )
-
-
-def read_blocks(sources: Sources, settings: ReadSettings | None = None) -> Iterator[RecordBlock]:
-    """The records of any corpora and record files, in blocks that are not empty."""
-    settings = settings or ReadSettings()
-    on_error = error_handler(settings.on_error)
-    for place in expand_sources(sources):
-        with Source(place, settings) as source:
-            for block in source.blocks():
-                if isinstance(block, RecordioError):
-                    on_error(block)
-                elif block.count:
-                    yield block

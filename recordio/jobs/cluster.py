@@ -65,13 +65,12 @@ def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings)
         partial(convert_share, share, reading, path, writing.compression)
         for share, path in zip(shares, staged, strict=True)
     ]
-    records = skipped = 0
+    records = 0
     from_formats: dict[str, None] = {}
     for number, receipt in enumerate(run(tasks)):
         for fault in receipt["faults"]:
             inputs.on_error(_error_of(fault))
         records += receipt["records"]
-        skipped += len(receipt["faults"])
         from_formats |= dict.fromkeys(receipt["formats"])
         inputs.finished = total * (number + 1) // count
     for before, after in zip(files, input_files(inputs.places), strict=True):
@@ -79,7 +78,7 @@ def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings)
             raise RecordioError("the file changed during the conversion; run it again", name_of(before.place))
     publish_shards(staged, shards, writing.overwrite)
     storage_of(folder).remove_folder(folder)
-    return Converted(records, skipped, list(from_formats), RECORDS)
+    return Converted(records, inputs.skipped, list(from_formats), RECORDS)
 
 
 def record_shards(place: Place, writing: WriteSettings) -> ShardSet:

@@ -11,7 +11,7 @@ from ..documents.context import Context
 from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
 from ..documents.target import format_of_name
-from ..errors import OnError, RecordioError, UsageError, error_handler
+from ..errors import OnError, UsageError
 from ..records import MAX_RECORD_SIZE
 from ..streams import Place, Sources, name_of, refuse_overlap
 from ..streams.workers import Workers
@@ -76,20 +76,11 @@ def convert(
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     refuse_overlap(inputs.places, replaced_by(place, writing))
     settings = inputs.settings
-    report = error_handler(settings.on_error)
-    skipped = 0
-
-    def on_error(error: RecordioError) -> None:
-        nonlocal skipped
-        report(error)
-        skipped += 1
-
     to_format = writing.format or format_of_name(name_of(place))
     read_options, write_options = _share_options(settings.options, settings.format, to_format)
     inputs.settings = settings._replace(
         options=read_options,
         shared_options=tuple(item for item in write_options.items() if item[0] != "columns"),
-        on_error="raise" if settings.on_error == "raise" else on_error,
     )
     sources: Iterator[Source] = (source for source in inputs if not source.is_empty)
     if settings.message is not None or "columns" in read_options:  # with records, they describe the output
@@ -102,14 +93,14 @@ def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Conv
     if settings.message is not None and "message" in option_names(to_format):
         write_options["message"] = settings.message
     from_formats: dict[str, None] = {}
-    destination = Destination(place, writing._replace(options=write_options), on_error)
+    destination = Destination(place, writing._replace(options=write_options), inputs.on_error)
     with destination, Workers(writing.jobs) as workers:
         for source in sources:
             from_formats[source.format_name] = None
             destination.expect(records=source.format is not None)
             pause = destination.flush if destination.holds_back else None
             source.process(destination.prepare, destination.write, workers, pause)
-    return Converted(destination.count, skipped, list(from_formats), destination.format_name)
+    return Converted(destination.count, inputs.skipped, list(from_formats), destination.format_name)
 
 
 def _share_options(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,13 +16,19 @@ from ..records import RecordBlock
 from ..streams import Place, Sources, expand_sources
 from ..streams.sources import map_places, size_of
 
+SETTINGS = ("encoding", "on_error", "max_record_size", "max_sentence_size")
+
 
 class Inputs:
     """The inputs of one job. Another thread may read `total` and `done`, which count stored bytes."""
 
     def __init__(self, sources: Sources, settings: ReadSettings) -> None:
         self.places = expand_sources(sources)
-        self.settings = settings
+        self._report = error_handler(settings.on_error)
+        self.settings = (
+            settings if settings.on_error == "raise" else settings._replace(on_error=self.on_error)
+        )
+        self.skipped = 0
         self.finished = 0
         self._current: Source | None = None
 
@@ -30,6 +36,8 @@ class Inputs:
     def of(
         cls,
         sources: Sources,
+        options: Mapping[str, Any] | None = None,
+        /,
         *,
         from_format: FormatChoice | None = None,
         context: Context | None = None,
@@ -37,12 +45,13 @@ class Inputs:
         descriptor_set: Place | None = None,
         **keywords: Any,
     ) -> Self:
-        """From a job's keywords for reading. Those that name no setting are the format's options."""
-        known = {name: keywords.pop(name) for name in ReadSettings._fields[2:] if name in keywords}
+        """From a job's keywords for reading. Those that name no setting join the format's `options`."""
+        settings = {name: keywords.pop(name) for name in SETTINGS if name in keywords}
+        keywords.update(options or {})
         if context is not None:
             sources, from_format, keywords = named_inputs(context, sources, from_format, keywords)
         message = chosen_message(message, descriptor_set)
-        return cls(sources, ReadSettings(from_format, keywords, message=message, **known))
+        return cls(sources, ReadSettings(from_format, keywords, message=message, **settings))
 
     def __iter__(self) -> Iterator[Source]:
         for place in self.places:
@@ -58,7 +67,13 @@ class Inputs:
             self.finished, self._current = self.done, None
 
     def on_error(self, error: RecordioError) -> None:
-        error_handler(self.settings.on_error)(error)
+        self._report(error)
+        self.skipped += 1
+
+    def blocks(self) -> Iterator[RecordBlock]:
+        """The records of all inputs, in blocks that are not empty."""
+        for source in self:
+            yield from self.blocks_of(source)
 
     def blocks_of(self, source: Source) -> Iterator[RecordBlock]:
         for block in source.blocks():

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..documents import ReadSettings
 from ..documents.registry import RECORDS
 from ..errors import RecordioError
 from ..records import MAX_RECORD_SIZE
@@ -22,13 +21,14 @@ def repair(
     destination: Place,
     *,
     compression: str | None = None,
+    shard_size: int | None = None,
     overwrite: bool = False,
     max_record_size: int = MAX_RECORD_SIZE,
 ) -> Repaired:
     """Copy every record whose checksums hold to `destination`."""
     losses: list[RecordioError] = []
-    inputs = Inputs(source, ReadSettings(RECORDS, on_error=losses.append, max_record_size=max_record_size))
+    inputs = Inputs.of(source, from_format=RECORDS, on_error=losses.append, max_record_size=max_record_size)
     result = convert_inputs(
-        inputs, destination, WriteSettings(RECORDS, {}, compression, None, overwrite=overwrite)
+        inputs, destination, WriteSettings(RECORDS, {}, compression, None, shard_size, overwrite)
     )
     return Repaired(result.records, losses)

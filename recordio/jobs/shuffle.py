@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..documents.registry import FormatChoice
 from ..errors import UsageError
 from ..kernels.framing import record_starts
 from ..kernels.gather import copy_ranges
@@ -35,13 +36,14 @@ def shuffle(
     *,
     seed: int = 0,
     memory: int = MEMORY,
-    to_format: Any = None,
+    to_format: FormatChoice | None = None,
     compression: str | None = None,
+    shard_size: int | None = None,
     overwrite: bool = False,
     **reading: Any,
 ) -> int:
     """Write the records in a random order, and return their number. Other keywords are as for `convert`."""
-    writing = WriteSettings(to_format, {}, compression, None, overwrite=overwrite)
+    writing = WriteSettings(to_format, {}, compression, None, shard_size, overwrite)
     return shuffle_inputs(Inputs.of(source, **reading), destination, writing, seed, memory)
 
 
@@ -115,9 +117,8 @@ class _Runs:
         is_file = is_path(output) and (os.path.isfile(name_of(output)) or not os.path.exists(name_of(output)))
         beside = is_file and os.path.isdir(folder)  # where there is room for the output; /tmp may be memory
         self._file = tempfile.TemporaryFile(dir=folder if beside else None)  # noqa: SIM115
-        self.tables: list[
-            NDArray[np.int64]
-        ] = []  # for each run and key range: where its keys and records start
+        # For each run and key range: where its keys and records start.
+        self.tables: list[NDArray[np.int64]] = []
 
     def add(self, pile: _Pile) -> None:
         keys, starts, ends = pile.sort()

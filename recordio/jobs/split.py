@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..documents.registry import FormatChoice
 from ..errors import UsageError
 from ..kernels.framing import boundary_after, record_starts
 from ..kernels.gather import copy_ranges
@@ -35,8 +36,9 @@ def split(
     ratios: Mapping[str, float] = DEFAULT_RATIOS,
     *,
     seed: int = 0,
-    to_format: Any = None,
+    to_format: FormatChoice | None = None,
     compression: str | None = None,
+    shard_size: int | None = None,
     overwrite: bool = False,
     **reading: Any,
 ) -> dict[str, int]:
@@ -44,7 +46,7 @@ def split(
 
     A part's name replaces `{}` in `destination`, or goes before its extension. Other keywords are as for `convert`.
     """
-    writing = WriteSettings(to_format, {}, compression, None, overwrite=overwrite)
+    writing = WriteSettings(to_format, {}, compression, None, shard_size, overwrite)
     return split_inputs(Inputs.of(source, **reading), os.fspath(destination), writing, ratios, seed)
 
 

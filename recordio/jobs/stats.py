@@ -4,7 +4,6 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from ..errors import RecordioError, error_handler
 from ..kernels.census import Census
 from ..kernels.payloads import KINDS
 from ..records import RecordBlock
@@ -21,16 +20,6 @@ def stats(source: Sources, *, jobs: int | None = None, **reading: Any) -> dict[s
 
 
 def stats_of_inputs(inputs: Inputs, jobs: int | None) -> Figures:
-    report = error_handler(inputs.settings.on_error)
-    skipped = 0
-
-    def on_error(error: RecordioError) -> None:
-        nonlocal skipped
-        report(error)
-        skipped += 1
-
-    if inputs.settings.on_error != "raise":
-        inputs.settings = inputs.settings._replace(on_error=on_error)
     totals = _Totals()
     formats: dict[str, None] = {}
     with Workers(jobs) as workers:
@@ -40,7 +29,8 @@ def stats_of_inputs(inputs: Inputs, jobs: int | None) -> Figures:
                 message = source.settings.message if source.format is None else source.format.message
                 is_known = message is None or kind_of_class(message) in KINDS
                 source.process(partial(totals.examine, look_inside=is_known), totals.add_lengths, workers)
-    return {"files": len(inputs.places), "formats": list(formats), "skipped": skipped, **totals.figures()}
+    read = {"files": len(inputs.places), "formats": list(formats), "skipped": inputs.skipped}
+    return read | totals.figures()
 
 
 class _Totals:

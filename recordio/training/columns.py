@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..errors import FormatError, RecordioError, UsageError
+from ..errors import FormatError, RecordioError, UsageError, counted
 from ..kernels.example_values import KINDS as VALUE_KINDS
 from ..kernels.example_values import ExampleValues
 from ..kernels.memory import Fault
@@ -162,7 +162,7 @@ def _example_error(fault: Fault, record: RecordBlock, message: str, request: Req
     present = describe_features(record.payloads()[0])
     if fault.kind == "wire" or present is None:
         return wrong_kind("other", message)
-    found = f"{fault.detail} value{'s' * (fault.detail != 1)}"
+    found = counted(fault.detail, "value")
     if fault.kind == "missing":
         problem = "is missing, and has no default; give it one with recordio.Feature(..., default=...)"
     elif fault.kind == "kind":

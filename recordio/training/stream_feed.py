@@ -13,8 +13,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..documents import read_blocks
 from ..errors import RecordioError, UsageError
+from ..jobs.inputs import Inputs
 from ..records import RecordBlock
 from ..streams import Place, name_of
 from ..streams.input import widen_pipe
@@ -107,7 +107,7 @@ class StreamFeed:
             self._firsts.append(count)
             self._names.append(name_of(place))
             with _interruptible(place, self.stop) as source:
-                for block in read_blocks(source):
+                for block in Inputs.of(source).blocks():
                     count += block.count
                     yield block
 

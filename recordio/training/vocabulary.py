@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..dataset import Dataset
-from ..documents import ReadSettings
 from ..errors import FormatError, UsageError, excerpt
 from ..jobs.inputs import Inputs
 from ..kernels.sentence_cells import MISSING_INTEGER
@@ -96,7 +95,7 @@ class Vocabulary:
             message = message_of(data)
             read_all(data, lambda block: strings_of(block, message, [field]), count, jobs)
         else:
-            scan(Inputs(data, ReadSettings()), [field], count, jobs)
+            scan(Inputs.of(data), [field], count, jobs)
         if not len(tally):
             raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
         ranking = most_frequent(rank(tally, folding), min_count, max_size)

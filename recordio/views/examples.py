@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..errors import counted
 from ..protos.example_pb2 import Feature, SequenceExample
 from .fields import quoted
-from .tables import Screen, number_text, plural, table
+from .tables import Screen, number_text, table
 
 MAX_VALUES = 12
 MAX_STEPS = 8
@@ -20,7 +21,7 @@ def example_lines(payload: bytes, screen: Screen) -> Iterator[str]:
         rows += ([f"{name}[{number}]", *_cells(step, screen)] for number, step in enumerate(steps))
         if not steps or len(steps) < len(sequence.feature):
             rows.append(
-                [f"{name}[{'…' if steps else ''}]", "", "", f"({plural(len(sequence.feature), 'step')})"]
+                [f"{name}[{'…' if steps else ''}]", "", "", f"({counted(len(sequence.feature), 'step')})"]
             )
     return table(rows, screen, right=(2,), keep=(0,))
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..documents.descriptors import KNOWN_KINDS, load_message, own_twin
 from ..documents.registry import make_format
-from ..errors import RecordioError, raise_error
+from ..errors import RecordioError, counted, raise_error
 from ..kernels.payloads import kinds_of
 from ..records.messages import kind_of_class, parse_messages
 from .examples import example_lines
 from .fields import limited, payload_lines
 from .sentences import sentence_lines
-from .tables import Screen, plural, visible, visible_json
+from .tables import Screen, visible, visible_json
 
 if TYPE_CHECKING:
     from ..jobs.pick import Picked
@@ -25,9 +25,9 @@ def record_lines(picked: Picked, screen: Screen, tree: bool = False, raw: bool =
     message = None if raw else _parse(picked, payload)
     kind = kind_of_class(type(message)).lstrip(".") if message is not None else None
     if message is None:
-        title, lines = plural(len(payload), "byte"), payload_lines(payload, screen)
+        title, lines = counted(len(payload), "byte"), payload_lines(payload, screen)
     elif kind == "Sentence":
-        title = ", ".join(filter(None, [visible(message.docid), plural(len(message.token), "word")]))
+        title = ", ".join(filter(None, [visible(message.docid), counted(len(message.token), "word")]))
         lines = sentence_lines(message, screen, tree)
     elif kind in ("Example", "SequenceExample"):
         title, lines = kind, example_lines(payload, screen)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ..errors import counted
 from ..jobs.figures import MAX_DISTINCT, Figures
 from ..kernels.sentence_census import MAX_NAMED_COLUMNS
-from .tables import GAP, Screen, number_text, plural, table, width_of
+from .tables import GAP, Screen, number_text, table, width_of
 
 BAR_WIDTH = 30
 MAX_BINS = 12
@@ -66,8 +67,8 @@ def _sentence_tables(figures: Figures, screen: Screen, top: int) -> Iterator[Ite
     rows = [["column", "filled", "", "distinct"]]
     for name, column in figures["columns"].items():
         distinct = column.get("distinct", 0)
-        counted = f"{distinct:,}" if distinct else "" if distinct == 0 else "too many"
-        rows.append([name, f"{column['filled']:,}", _share(column["filled"], figures["words"]), counted])
+        values = f"{distinct:,}" if distinct else "" if distinct == 0 else "too many"
+        rows.append([name, f"{column['filled']:,}", _share(column["filled"], figures["words"]), values])
     if len(rows) > 1:
         yield table(rows, screen, right=(1, 2, 3))
     if figures["too_many_named_columns"]:
@@ -138,7 +139,7 @@ def _values(feature: Figures) -> str:
     if feature["not_finite"]:
         parts.append(f"{feature['not_finite']:,} NaN or infinite")
     if "steps" in feature and feature["no_kind"]:
-        parts.append(f"{plural(feature['no_kind'], 'step')} missing")
+        parts.append(f"{counted(feature['no_kind'], 'step')} missing")
     return ", ".join(parts)
 
 

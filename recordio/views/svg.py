@@ -71,9 +71,8 @@ def _place_words(
     words: list[str], below: list[str], labels: list[str], arcs: dict[int, int]
 ) -> tuple[list[int], int]:
     """The middle of each word, in its script's direction, and the drawing's width. Every label fits its arc."""
-    spans: dict[
-        int, list[tuple[int, int]]
-    ] = {}  # by the arc's later word: its earlier one, and the least length
+    # By the arc's later word: its earlier one, and the least length.
+    spans: dict[int, list[tuple[int, int]]] = {}
     for word, head in arcs.items():
         if word != head:
             length = _pixels(labels[word], LABEL_SIZE) + SHOULDER + 2 * CORNER

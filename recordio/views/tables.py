@@ -81,10 +81,6 @@ def shortened(text: str, width: int) -> str:
     return text[:end] + "…"
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def number_text(value: float) -> str:
     """A fraction gets the fewest digits that give the same 32 bits: 0.1, and not 0.10000000149."""
     if isinstance(value, float) and not (value.is_integer() and abs(value) < 1e16):

@@ -44,3 +44,19 @@ def test_a_corpus_stays_a_corpus(tmp_path):
     blocks = [path.read_bytes().split(b"\n\n") for path in (tmp_path / "mixed", TESTDATA / "sample.conllu")]
     assert blocks[0] != blocks[1]
     assert sorted(blocks[0]) == sorted(blocks[1])
+
+
+@pytest.mark.parametrize("job", ["convert", "repair", "shuffle", "split"])
+def test_each_job_that_writes_takes_a_shard_size(tmp_path, job):
+    (tmp_path / "in").write_bytes(frame(*[b"four"] * 100))
+    getattr(recordio, job)(tmp_path / "in", tmp_path / "out.tfrecord", shard_size=400)
+    shards = list(tmp_path.glob("out-*-of-*.tfrecord"))
+    assert len(shards) >= 5
+    assert recordio.count(shards) == 100
+
+
+@pytest.mark.parametrize("job", ["convert", "shuffle", "split"])
+def test_a_misspelt_keyword_is_refused_for_record_files_too(tmp_path, job):
+    (tmp_path / "in").write_bytes(frame(b"one"))
+    with pytest.raises(recordio.UsageError, match="no option 'compresion'"):
+        getattr(recordio, job)(tmp_path / "in", tmp_path / "out.tfrecord", compresion="gzip")
