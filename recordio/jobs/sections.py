@@ -114,10 +114,10 @@ def find_cut(place: str, offset: int, settings: ReadSettings) -> int | None:
         data = file.read(offset, offset + size)
         if corpus_format is None:
             found = find_record_member(data) if compression else find_header(data, 0, len(data))
-        else:  # the first record that is seen may lack its start, so take the second
+        else:  # the first record seen may lack its start, and in CTF the second may be the rest of the first
             line = data.find(b"\n") + 1 or len(data)
             bounds = memoryview(corpus_format.cutter().cut(data, line, len(data), False)).cast("q")
-            found = data.rfind(b"\n", 0, line + bounds[2]) + 1 if len(bounds) > 2 else -1
+            found = data.rfind(b"\n", 0, line + bounds[4]) + 1 if len(bounds) > 4 else -1
         if found >= 0:
             return offset + found
     return None

@@ -22,6 +22,8 @@ CORPORA = {
     "conllup": b"# global.columns = ID FORM X:Y\n" + b"1\ta\tb\n\n" * 200,
     "mecab": "猫\t名詞,一般\nだ\t助動詞,*\nEOS\n".encode() * 100,
     "text": b"Just one line.\n\n" * 200,
+    "ctf": b"".join(b"%d |a 1\n|a 2\n|a 3\n|# note\n%d |a 4\n" % (key, key) for key in range(200)),
+    "ctf with no ids": b"|a 1 |b 2:1\n" * 200,
     "jsonl": converted(SAMPLE * 20, to_format="jsonl"),
     "tfrecord": converted(SAMPLE * 20),
 }
@@ -127,7 +129,7 @@ def test_a_second_run_keeps_the_finished_shards_unless_their_input_changed(pool)
         os.utime(path, (1, 1))
     Path("b").write_bytes(SAMPLE.replace(b"NOUN", b"NAME"))
     Path("c").write_bytes(SAMPLE)
-    assert_as_local(["a", "b", "c"], 3, pool, from_format="conllu")  # other settings: faults are skipped
+    assert_as_local(["a", "b", "c"], 3, pool, from_format="conllu")  # its settings differ
     assert [path.stat().st_mtime == 1 for path in sorted(Path().glob("out-*"))] == [False] * 3
 
     Path("c").write_bytes(SAMPLE.replace(b"\t", b" ", 1))
