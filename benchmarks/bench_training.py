@@ -59,10 +59,10 @@ print(json.dumps([first, first_batch(state)[0], max(memory[:10]), max(memory)]))
 """
 
 
-def tf_epoch(path, parse, batch_size):
+def tf_epoch(path, parse, batch_size, compression=""):
     def run():
         with cores(2):
-            records = tf.data.TFRecordDataset(str(path), buffer_size=8 << 20).shuffle(10_000)
+            records = tf.data.TFRecordDataset(str(path), compression, buffer_size=8 << 20).shuffle(10_000)
             batches = records.batch(batch_size).map(parse, num_parallel_calls=2, deterministic=False)
             deque(batches.prefetch(tf.data.AUTOTUNE), 0)
 
@@ -120,6 +120,16 @@ def sentences(corpus, records, scratch):
     }
     features = vocabularies | {"head": int}
     parsers = sentence_parsers(vocabularies)
+
+    compressed = scratch / "sentences.tfrecord.gz", scratch / "examples.tfrecord.gz"
+    for plain, path in zip(([records] * 3, [examples] * 3), compressed, strict=True):
+        recordio.convert(plain, path)
+    ours, *theirs = best(
+        epoch(compressed[0], features, 32), *(tf_epoch(compressed[1], parse, 32, "GZIP") for parse in parsers)
+    )
+    yield Row(
+        "Padded ids of 3 fields, and heads, in batches of 32, from gzip records", PEER, ours, min(theirs)
+    )
 
     def piped(size):
         with subprocess.Popen(["cat", records], stdout=subprocess.PIPE) as cat:

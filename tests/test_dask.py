@@ -17,7 +17,7 @@ SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
+def running(tmp_path_factory, s3_server):  # the workers inherit its address
     with cluster(tmp_path_factory.mktemp("cluster")) as started:
         yield started
 
@@ -45,6 +45,17 @@ def test_the_command_and_the_library_give_the_records_of_a_local_run(client, cor
     assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
     recordio.convert("in.txt", "out@3.tfrecord", executor=client, overwrite=True)
     assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
+
+
+def test_workers_read_and_write_a_bucket(client, corpus, bucket):
+    bucket["in.txt"] = (corpus / "in.txt").read_bytes()
+    recordio.convert(bucket / "in.txt", bucket / "out@3.tfrecord", executor=client)
+    assert bucket.names() == ["in.txt", *(f"out-0000{number}-of-00003.tfrecord" for number in range(3))]
+    assert b"".join(bucket[name] for name in bucket.names()[1:]) == (corpus / "local.tfrecord").read_bytes()
+    bag = recordio.dask.read(bucket / "out@3.tfrecord").filter(lambda one: one.token[3].word == "299999")
+    assert recordio.dask.write(bag, bucket / "last@2.tfrecord") == 1
+    assert [one.docid for one in recordio.ProtoRecordReader(bucket / "last@2.tfrecord")] == ["in.txt:299999"]
+    assert len(bucket.names()) == 6
 
 
 def test_a_fault_on_a_worker_is_one_message_with_its_line(client, corpus):

@@ -71,21 +71,27 @@ def _input_file(place: Place) -> InputFile:
 def plan_shares(files: Sequence[InputFile], count: int, reading: Reading, run: Run) -> list[list[Section]]:
     """`count` shares. Some are empty if an input cannot be cut, such as compressed text."""
     starts = [0, *accumulate(file.size for file in files)]
-    wanted = []
+    wanted = {}
     for number in range(1, count if starts[-1] else 0):
         target = starts[-1] * number // count
         file = bisect_right(starts, target) - 1
         if min(target - starts[file], starts[file + 1] - target) > starts[-1] // (SLACK * count):
-            wanted.append((file, target - starts[file]))
-    found = run([partial(_call, find_cut, reading, files[file].place, offset) for file, offset in wanted])
-    cuts = sorted({(file, cut) for (file, _), cut in zip(wanted, found, strict=True) if cut is not None})
-    sections = _sections(files, cuts, reading, run)
+            wanted[number] = file, target - starts[file]
+    found = run(
+        [partial(_call, find_cut, reading, files[file].place, offset) for file, offset in wanted.values()]
+    )
+    opens = {(wanted[share][0], cut): share for share, cut in zip(wanted, found, strict=True) if cut}
+    sections = _sections(files, sorted(opens), reading, run)
 
     shares: list[list[Section]] = [[] for _ in range(count)]
+    share = 0
     for number, file_size in enumerate(file.size for file in files):
         for section in sections.get(number) or [Section(files[number].place)]:
             middle = starts[number] + (section.start + (section.stop or file_size)) // 2
-            shares[min(middle * count // max(starts[-1], 1), count - 1)].append(section)
+            by_middle = min(middle * count // max(starts[-1], 1), count - 1)
+            latest = opens.get((number, section.stop or 0), count) - 1  # the next section opens a share
+            share = max(share, opens.get((number, section.start), min(by_middle, latest)))
+            shares[share].append(section)
     return shares
 
 

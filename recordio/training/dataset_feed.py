@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 from collections.abc import Generator, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,13 @@ from numpy.typing import NDArray
 from ..dataset import Dataset
 from ..errors import RecordioError
 from ..records import RecordBlock
-from .collation import Collator
+from .collation import BLOCK_BYTES, Collator
 from .datasets import mean_record_size, read_all
 from .order import Numbers, Order, Runs
 from .plan import NOTHING, Batching, Plan, Pool
 from .prefetch import prefetch
 from .progress import Progress
-from .tasks import Task, Tasks, divide, tasks_from
+from .tasks import Task, Tasks, divide, task_from, tasks_from
 
 WINDOW_BYTES = 128 << 20  # by default. The next window is read while one is in use
 
@@ -61,8 +62,8 @@ class DatasetFeed:
     def tasks(self, pools: Iterator[Pool]) -> Tasks:
         task_bytes = self._collator.block_bytes
         if not self.window:
-            for pool in pools:
-                yield from map(Task, divide(pool, max(task_bytes // self._record_size, 1)))
+            parts = (part for pool in pools for part in divide(pool, max(task_bytes // self._record_size, 1)))
+            yield from self._read_together(parts) if self._shares_members else map(Task, parts)
             return
         with contextlib.closing(prefetch(self._windows(pools), 1)) as windows:
             for window in windows:
@@ -75,6 +76,25 @@ class DatasetFeed:
         for pool in pools:
             numbers = np.sort(pool.numbers)
             yield self.data.read_block(numbers), numbers, pool
+
+    @property
+    def _shares_members(self) -> bool:
+        """Whether a window's worth of shuffled records has many from each compressed member."""
+        is_compressed = any(index.facts.compression for index in self.data.indexes)
+        return self._shuffle and is_compressed and self._record_size * len(self.data) <= 8 * WINDOW_BYTES
+
+    def _read_together(self, parts: Iterator[Pool]) -> Tasks:
+        """A member is decompressed once for many tasks. Reads start small, so the first batch comes soon."""
+        count = 1
+        while group := list(islice(parts, count)):
+            count = min(4 * count, WINDOW_BYTES // BLOCK_BYTES)
+            numbers = np.sort(np.concatenate([part.numbers for part in group]))
+            try:
+                block = self.data.read_block(numbers)
+            except (RecordioError, OSError):  # it is raised at the batch that it belongs to
+                yield from map(Task, group)
+            else:
+                yield from (task_from(block, numbers, part) for part in group)
 
     def _choose_window(self) -> int:
         if not self.data.prefers_chunks or not len(self.data):

@@ -44,10 +44,10 @@ def divide(pool: Pool, records: int) -> Iterator[Pool]:
 def tasks_from(block: RecordBlock, numbers: Numbers, pool: Pool, task_bytes: int) -> Iterator[Task]:
     """The tasks of a pool whose records are all in `block`, which holds the rising `numbers`."""
     for batches in divide(pool, max(task_bytes * block.count // len(block.data), 1)):
-        yield _task_from(block, numbers, batches)
+        yield task_from(block, numbers, batches)
 
 
-def _task_from(block: RecordBlock, numbers: Numbers, batches: Pool) -> Task:
+def task_from(block: RecordBlock, numbers: Numbers, batches: Pool) -> Task:
     starts, rows = np.asarray(block.starts), np.searchsorted(numbers, np.sort(batches.numbers))
     return Task(batches, RecordBlock(copy_ranges(block.data, starts[rows], starts[rows + 1]), len(rows)))
 
@@ -70,7 +70,7 @@ class Performer:
         for first, end in pairwise(splits.tolist()):
             one = Pool(numbers[first:end], np.array([0, end - first]))
             outcome = self._attempt(
-                Task(one) if task.records is None else _task_from(task.records, rising, one)
+                Task(one) if task.records is None else task_from(task.records, rising, one)
             )
             batches += outcome.batches
             if outcome.failure is not None:

@@ -37,7 +37,7 @@ def test_a_missing_extra_is_named(web, absent, scheme, is_output):
     result = python(program, "convert", *([SAMPLE, "-o", url] if is_output else [url]))
     assert (result.returncode, result.stderr) == (
         1,
-        f"recordio: {url}: this URL needs {absent}; install the `remote` extra: pip install 'recordio-nlp[remote]'\n",
+        f"recordio: {url}: this URL needs {absent}; install recordio with its `remote` extra\n",
     )
 
 

@@ -1,6 +1,7 @@
 """Loaders over data where single reads are costly."""
 
 import gzip
+import os
 import random
 
 import pytest
@@ -47,3 +48,22 @@ def test_ranks_fetch_each_remote_byte_about_once(path, tmp_path, web, suffix, ba
     assert sorted(flat(indices(flat(loaders)))) == list(range(COUNT))
     assert 0.99 < sum(size for _, size in web.served) / len(web.files[name]) < 1.3
     assert len(web.served) < 40
+
+
+@pytest.mark.compiled_only
+def test_seekable_gzip_gives_the_batches_of_the_plain_file_and_fails_at_the_damaged_one(path, tmp_path):
+    recordio.convert(path, packed := tmp_path / "data.tfrecord.gz")
+    expected = [(batch["index"].tolist(), batch["head"].tolist()) for batch in Loader(path, HEADS, 4)]
+    data = Dataset(packed)
+    assert [(batch["index"].tolist(), batch["head"].tolist()) for batch in Loader(data, HEADS, 4)] == expected
+    recordio.convert(path, packed)
+    data, stored = Dataset(packed), packed.stat()
+    with packed.open("r+b") as file:
+        file.seek(stored.st_size - 200)
+        file.write(bytes(100))
+    os.utime(packed, ns=(stored.st_atime_ns, stored.st_mtime_ns))
+    delivered = []
+    with pytest.raises(recordio.CorruptRecordError):
+        delivered.extend(batch["index"].tolist() for batch in Loader(data, HEADS, 4))
+    assert delivered
+    assert delivered == [index for index, _ in expected[: len(delivered)]]

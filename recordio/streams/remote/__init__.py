@@ -27,7 +27,7 @@ def remote_storage(url: str) -> "Store":
         try:
             kind = getattr(import_module(f"{__name__}.{module}"), name)
         except ImportError as error:
-            advice = "install the `remote` extra: pip install 'recordio-nlp[remote]'"
+            advice = "install recordio with its `remote` extra"
             raise RecordioError(
                 f"this URL needs {(error.name or 'fsspec').partition('.')[0]}; {advice}", without_secrets(url)
             ) from None
