@@ -5,12 +5,13 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 from posix.signal cimport SA_NODEFER, SA_SIGINFO, sigaction, sigaction_t, siginfo_t
 
-cdef extern from *:
-    ctypedef size_t volatile_size "volatile size_t"
+cdef extern from "pythread.h" nogil:
+    ctypedef unsigned long volatile_thread "volatile unsigned long"
+    unsigned long PyThread_get_thread_ident()
 
 cdef sigjmp_buf escape
 cdef sigaction_t previous
-cdef volatile_size guarded_start, guarded_size
+cdef volatile_thread copier
 cdef bint is_installed, has_passed_on
 
 cdef bint copy_guarded(uint8_t* target, const uint8_t* source, size_t size) noexcept

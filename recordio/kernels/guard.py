@@ -1,6 +1,7 @@
 """Copying from a mapped file that someone may have cut short, which the system answers with SIGBUS.
 
-A handler turns that signal into a failed copy if it comes from the bytes being copied, and passes any other on.
+A handler turns that signal into a failed copy if it comes in the thread that copies, and passes any other on.
+The thread tells, and not the address, which is lost when faulthandler gets the signal first and raises it again.
 Copies hold the GIL, so there is one at a time. Uncompiled, there is no guard.
 """
 
@@ -19,44 +20,43 @@ if not cython.compiled:
     from .pointers import Bytes, memcpy, memset
 
 is_installed = has_passed_on = False
-guarded_start = guarded_size = 0
+copier = 0  # the thread that is copying, if any
 
 
 def copy_guarded(target: Bytes, source: Bytes, size: int) -> bool:
-    global guarded_start, guarded_size
+    global copier
     if cython.compiled:
         if not is_installed:
             _install()
         if sigsetjmp(escape, 0):
-            guarded_size = 0
+            copier = 0
             return False
-        guarded_start = cython.cast(cython.size_t, source)
-        guarded_size = size
+        copier = PyThread_get_thread_ident()
     memcpy(target, source, size)
-    guarded_size = 0
+    copier = 0
     return True
 
 
 def _install() -> None:
-    global is_installed, previous
+    global is_installed, has_passed_on, previous
     memset(cython.address(action), 0, cython.sizeof(action))
     action.sa_sigaction = _on_bus_error
     action.sa_flags = SA_SIGINFO | SA_NODEFER  # so that the jump need not restore the signal mask
     sigaction(SIGBUS, cython.address(action), cython.address(found))
     if found.sa_sigaction != _on_bus_error:
         previous = found
-    is_installed = True
+    is_installed, has_passed_on = True, False
 
 
 def _on_bus_error(number: int, details: Any, context: Any) -> None:
-    global has_passed_on
-    if cython.cast(cython.size_t, details.si_addr) - guarded_start < guarded_size:
+    global is_installed, has_passed_on
+    if copier == PyThread_get_thread_ident():
         siglongjmp(escape, 1)
     if has_passed_on:  # the other handler has passed it back
         signal(SIGBUS, SIG_DFL)
     else:
         sigaction(SIGBUS, cython.address(previous), cython.NULL)
-    has_passed_on = True
+    is_installed, has_passed_on = False, True  # if the process lives on, the next copy takes the signal back
     raise_(SIGBUS)
 
 
