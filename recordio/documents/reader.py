@@ -53,5 +53,5 @@ class TextReader(Reader[Any]):
                 yield (
                     block
                     if isinstance(block, RecordioError)
-                    else parse_messages(block, message, self._on_error)
+                    else parse_messages(block, message, self._on_error_in_batch)
                 )

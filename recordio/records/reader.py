@@ -57,6 +57,14 @@ class Reader(Generic[Item]):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _on_error_in_batch(self, error: RecordioError) -> None:
+        """Raising ends the batch. It must end the reading too, which would otherwise go on after a gap."""
+        try:
+            self._on_error(error)
+        except BaseException:
+            self.close()
+            raise
+
     def _start(self) -> None:
         self._batches = self._read_all()
         self._items = chain.from_iterable(self._batches)
@@ -132,5 +140,5 @@ class ProtoRecordReader(Reader[AnyMessage]):
                 yield (
                     block
                     if isinstance(block, RecordioError)
-                    else parse_messages(block, self.message, self._on_error)
+                    else parse_messages(block, self.message, self._on_error_in_batch)
                 )

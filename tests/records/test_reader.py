@@ -164,3 +164,12 @@ def test_a_record_on_a_pipe_comes_before_the_next_is_written():
 def test_a_missing_file_raises_at_construction(tmp_path):
     with pytest.raises(FileNotFoundError):
         recordio.RecordReader(tmp_path / "absent")
+
+
+@pytest.mark.compiled_only
+def test_reading_does_not_resume_past_records_that_a_wrong_one_took_along():
+    sentence = recordio.Sentence(text="x" * 100_000).SerializeToString()
+    reader = recordio.ProtoRecordReader(io.BytesIO(frame(b"\xff", *[sentence] * 20)))
+    with pytest.raises(recordio.FormatError):
+        next(reader)
+    assert next(reader, None) is None
