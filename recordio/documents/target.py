@@ -47,16 +47,17 @@ class TextTarget:
         self.dropped: set[str] = set()
         self._on_error = on_error
         check_encoding(encoding)
+        self._encoding = encoding or "utf-8"
         self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
-        self._begun = False
+        self.has_begun = False
         self.output = IndexedOutput(place, compression, jobs=jobs)
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:
-        if not self._begun:
-            self._begun = True
-            self.format, header = self.format.for_output(first)
-            self._write_text(header)
+        self.format, header = self.format.for_output(first)
+        self.refuse_unencodable(header, first.first)
+        self._write_text(header)
+        self.has_begun = True
 
     def render(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
         return self.format.render_block(block)
@@ -70,6 +71,14 @@ class TextTarget:
                 self.count += result.size
                 self.dropped |= result.dropped
 
+    def refuse_unencodable(self, text: bytes, record: int) -> None:
+        """With an `encoding`, all text must pass this before it is written."""
+        try:
+            text.decode().encode(self._encoding)
+        except UnicodeEncodeError as error:
+            cause = f"{self._encoding} has no {error.object[error.start]!r}"
+            raise FormatError(cause, self.output.name, record=record) from None
+
     def report_dropped(self) -> None:
         if self.dropped:
             warn(
@@ -80,10 +89,5 @@ class TextTarget:
         if self._to_terminal:
             text = _CONTROLS.sub(lambda match: printable(match[0]), text.decode()).encode()
         if self._encoder is not None:
-            try:
-                text = self._encoder.encode(text.decode())
-            except UnicodeEncodeError as error:
-                raise FormatError(
-                    f"{error.encoding} has no {error.object[error.start]!r}", self.output.name
-                ) from None
+            text = self._encoder.encode(text.decode())
         self.output.write(text)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import UsageError, raise_error
 from ..kernels.memory import Fault
 from ..kernels.renderer import Renderer
 from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
-from ..records.writer import BUFFER_SIZE, Writer
+from ..records.writer import Writer
 from ..streams import Place, name_of
+from ..streams.encoding import check_encoding
 from ..streams.sharded_output import shards_to_write
 from .context import Context, named_output
 from .faults import writing_error
@@ -60,30 +61,35 @@ class TextWriter(Writer):
         self._target = TextTarget(
             destination, corpus_format, raise_error, compression=compression, encoding=encoding
         )
-        self._output = self._target.output
+        self._start(self._target.output)
+        self._is_recoded = check_encoding(encoding) is not None
         self._number = 0
-        self._pending: list[Rendered] = []
-        self._pending_size = 0
+        self._held: list[Rendered] = []
+        self._held_size = 0
         self._renderer: Renderer | None = None
 
     def write(self, message: Message) -> None:
-        if self._number == 0:
-            self._adopt(message)
-        payload = self._serialize(message)
-        self._number += 1
-        if self._renderer is None:
-            self._add_block(RecordBlock.of([payload], self._output.name, self._number - 1))
-        else:
-            try:
-                self._pending_size = self._renderer.add(payload)
-            except Fault as fault:
-                error = writing_error(fault, self._target.format.name)
-                raise error.at(self._output.name, record=self._number - 1) from None
-        if self._pending_size >= BUFFER_SIZE or self._output.closed:
-            self._drain()
+        with self._lock:
+            if self._number == 0:
+                self._adopt(message)
+            payload = self._serialize(message)
+            self._number += 1
+            in_renderer = 0
+            if self._renderer is None:
+                self._add_block(RecordBlock.of([payload], self._output.name, self._number - 1))
+            else:
+                try:
+                    in_renderer = self._renderer.add(payload)
+                except Fault as fault:
+                    error = writing_error(fault, self._target.format.name)
+                    raise error.at(self._output.name, record=self._number - 1) from None
+                if self._is_recoded:
+                    self._hold(self._take_rendered(self._renderer))
+            if self._held_size + in_renderer >= self._threshold:
+                self._drain()
 
     def close(self) -> None:
-        if not self._output.closed:
+        if not self._is_ended:
             super().close()
             self._target.report_dropped()
 
@@ -95,23 +101,35 @@ class TextWriter(Writer):
             self._serialize = _serializer(self._target.format)
 
     def _add_block(self, block: RecordBlock) -> None:
-        self._target.begin(block)
+        if not self._target.has_begun:
+            with self._turn():
+                self._target.begin(block)
         chosen = self._target.format
         if isinstance(chosen, KernelFormat) and type(chosen).render_block is KernelFormat.render_block:
             self._renderer = chosen.renderer()  # a block for each message costs more than its text
         for result in self._target.render(block):
             if not isinstance(result, Rendered):
                 raise result
-            self._pending.append(result)
-            self._pending_size += len(result.text)
+            self._hold(result)
+
+    def _hold(self, rendered: Rendered) -> None:
+        if self._is_recoded:  # found only when the buffer is written, a fault would cost all of it
+            self._target.refuse_unencodable(rendered.text, self._number - 1)
+        self._held.append(rendered)
+        self._held_size += len(rendered.text)
+
+    def _take_rendered(self, renderer: Renderer) -> Rendered:
+        rendered = cast(KernelFormat, self._target.format).take_from(renderer, renderer.index)
+        renderer.rewind()
+        return rendered
 
     def _drain(self) -> None:
-        pending, self._pending, self._pending_size = self._pending, [], 0
-        if self._renderer is not None and isinstance(self._target.format, KernelFormat):
-            pending.append(self._target.format.take_from(self._renderer, self._renderer.index))
-            self._renderer.rewind()
-        texts, sizes, dropped = zip(*pending, strict=True) if pending else ((), (), ())
-        self._target.write([Rendered(b"".join(texts), sum(sizes), frozenset().union(*dropped))])
+        with self._turn():
+            held, self._held, self._held_size = self._held, [], 0
+            if self._renderer is not None:
+                held.append(self._take_rendered(self._renderer))
+            texts, sizes, dropped = zip(*held, strict=True) if held else ((), (), ())
+            self._target.write([Rendered(b"".join(texts), sum(sizes), frozenset().union(*dropped))])
 
 
 def _serializer(corpus_format: DocumentFormat) -> Serializer:

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import threading
+import weakref
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..errors import FormatError, UsageError
+from ..errors import FormatError, RecordioError, UsageError
 from ..kernels.framer import Framer
 from ..kernels.framing import add_record, frame_around
 from ..streams import Output, Place
@@ -24,28 +29,74 @@ BUFFER_SIZE = 1 << 18
 class Writer(Completable):
     """The file appears when `close` is called or the `with` block ends; after a failure it does not."""
 
-    _output: Output | ShardedOutput
+    def _start(self, output: Output | ShardedOutput) -> None:
+        self._output = output
+        self._threshold = (
+            BUFFER_SIZE  # at 0, each write goes to the output at once, which raises if it is closed
+        )
+        self._lock = threading.RLock()
+        self._is_inherited = self._is_ended = False
+        _writers.add(self)
 
     def flush(self) -> None:
         """Pass what has been written on to a pipe or file object."""
-        self._drain()
-        self._output.flush()
+        with self._turn():
+            self._drain()
+            self._output.flush()
 
     def close(self) -> None:
-        if not self._output.closed:
+        with self._lock:
+            if not self._end():
+                return
+            if self._output.closed:
+                raise RecordioError("an earlier write failed, so this was not completed", self._output.name)
             with self._output:
                 self._drain()
 
     def abort(self) -> None:
         """Leave the old file as it was. A pipe gets what was written, and a mark that makes its reader raise."""
-        try:
-            if not self._output.closed and not self._output.can_undo:
-                self._drain()
-        finally:
-            self._output.abort()
+        with self._lock:
+            if not self._end():
+                return
+            try:
+                if not self._output.closed and not self._output.can_undo:
+                    self._drain()
+            finally:
+                self._output.abort()
+
+    def _end(self) -> bool:
+        """Whether it falls to this call to end the output."""
+        is_first = not self._is_ended
+        self._is_ended, self._threshold = True, 0
+        return is_first
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Give the output to this thread alone."""
+        if self._is_inherited:
+            raise UsageError("this writer belongs to the parent process; open one in each", self._output.name)
+        with self._lock:
+            try:
+                yield
+            finally:
+                if self._output.closed:
+                    self._threshold = 0
 
     def _drain(self) -> None:
         raise NotImplementedError
+
+
+_writers: weakref.WeakSet[Writer] = weakref.WeakSet()
+
+
+def _leave_writers_to_parent() -> None:
+    """What a forked child put in its copy of a buffer would be lost, and its exit would remove the file."""
+    for writer in _writers:
+        writer._lock, writer._is_inherited = threading.RLock(), True
+        writer._end()
+
+
+os.register_at_fork(after_in_child=_leave_writers_to_parent)
 
 
 class _FramingWriter(Framer, Writer):
@@ -60,7 +111,7 @@ class _FramingWriter(Framer, Writer):
         max_record_size: int = MAX_RECORD_SIZE,
     ) -> None:
         super().__init__(BUFFER_SIZE, min(BUFFER_SIZE, max_record_size))
-        self._output = open_record_output(
+        output = open_record_output(
             destination,
             compression,
             append=append,
@@ -68,15 +119,8 @@ class _FramingWriter(Framer, Writer):
             overwrite=overwrite,
             max_record_size=max_record_size,
         )
+        self._start(output)
         self._limit = max_record_size
-
-    def close(self) -> None:
-        self._threshold = 0  # a later write goes straight to the closed output, which raises
-        super().close()
-
-    def abort(self) -> None:
-        self._threshold = 0
-        super().abort()
 
     def _add_unusual(self, payload: Any) -> None:
         try:
@@ -90,18 +134,20 @@ class _FramingWriter(Framer, Writer):
             self._add(view.tobytes())
         elif isinstance(self._output, Output) and self._output.compression is None and view.c_contiguous:
             header, checksum = frame_around(view := view.cast("B"))
-            try:
-                for piece in (self._records.take() + header, view, checksum):
-                    self._output.write(piece)
-            except BaseException:  # nothing may follow half a record
-                self._output.abort()
-                raise
+            with self._turn():
+                try:
+                    for piece in (self._records.take() + header, view, checksum):
+                        self._output.write(piece)
+                except BaseException:  # nothing may follow half a record
+                    self._output.abort()
+                    raise
         else:
             add_record(self._records, payload)
             self._drain()
 
     def _drain(self) -> None:
-        self._output.write(self._records.take())
+        with self._turn():
+            self._output.write(self._records.take())
 
 
 class RecordWriter(_FramingWriter):

@@ -2,8 +2,10 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import zlib
 from array import array
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from backports import zstd
@@ -176,3 +178,52 @@ def test_a_writer_makes_shard_sets(tmp_path):
         recordio.RecordWriter(tmp_path / "a@3.gz", append=True)
     with pytest.raises(recordio.UsageError, match="holds records"):
         recordio.TextWriter(tmp_path / "b@3.conllu")
+
+
+@pytest.mark.compiled_only
+@pytest.mark.parametrize("name", ["a", "a.gz", "a@2"])
+def test_threads_may_share_a_writer(tmp_path, name):
+    def payloads(thread):
+        return [bytes([thread, number]) * (200_000 if number % 3 else 40_000) for number in range(30)]
+
+    with recordio.RecordWriter(tmp_path / name) as writer, ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda thread: [writer.write(payload) for payload in payloads(thread)], range(4)))
+    found = sorted(recordio.RecordReader(tmp_path / name), key=lambda payload: payload[0])
+    is_complete = found == [payload for thread in range(4) for payload in payloads(thread)]
+    assert is_complete
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("ending", ["close", "abort"])
+@pytest.mark.parametrize(
+    ("kind", "name"), [("ProtoRecord", "a"), ("ProtoRecord", "a@2"), ("Text", "a.conllu")]
+)
+def test_a_forked_child_cannot_write_to_its_parents_writer_or_end_it(tmp_path, kind, name, ending):
+    sentence = recordio.Sentence(token=[{"word": "Hi"}])
+    with getattr(recordio, f"{kind}Writer")(tmp_path / name) as writer:
+        writer.write(sentence)
+        if not (child := os.fork()):
+            try:
+                writer.write(sentence)
+            except recordio.UsageError:
+                getattr(writer, ending)()
+                os._exit(0)
+            finally:
+                os._exit(1)
+        assert os.waitpid(child, 0)[1] == 0
+        writer.write(sentence)
+    assert recordio.count(tmp_path / name) == 2
+
+
+def test_after_a_failed_write_no_later_call_passes_for_a_success():
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError("no space")
+
+    writer = recordio.RecordWriter(Full())
+    with pytest.raises(OSError, match="no space"):
+        writer.write(bytes(400_000))
+    with pytest.raises(recordio.UsageError, match="closed"):
+        writer.write(b"small")
+    with pytest.raises(recordio.RecordioError, match="earlier write failed"):
+        writer.close()
