@@ -102,6 +102,14 @@ def test_bags_hold_bytes_or_any_message_and_a_failure_leaves_nothing(client, tmp
     assert sorted(os.listdir(tmp_path)) == ["a-00000-of-00002", "a-00001-of-00002"]
 
 
+def test_a_bag_refuses_a_file_that_has_changed_since_it_was_cut(client, tmp_path):
+    (tmp_path / "in.txt").write_text("a line of text\n" * 100)
+    bag = recordio.dask.read(tmp_path / "in.txt", partition_size=500)
+    (tmp_path / "in.txt").write_text("a longer line of text\n" * 100)
+    with pytest.raises(recordio.RecordioError, match="has changed"):
+        bag.compute()
+
+
 def start_and_wait_for_a_shard(client, corpus):
     arguments = [
         "convert",

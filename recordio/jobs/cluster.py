@@ -21,8 +21,10 @@ from ..documents.registry import RECORDS, is_records, local_formats, plug_in_for
 from ..documents.target import format_of_name
 from ..errors import RecordioError, UsageError, warn
 from ..streams import Output, Place, name_of, open_input, refuse_overlap
+from ..streams.compression import choose_codec
 from ..streams.sharded_output import publish_shards, refuse_to_replace, shards_to_write
 from ..streams.shards import MAX_SHARDS, ShardSet, existing_shards
+from ..streams.sources import is_file
 from ..streams.storage import storage_of
 from .convert import Converted, convert_inputs
 from .destination import WriteSettings
@@ -56,7 +58,7 @@ def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings)
     folder = staging_folder(shards)
     storage_of(folder).make_folder(folder, exist_ok=True)
     versions = {file.place: file.version for file in files}
-    common = repr((__version__, _format_versions(inputs), reading, writing.compression))
+    common = repr((__version__, _format_versions(inputs), _settings_version(reading), writing.compression))
     staged = [
         f"{folder}/{number}-{_digest(common, share, [versions[one.place] for one in share])}{shards.extension}"
         for number, share in enumerate(shares)
@@ -85,6 +87,7 @@ def record_shards(place: Place, writing: WriteSettings) -> ShardSet:
     shards = shards_to_write(place, writing.shard_size)
     if shards is None or not is_records(writing.format or format_of_name(name_of(place)) or RECORDS):
         raise UsageError("workers write shards of records; give an output such as train@64.tfrecord")
+    choose_codec(writing.compression, "")  # a wrong name raises now, not in each worker
     return shards._replace(stem=absolute(shards.stem))
 
 
@@ -112,6 +115,14 @@ def convert_share(share: Sequence[Section], reading: Reading, path: str, compres
 
 def _digest(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode(errors="backslashreplace")).hexdigest()[:32]
+
+
+def _settings_version(reading: Reading) -> object:
+    """An option may name a file. An object that is known only by its address may have changed."""
+    if " at 0x" in repr(reading):
+        return os.urandom(16)
+    values = reading.settings.options.values()
+    return reading, input_files(one for one in values if isinstance(one, str | os.PathLike) and is_file(one))
 
 
 def _format_versions(inputs: Inputs) -> list[object]:

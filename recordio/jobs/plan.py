@@ -101,7 +101,7 @@ def _sections(
     """The sections of each file that is cut. A file with a damaged section or a false boundary stays whole."""
     sections = {
         file: [
-            Section(files[file].place, start or 0, stop)
+            Section(files[file].place, start or 0, stop, file_size=files[file].size)
             for start, stop in pairwise([None, *(cut for _, cut in group), None])
         ]
         for file, group in groupby(cuts, itemgetter(0))

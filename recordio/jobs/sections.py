@@ -14,8 +14,9 @@ from ..records import RecordBlock
 from ..records.salvage import find_record_member
 from ..streams import Input
 from ..streams.compression import CODECS
+from ..streams.encoding import check_encoding
 from ..streams.input import DecompressedInput, FileInput
-from ..streams.ranges import RangeFile
+from ..streams.ranges import RangeFile, changed
 from .inputs import Inputs
 
 SEARCH_SIZES = (1 << 17, 1 << 20, 1 << 24)  # with no boundary this near, an input is not cut there
@@ -36,11 +37,16 @@ class Section(NamedTuple):
     start: int = 0
     stop: int | None = None
     before: Position = Position()
+    file_size: int | None = None  # when the file was cut
 
 
 class _Slice(io.RawIOBase):
+    _stream: Any = None
+
     def __init__(self, section: Section) -> None:
         file = RangeFile(section.place)
+        if file.size != section.file_size:  # not its version, which may differ between machines
+            raise changed(file.name)
         self.name = file.name
         self._stream = file.stream(section.start)
         self._left = (section.stop or file.size) - section.start
@@ -50,6 +56,10 @@ class _Slice(io.RawIOBase):
         self._left -= count
         return count
 
+    def close(self) -> None:
+        if self._stream is not None:
+            self._stream.close()
+
 
 class SectionSource(Source):
     """Reads a section, with the format, docids and error positions that it has in the whole input."""
@@ -57,9 +67,11 @@ class SectionSource(Source):
     def __init__(self, section: Section, settings: ReadSettings) -> None:
         super().__init__(section.place, settings)
         self._before = section.before
+        self._slice: _Slice | None = None
         if section.start or section.stop is not None:
             self.input.close()
-            stored: Input = FileInput(_Slice(section))  # type: ignore[arg-type]
+            self._slice = _Slice(section)
+            stored: Input = FileInput(self._slice)  # type: ignore[arg-type]
             compression = self.input.compression
             self.input = stored if compression is None else DecompressedInput(stored, CODECS[compression])
 
@@ -78,6 +90,11 @@ class SectionSource(Source):
                     yield self._moved(piece)
         except RecordioError as error:
             raise self._moved(error) from None
+
+    def close(self) -> None:
+        super().close()
+        if self._slice is not None:
+            self._slice.close()
 
     def _moved(self, error: RecordioError) -> RecordioError:
         for name, before in zip(("record", "line", "offset"), self._before, strict=True):
@@ -107,7 +124,12 @@ def find_cut(place: str, offset: int, settings: ReadSettings) -> int | None:
     if corpus_format is None:
         if compression not in (None, "gzip"):
             return None
-    elif compression or settings.encoding or corpus_format.has_own_records or not corpus_format.threaded:
+    elif (
+        compression
+        or check_encoding(settings.encoding)
+        or corpus_format.has_own_records
+        or not corpus_format.threaded
+    ):
         return None
     file = RangeFile(place)
     for size in SEARCH_SIZES[: 2 if compression else None]:

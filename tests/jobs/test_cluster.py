@@ -173,3 +173,46 @@ def test_what_workers_cannot_do_is_refused(pool, source, destination, cause):
     Path("in").write_bytes(SAMPLE)
     with pytest.raises(recordio.UsageError, match=cause):
         recordio.convert(source, destination, executor=pool)
+
+
+class Tagged(recordio.DocumentFormat):
+    name, tag = "tagged", ""
+
+    def from_string(self, key, text):
+        if text == "bad":
+            raise ValueError(text)
+        yield recordio.Sentence(token=[{"word": text, "tag": self.tag}])
+
+
+def test_no_shard_is_kept_from_a_run_whose_format_object_may_have_differed(pool):
+    Path("a").write_text("one\n")
+    Path("b").write_text("bad\n")
+    tagged = Tagged()
+    with pytest.raises(recordio.FormatError):
+        recordio.convert(["a", "b"], "out@2", from_format=tagged, executor=pool)
+    Path("b").write_text("two\n")
+    tagged.tag = "NEW"
+    recordio.convert(["a", "b"], "out@2", from_format=tagged, executor=pool)
+    assert [sentence.token[0].tag for sentence in recordio.ProtoRecordReader("out@2")] == ["NEW", "NEW"]
+
+
+def test_no_shard_is_kept_after_a_file_that_an_option_names_has_changed(pool):
+    Path("a").write_text("1 |x 1\n")
+    Path("b").write_text("2 |x b\n")
+    Path("more").write_text("1 |y 5\n2 |y 5\n")
+    options = {"from_format": "ctf", "secondary": os.path.abspath("more")}
+    with pytest.raises(recordio.FormatError):
+        recordio.convert(["a", "b"], "out@2", executor=pool, **options)
+    Path("b").write_text("2 |x 2\n")
+    Path("more").write_text("1 |y 66\n2 |y 66\n")
+    recordio.convert(["a", "b"], "out@2", executor=pool, **options)
+    recordio.convert(["a", "b"], "local.tfrecord", **options)
+    assert list(recordio.RecordReader("out@2")) == list(recordio.RecordReader("local.tfrecord"))
+
+
+@pytest.mark.parametrize("wrong", [{"on_error": "ignore"}, {"compression": "snappy"}])
+def test_a_wrong_choice_is_refused_before_any_work(pool, wrong):
+    Path("in").write_bytes(SAMPLE)
+    with pytest.raises(recordio.UsageError, match="choose from"):
+        recordio.convert("in", "out@2", executor=pool, **wrong)
+    assert os.listdir() == ["in"]
