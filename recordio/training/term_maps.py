@@ -15,7 +15,8 @@ def parse_term_map(text: str, name: str) -> Ranking:
     lines = [(number, line.rstrip(" \t\r")) for number, line in enumerate(text.split("\n"), 1)]
     lines = [entry for entry in lines if entry[1]]
     first, heading = lines[0] if lines else (1, "")
-    if not _is_number(heading.strip()):
+    heading = heading.lstrip(" \t\r")
+    if not _is_number(heading):
         hint = " (its lines end in CR alone)" if "\r" in heading else ""
         cause = f"a term map starts with its number of terms, and this starts with {excerpt(heading)}{hint}"
         raise FormatError(f"{cause}; for a plain list of terms, use Vocabulary(terms)", name, line=first)

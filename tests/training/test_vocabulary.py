@@ -137,6 +137,7 @@ def test_term_maps_as_editors_save_them(content):
     ("content", "cause"),
     [
         (b"", "starts with its number of terms"),
+        (b"0\x1e", "starts with its number of terms"),
         (b"cat\ndog\n", r"line 1.*use Vocabulary\(terms\)"),
         (b"2\na 2\n", "announces 2 terms, and 1 follow"),
         (b"2\na 2\na 1\n", "line 3.*listed twice"),
