@@ -20,7 +20,7 @@ from ..kernels.framing import record_starts
 from ..kernels.gather import copy_ranges
 from ..records import RecordBlock
 from ..streams import Place, Sources, name_of, refuse_overlap
-from ..streams.input import BLOCK_SIZE
+from ..streams.input import BLOCK_SIZE, with_name
 from ..streams.sources import is_path
 from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
@@ -116,7 +116,8 @@ class _Runs:
         folder = os.path.dirname(name_of(output)) or "."
         is_file = is_path(output) and (os.path.isfile(name_of(output)) or not os.path.exists(name_of(output)))
         beside = is_file and os.path.isdir(folder)  # where there is room for the output; /tmp may be memory
-        self._file = tempfile.TemporaryFile(dir=folder if beside else None)  # noqa: SIM115
+        self._folder = folder if beside else tempfile.gettempdir()
+        self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         # For each run and key range: where its keys and records start.
         self.tables: list[NDArray[np.int64]] = []
 
@@ -125,9 +126,13 @@ class _Runs:
         firsts = np.append(np.searchsorted(keys, KEY_RANGES), len(keys))
         sizes_before = np.append(0, np.cumsum(ends - starts))
         self.tables.append(self._file.tell() + np.stack([8 * firsts, keys.nbytes + sizes_before[firsts]]))
-        self._file.write(keys.data)
-        for block in pile.sorted_blocks((starts, ends)):
-            self._file.write(block.data)
+        try:
+            self._file.write(keys.data)
+            for block in pile.sorted_blocks((starts, ends)):
+                self._file.write(block.data)
+            self._file.flush()
+        except OSError as error:
+            raise with_name(error, os.path.abspath(self._folder)) from None
 
     def collect(self, memory: int) -> Iterator[_Pile]:
         key_bytes, record_bytes = sum(self.tables, np.zeros_like(self.tables[0]))
@@ -142,7 +147,8 @@ class _Runs:
             first = stop
 
     def close(self) -> None:
-        self._file.close()
+        with contextlib.suppress(OSError):  # on a full disk, its buffer fails again
+            self._file.close()
 
     def _read(self, start: int, end: int) -> bytes:
         self._file.seek(start)

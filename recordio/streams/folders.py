@@ -67,7 +67,7 @@ def _move_files(draft: str, path: str, stale: Collection[str]) -> None:
     for name in names:  # first, so that this cannot stop the moves half way
         if storage.is_folder(os.path.join(path, name)):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.path.join(draft, name))
+    # All old files go before a new one comes, so that a crash leaves some missing, and never a mixture.
+    storage.remove(filter(storage.is_file, (os.path.join(path, name) for name in sorted({*names, *stale}))))
+    storage.sync_folder(path)
     storage.move((os.path.join(draft, name), os.path.join(path, name)) for name in names)
-    storage.remove(
-        filter(storage.is_file, (os.path.join(path, name) for name in set(stale).difference(names)))
-    )
