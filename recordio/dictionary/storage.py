@@ -6,17 +6,31 @@ It is a private copy, not a mapping of the file, so a trainer that rewrites the 
 import contextlib
 import mmap
 
+from ..errors import FormatError
 from ..streams import Input
 
 FIRST_CAPACITY = 1 << 22
 GROWTH = 4  # pages cost nothing until they are written, while each move copies all before it
+FREE_SIZE = LONGEST_LINE = 64 << 20
+MAX_EXPANSION = 100  # beyond FREE_SIZE; a file that does more is nearly all repetition
 
 
-def read_all(source: Input) -> memoryview:
+def read_all(source: Input, is_text: bool = False) -> memoryview:
     storage = _allocate(source.size or FIRST_CAPACITY)
-    size = 0
+    size = line_start = 0
     while source.want(1):
         end = size + source.available
+        if end > FREE_SIZE + MAX_EXPANSION * source.file.offset:
+            cause = (
+                f"this expands to over {MAX_EXPANSION} times its size; if that is right, decompress it first"
+            )
+            raise FormatError(cause, source.name)
+        if is_text:
+            last = max(source.buffer.rfind(mark, source.start, source.end) for mark in b"\r\n")
+            line_start = line_start if last < 0 else size + last + 1 - source.start
+            if end - line_start > LONGEST_LINE:
+                cause = f"a line goes on for more than {LONGEST_LINE >> 20} MiB"
+                raise FormatError(cause, source.name, offset=line_start)
         if end > len(storage):
             old, storage = storage, _allocate(GROWTH * end)
             storage[:size] = old[:size]

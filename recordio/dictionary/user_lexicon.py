@@ -36,7 +36,7 @@ class UserRow(NamedTuple):
 def read_rows(place: Place, encoding: str) -> list[UserRow]:
     name, encoding = name_of(place), check_encoding(encoding) or "utf-8"
     with open_input(place) as source:
-        text = _to_utf8(read_all(source), encoding, name)
+        text = _to_utf8(read_all(source, is_text=True), encoding, name)
     rows: list[UserRow] = []
     for line, written in _numbered_rows(text):
         try:

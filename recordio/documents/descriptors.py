@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 KNOWN_KINDS = ("Sentence", "Example", "SequenceExample")
 MAX_LISTED = 12
+MAX_SIZE = 128 << 20
 _HOW = "make one with `protoc --include_imports --descriptor_set_out=FILE your.proto`"
 
 
@@ -25,7 +26,9 @@ def load_message(name: str, descriptor_set: Place | None = None) -> type[Any]:
     from google.protobuf import descriptor_pool, message_factory
 
     with open_input(descriptor_set) as source:
-        files = _parse_files(source.read(1 << 31), source.name)
+        if source.want(MAX_SIZE + 1):
+            raise FormatError(f"this is over {MAX_SIZE >> 20} MiB, so it is no descriptor set", source.name)
+        files = _parse_files(source.read(MAX_SIZE), source.name)
     pool = descriptor_pool.DescriptorPool()  # its names may be those of messages that are loaded already
     added: list[str] = []
     for file_name in list(files):

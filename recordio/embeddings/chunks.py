@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import FormatError, UsageError
 from .arrays import FLOAT_SIZE, Floats
-from .fields import Fields
+from .fields import LONGEST_ENTRY, Fields
 
 Piece = bytes | NDArray[Any]
 
@@ -65,6 +65,9 @@ class Metadata(Chunk):
     def read(cls, fields: Fields, length: int) -> Self:
         import tomllib
 
+        fields.require(length)
+        if length > LONGEST_ENTRY:
+            raise FormatError(f"the metadata claims {length} bytes, and may have {LONGEST_ENTRY >> 20} MiB")
         try:
             text = fields.read(length).decode()
             return cls(tomllib.loads(text), text)
@@ -80,9 +83,12 @@ class Metadata(Chunk):
         if self._text is not None and repr(tomllib.loads(self._text)) == repr(self.table):
             return [self._text.encode()]
         try:
-            return [tomli_w.dumps(self.table).encode()]
+            text = tomli_w.dumps(self.table).encode()
         except (TypeError, ValueError) as error:
             raise UsageError(f"the metadata cannot be written as TOML ({error})") from None
+        if len(text) > LONGEST_ENTRY:
+            raise UsageError(f"the metadata has {len(text)} bytes, and may have {LONGEST_ENTRY >> 20} MiB")
+        return [text]
 
 
 class Norms(Chunk):
