@@ -26,6 +26,7 @@ class IndexedRun(NamedTuple):
     """All records of a file that has an index."""
 
     source: Source
+    path: str  # unlike the source's name, with the secrets of a URL
     size: int
 
     def parse(self, start: int, stop: int) -> Iterator[RecordBlock]:
@@ -33,7 +34,7 @@ class IndexedRun(NamedTuple):
 
         settings = self.source.settings
         records = Dataset(
-            self.source.name,
+            self.path,
             None,
             format=settings.format,
             encoding=settings.encoding,
@@ -79,7 +80,7 @@ def _numbered_runs(inputs: Inputs, use_indexes: bool) -> Iterator[tuple[int, Run
     base = 0
     for place, source in zip(inputs.places, inputs, strict=True):
         size = _indexed_size(place, source.settings) if use_indexes else None
-        for run in runs_of(source) if size is None else [IndexedRun(source, size)]:
+        for run in runs_of(source) if size is None else [IndexedRun(source, path_of(place), size)]:
             yield base, run
             base += run.size
 
