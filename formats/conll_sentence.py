@@ -22,17 +22,8 @@ _POS_ATTRIBUTE = "fPOS"
 
 class _Input(ColumnFormat):
     name = "conll-sentence"
-    columns = (
-        "id",
-        "word",
-        "_",
-        "category",
-        "tag",
-        "feats",
-        "deps",
-        "label",
-        "argument",
-    )  # as the kernel wants
+    # In the order that the kernel wants.
+    columns = ("id", "word", "_", "category", "tag", "feats", "deps", "label", "argument")
     words_only = True
 
 

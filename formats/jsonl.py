@@ -40,9 +40,7 @@ class Jsonl(KernelFormat):
     def recognise(cls, sample: Sample) -> Confidence:
         if re.match(_START, sample.first_line):
             return Confidence.CERTAIN
-        is_damaged = (
-            sample.mostly(rf"```|{_START}") and b'{"' in sample.data
-        )  # by a title, say, to be reported
+        is_damaged = sample.mostly(rf"```|{_START}") and b'{"' in sample.data  # by a title, say
         return max(Confidence.LIKELY if is_damaged else Confidence.NO, super().recognise(sample))
 
     def for_input(self, source: Source) -> KernelFormat:

@@ -97,6 +97,11 @@ def check_choice(what: str, value: object, choices: Collection[str]) -> None:
         raise UsageError(f"{what} is {value!r}; choose from {', '.join(choices)}")
 
 
+def check_at_least(what: str, value: int, least: int) -> None:
+    if value < least:
+        raise UsageError(f"{what} is {value}; it must be at least {least}")
+
+
 def printable(text: str) -> str:
     """`text` with its control characters escaped, so that it cannot steer a terminal."""
     if text.isprintable():

@@ -105,7 +105,9 @@ def single_records(
 ) -> Iterator[tuple[TextBlock, int, int]]:
     """Each record as a block of its own, with its start and end in `source`."""
     if corpus_format.has_own_records:
-        yield from _own_records(source, corpus_format, limit)
+        stream = LineStream(source, limit)
+        while record := stream.next_record(corpus_format):
+            yield one_record(record[0], source.name, record[1]), stream.record_start, source.offset
         return
     for block in text_blocks(source, corpus_format, limit):
         line, before = block.line, 0
@@ -120,21 +122,6 @@ def single_records(
 
 def one_record(text: bytes, path: str, line: int) -> TextBlock:
     return TextBlock(text, array("q", [0, len(text)]).tobytes(), path, 0, line, 0)
-
-
-def _own_records(
-    source: Input, corpus_format: DocumentFormat, limit: int
-) -> Iterator[tuple[TextBlock, int, int]]:
-    stream = LineStream(source, limit)
-    while True:
-        stream.record_start, line = source.offset, stream.line
-        try:
-            text = corpus_format.read_record(stream)
-        except RecordioError as error:
-            raise error.at(source.name, line=stream.line - 1) from None
-        if text is None:
-            return
-        yield one_record(text.encode(), source.name, line), stream.record_start, source.offset
 
 
 def _scan(corpus_format: DocumentFormat, block: TextBlock) -> Columns:

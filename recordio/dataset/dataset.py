@@ -6,7 +6,7 @@ import enum
 import hashlib
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..documents import DocumentFormat, ReadSettings
 from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import FormatChoice
-from ..errors import RecordioError, UsageError, raise_error
+from ..errors import RecordioError, UsageError, check_at_least, raise_error
 from ..index import CHUNK_SIZE, Index
 from ..kernels.lookup import Lookup
 from ..kernels.payloads import KINDS
@@ -60,8 +60,7 @@ class Dataset(Lookup, Sequence[Any]):
         max_sentence_size: int = MAX_SENTENCE_SIZE,
         **options: Any,
     ) -> None:
-        if chunk_size < 1:
-            raise UsageError(f"chunk_size is {chunk_size}; it must be at least 1")
+        check_at_least("chunk_size", chunk_size, 1)
         settings = ReadSettings(format, options, encoding, "raise", max_record_size, max_sentence_size)
         index_cache = IndexCache(cache)
         parts = _open_parts(source, settings, index_cache)
@@ -246,7 +245,16 @@ class Dataset(Lookup, Sequence[Any]):
         elif self._message is None:
             yield from map(RecordBlock.payloads, self.blocks())
         else:
-            yield from (parse_messages(block, self._message, raise_error) for block in self.blocks())
+            for block in self.blocks():
+                errors: list[RecordioError] = []
+                yield parse_messages(block, self._message, partial(_note_and_raise, errors))
+                if errors:  # a caller that has caught it must not go on past the rest of the block
+                    return
+
+
+def _note_and_raise(errors: list[RecordioError], error: RecordioError) -> None:
+    errors.append(error)
+    raise error
 
 
 def _view(

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from ..documents import DocumentFormat, ReadSettings
-from ..errors import RecordioError
 from ..index import Index
 from ..index.index import join_digests
 from ..kernels.gather import copy_ranges
@@ -20,7 +19,7 @@ from ..kernels.lookup import MappedFile
 from ..records import RecordBlock
 from ..streams import Storage, storage_of
 from ..streams.input import BLOCK_SIZE
-from ..streams.ranges import RangeFile
+from ..streams.ranges import RangeFile, changed
 from .cache import IndexCache
 from .corpus_builder import is_one_to_one
 from .corpus_parts import CorpusPart, PlugInPart
@@ -177,6 +176,6 @@ def _restore(states: list[Any], cache: IndexCache, chunk_size: int, may_map: boo
         if not isinstance(index, Index):
             digest, (index, _) = index, open_index(file, settings, cache)
             if index.facts.digest != digest:
-                raise RecordioError("the file has changed since it was opened; open it again", file.name)
+                raise changed(file.name)
         parts.append(_make_part(file, index, corpus_format, settings))
     return Files(parts, cache, chunk_size, may_map)

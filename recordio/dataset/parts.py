@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..documents import DocumentFormat, ReadSettings
-from ..errors import CorruptRecordError, FormatError, RecordioError
+from ..errors import CorruptRecordError, RecordioError
 from ..index import Index
 from ..kernels.framing import FRAMING_SIZE, claimed_length, take_intact
 from ..kernels.memory import Fault
 from ..records import RecordBlock
+from ..records.scanner import too_large
 from ..streams.encoding import check_encoding
 from ..streams.input import BLOCK_SIZE
 from ..streams.ranges import RangeFile
@@ -68,10 +69,7 @@ class Part:
         start, end = self._span(number)
         payloads: list[bytes] = []
         if end - start - FRAMING_SIZE > self.settings.max_record_size:
-            cause = f"the record has {end - start - FRAMING_SIZE} bytes"
-            raise self.blame(
-                number, FormatError(f"{cause}; raise max_record_size from {self.settings.max_record_size}")
-            )
+            raise self.blame(number, too_large(end - start - FRAMING_SIZE, self.settings.max_record_size))
         try:
             data = self.content.read(start, end)
         except RecordioError as error:

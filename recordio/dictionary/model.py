@@ -57,7 +57,9 @@ class DictionaryModel:
             warn(f"{name}: {extra} bytes follow the model, and play no part in it")
         return cls(layout, name)
 
-    def write(self, target: Place, *, compression: str | None = None, drop_user_rows: bool = False) -> int:
+    def write(
+        self, destination: Place, *, compression: str | None = None, drop_user_rows: bool = False
+    ) -> int:
         """Write the model, and return its size before compression, which a name such as `.zst` asks for.
 
         The format has no place for user rows. With `drop_user_rows` their features are still saved, as
@@ -69,7 +71,7 @@ class DictionaryModel:
                 "export them with write_dictionary, or pass drop_user_rows=True"
             )
         size = 0
-        with Output(target, compression) as output:
+        with Output(destination, compression) as output:
             for piece in self._layout.encode(self._user_sets):
                 output.write(piece)
                 size += len(piece)

@@ -80,7 +80,7 @@ def _within_limit(block: TextBlock, limit: int) -> Iterator[TextBlock]:
 
 def _too_long(limit: int) -> RecordioError:
     return FormatError(
-        f"a line or sentence is over {limit} bytes; if that is right, raise --max-sentence-size"
+        f"a line or sentence is over {limit} bytes; if that is right, raise --max-sentence-size (max_sentence_size)"
     )
 
 
@@ -113,6 +113,15 @@ class LineStream:
         self.line += 1
         return text[:-2] + "\n" if text.endswith("\r\n") else text
 
+    def next_record(self, corpus_format: DocumentFormat) -> tuple[bytes, int] | None:
+        """What the format's `read_record` takes, and the number of its first line; None at the end."""
+        self.record_start, line = self._source.offset, self.line
+        try:
+            text = corpus_format.read_record(self)
+        except RecordioError as error:
+            raise error.at(self._source.name, line=self.line - 1) from None
+        return None if text is None else (text.encode(), line)
+
     def __iter__(self) -> Self:
         return self
 
@@ -129,16 +138,15 @@ def _own_records(source: Input, corpus_format: DocumentFormat, limit: int) -> It
         data, spans, lines, offset = bytearray(), array("q"), array("q"), source.offset
         try:
             while len(data) < BLOCK_SIZE and (source.available or not lines):
-                stream.record_start, line = source.offset, stream.line
-                text = corpus_format.read_record(stream)
-                if ended := text is None:
+                record = stream.next_record(corpus_format)
+                if record is None:
+                    ended = True
                     break
-                spans.append(len(data))
-                data += (text or "").encode()
-                spans.append(len(data))
-                lines.append(line)
-        except RecordioError as error:
+                spans.extend((len(data), len(data) + len(record[0])))
+                data += record[0]
+                lines.append(record[1])
+        except RecordioError:
             yield TextBlock(bytes(data), spans.tobytes(), source.name, first, 0, offset, lines)
-            raise error.at(source.name, line=stream.line - 1) from None
+            raise
         yield TextBlock(bytes(data), spans.tobytes(), source.name, first, 0, offset, lines)
         first += len(lines)

@@ -1,18 +1,16 @@
 """From one file of embeddings to another, without holding the matrix in memory."""
 
-import os
 from collections.abc import Iterable
 
-from ..streams import Place, name_of, refuse_overlap
-from ..streams.sources import is_path
-from ..streams.urls import is_url
+from ..streams import Place, refuse_overlap
+from ..streams.sinks import scratch_folder
 from .embeddings import Embeddings
 from .formats import output_format
 
 
 def convert(
     source: Place,
-    output: Place,
+    destination: Place,
     *,
     from_format: str | None = None,
     to_format: str | None = None,
@@ -22,22 +20,17 @@ def convert(
     errors: str = "strict",
 ) -> Embeddings:
     """Convert `source`, or its `subset` for some `words`, and return what was written."""
-    to_format = output_format(output, to_format)
-    refuse_overlap([source], [output])
+    to_format = output_format(destination, to_format)
+    refuse_overlap([source], [destination])
     embeddings = Embeddings.read(
-        source, mmap=True, format=from_format, encoding=encoding, errors=errors, scratch=_folder_of(output)
+        source,
+        mmap=True,
+        format=from_format,
+        encoding=encoding,
+        errors=errors,
+        scratch=scratch_folder(destination),
     )
     if words is not None:
         embeddings = embeddings.subset(words)
-    embeddings.write(output, format=to_format, compression=compression)
+    embeddings.write(destination, format=to_format, compression=compression)
     return embeddings
-
-
-def _folder_of(output: Place) -> str | None:
-    """Where there should be room for the matrix. The system's temporary folder is often in memory."""
-    path = name_of(output)
-    if not is_path(output) or is_url(output) or path.startswith(("/dev/std", "/dev/fd/")):
-        return None
-    return (
-        os.path.dirname(os.path.realpath(path)) if os.path.isfile(path) or not os.path.exists(path) else None
-    )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import FormatError, UsageError
+from ..errors import FormatError, UsageError, check_at_least
 from ..kernels.memory import Fault
 from ..kernels.terms import encode
 from ..streams import Output, Place
@@ -116,10 +116,10 @@ class Embeddings:
         with open_format(source, None, ReadOptions()) as (found, fields):
             return found.read_metadata(fields)
 
-    def write(self, output: Place, *, format: str | None = None, compression: str | None = None) -> None:
+    def write(self, destination: Place, *, format: str | None = None, compression: str | None = None) -> None:
         """Write finalfusion, or the known words in the format that `format` or the extension names."""
-        write = WRITERS[output_format(output, format)]
-        with Output(output, compression) as out:
+        write = WRITERS[output_format(destination, format)]
+        with Output(destination, compression) as out:
             write(self._contents, out)
 
     @property
@@ -212,8 +212,7 @@ class Embeddings:
         self, query: str | ArrayLike, count: int = 10, *, exclude: Iterable[str] = ()
     ) -> list[Neighbour]:
         """The known words nearest to a word (itself aside) or to a vector, by cosine, best first."""
-        if count < 1:
-            raise UsageError(f"count is {count}; it must be at least 1")
+        check_at_least("count", count, 1)
         unwanted = PackedWords.of(exclude)
         table = self._contents.vocab.table
         excluded = table.find_packed(unwanted.text, unwanted.offsets).tolist()

@@ -37,11 +37,8 @@ def look_up(contents: Contents, text: Any, offsets: Integers) -> Found:
         for span in spans(len(unknown), 4 * contents.matrix.dims * FLOAT_SIZE):
             places = unknown[span]
             vectors, norms, starts = compose(contents, text, offsets, places)
-            found.vectors[places], found.norms[places], found.present[places] = (
-                vectors,
-                norms,
-                np.diff(starts),
-            )
+            found.vectors[places], found.norms[places] = vectors, norms
+            found.present[places] = np.diff(starts)
     return found
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import UsageError
+from ..errors import check_at_least
 from ..kernels.survey import DIGEST_MULTIPLIER
 
 if TYPE_CHECKING:
@@ -90,8 +90,7 @@ class Index:
         A chunk takes records while they fit in `chunk_size` bytes, and at least one. As in CNTK, gaps between
         its records count, but not the gap before the last.
         """
-        if chunk_size < 1:
-            raise UsageError(f"chunk_size is {chunk_size}; it must be at least 1")
+        check_at_least("chunk_size", chunk_size, 1)
         starts, ends = self.starts, self.ends
 
         def reach(number: int) -> int:

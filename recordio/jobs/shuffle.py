@@ -6,7 +6,6 @@ sorted and set aside as a run; at the end, each range of keys is collected from 
 """
 
 import contextlib
-import os
 import tempfile
 from collections.abc import Iterator
 from typing import Any
@@ -15,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..documents.registry import FormatChoice
-from ..errors import UsageError
+from ..errors import check_at_least
 from ..kernels.framing import record_starts
 from ..kernels.gather import copy_ranges
 from ..records import RecordBlock
-from ..streams import Place, Sources, name_of, refuse_overlap
+from ..streams import Place, Sources, refuse_overlap
 from ..streams.input import BLOCK_SIZE, with_name
-from ..streams.sources import is_path
+from ..streams.sinks import scratch_folder
 from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
 
@@ -49,8 +48,7 @@ def shuffle(
 
 def random_keys(seed: int) -> np.random.PCG64:
     """NumPy promises that this generator's raw numbers stay the same in every version."""
-    if seed < 0:
-        raise UsageError(f"seed is {seed}; it must be 0 or more")
+    check_at_least("seed", seed, 0)
     return np.random.PCG64(seed)
 
 
@@ -113,10 +111,7 @@ class _Runs:
     """Sorted piles in a file, each as its keys and then its records."""
 
     def __init__(self, output: Place) -> None:
-        folder = os.path.dirname(name_of(output)) or "."
-        is_file = is_path(output) and (os.path.isfile(name_of(output)) or not os.path.exists(name_of(output)))
-        beside = is_file and os.path.isdir(folder)  # where there is room for the output; /tmp may be memory
-        self._folder = folder if beside else tempfile.gettempdir()
+        self._folder = scratch_folder(output) or tempfile.gettempdir()
         self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         # For each run and key range: where its keys and records start.
         self.tables: list[NDArray[np.int64]] = []

@@ -21,6 +21,10 @@ def length_ahead(source: Input, distance: int = 0) -> int | None:
     return claimed_length(source.buffer, source.start + distance)
 
 
+def too_large(size: int, limit: int) -> FormatError:
+    return FormatError(f"the record has {size} bytes; raise --max-record-size (max_record_size) from {limit}")
+
+
 class RecordScanner:
     """Yields the records of one input in batches, and each loss in its place between them.
 
@@ -103,7 +107,7 @@ class RecordScanner:
         if length is None and source.available >= HEADER_SIZE:
             return CorruptRecordError(f"the record's length fails its checksum{advice}")
         if length is not None and length > self._limit:
-            return FormatError(f"the record has {length} bytes; raise --max-record-size from {self._limit}")
+            return too_large(length, self._limit)
         if length is not None and source.available >= FRAMING_SIZE + length:
             return CorruptRecordError(f"the record's payload fails its checksum{advice}")
         if self._stream_fault is not None:

@@ -9,14 +9,14 @@ import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..errors import FormatError, RecordioError, UsageError
+from ..errors import RecordioError, UsageError
 from ..kernels.framer import Framer
 from ..kernels.framing import add_record, frame_around
 from ..streams import Output, Place
 from ..streams.completion import Completable
 from .messages import Serializer, message_class
 from .output import open_record_output
-from .scanner import MAX_RECORD_SIZE
+from .scanner import MAX_RECORD_SIZE, too_large
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -128,8 +128,7 @@ class _FramingWriter(Framer, Writer):
         except TypeError:
             raise UsageError(f"a record is bytes, not {type(payload).__name__}; encode it first") from None
         if view.nbytes > self._limit:
-            cause = f"the record has {view.nbytes} bytes; raise max_record_size from {self._limit}"
-            raise FormatError(cause, self._output.name)
+            raise too_large(view.nbytes, self._limit).at(self._output.name)
         if view.nbytes <= BUFFER_SIZE:
             self._add(view.tobytes())
         elif isinstance(self._output, Output) and self._output.compression is None and view.c_contiguous:

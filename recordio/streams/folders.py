@@ -22,7 +22,7 @@ def check_output_folder(folder: str | os.PathLike[str], overwrite: bool) -> None
             raise FileNotFoundError(errno.ENOENT, "The folder that would hold this one is missing", name)
     elif (storage_of(name).names_in(name) if is_url(name) else os.listdir(name)) and not overwrite:
         raise UsageError(
-            "this folder is not empty; name a new one, or pass --overwrite (overwrite=True) "
+            "this folder is not empty; name a new one, or give --overwrite (overwrite=True) "
             "to replace the files of the same names",
             name,
         )

@@ -36,7 +36,9 @@ def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
 def refuse_to_replace(old: Sequence[str], overwrite: bool) -> None:
     if old and not overwrite:
         raise FileExistsError(
-            errno.EEXIST, "This is from an earlier run; give --overwrite to replace it", old[0]
+            errno.EEXIST,
+            "This is from an earlier run; give --overwrite (overwrite=True) to replace it",
+            old[0],
         )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import UsageError
 from .input import widen_pipe
-from .sources import Place, name_of
+from .sources import Place, is_path, name_of
 from .storage import LOCAL
 from .urls import is_url
 
@@ -120,7 +120,7 @@ def open_sink(place: Place, append: bool = False) -> Sink:
         return remote_storage(path).open_sink(path)
     if path.endswith(os.sep):
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
-    if path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path)):
+    if _is_device(path):
         return Sink(io.FileIO(path, "a"), owned=True)
     return FileEnd(path) if append and os.path.exists(path) else NewFile(path)
 
@@ -134,3 +134,17 @@ def temporary_beside(path: str) -> str:
     """A new name in the same folder, which globs pass over and nobody takes for finished work."""
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{name[:48]}.{os.urandom(6).hex()}.partial")
+
+
+def scratch_folder(output: Place) -> str | None:
+    """The folder of an output file, which has room for its data. The system's temporary one may be memory."""
+    path = name_of(output)
+    if not is_path(output) or is_url(output) or _is_device(path):
+        return None
+    folder = os.path.dirname(os.path.realpath(path))
+    return folder if os.path.isdir(folder) else None
+
+
+def _is_device(path: str) -> bool:
+    """Or a FIFO, or a descriptor that this process was given."""
+    return path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path))

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..errors import UsageError
+from ..errors import check_at_least
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,8 +19,7 @@ def count_jobs(jobs: int | None) -> int:
     """`jobs`, or by default the number of cores that this process may use."""
     if jobs is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if jobs < 1:
-        raise UsageError(f"jobs is {jobs}; it must be at least 1")
+    check_at_least("jobs", jobs, 1)
     return jobs
 
 

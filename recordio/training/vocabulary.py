@@ -146,12 +146,12 @@ class Vocabulary:
         vocabulary._counts = [count for _, count in ranking]
         return vocabulary
 
-    def save(self, output: Place) -> None:
+    def save(self, destination: Place) -> None:
         """Write the terms, counts and settings as JSON."""
         content = {"format": FILE_FORMAT, "version": FILE_VERSION, "closed": self.closed}
         content |= {"lowercase": self.lowercase, "fold_digits": self.fold_digits}
         content |= {"terms": self._terms[self.reserved :], "counts": self._counts}
-        with Output(output) as out:  # bytes that are not UTF-8 become JSON's escapes of lone surrogates
+        with Output(destination) as out:  # bytes that are not UTF-8 become JSON's escapes of lone surrogates
             out.write(json.dumps(content, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
 
     @property

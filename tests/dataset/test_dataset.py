@@ -194,3 +194,14 @@ def test_what_cannot_be_opened_says_why(tmp_path):
     ):
         with pytest.raises(error, match=text):
             Dataset(source, **options)
+
+
+@pytest.mark.compiled_only
+def test_iteration_does_not_resume_past_records_that_a_wrong_one_took_along(tmp_path):
+    with recordio.RecordWriter(tmp_path / "a") as out:
+        for payload in [b"\xff", *[recordio.Sentence(text="x" * 100_000).SerializeToString()] * 40]:
+            out.write(payload)
+    items = iter(Dataset(tmp_path / "a"))
+    with pytest.raises(recordio.FormatError):
+        next(items)
+    assert next(items, None) is None

@@ -6,6 +6,8 @@ import traceback
 import pytest
 
 from recordio import Dataset, RecordioError, TextReader, convert
+from recordio.jobs.inputs import Inputs
+from recordio.jobs.pick import pick
 from recordio.streams.remote import download
 from support import TESTDATA
 
@@ -66,3 +68,10 @@ def test_nor_does_that_of_a_broken_connection(web, secret):
 def test_keys_in_a_bucket_url_are_refused_unseen(bucket):
     url = (bucket / "a").replace("//", "//key:SECRET/SECRET@")
     assert "set keys in the environment" in failure_of(TextReader, url)
+
+
+def test_a_record_is_picked_through_the_index_of_a_signed_url(web, secret, monkeypatch):
+    monkeypatch.setattr("recordio.jobs.pick.WORTH_AN_INDEX", 0)
+    web["a.conllu"] = ROW * 3
+    Dataset(secret("a.conllu"))  # which leaves an index in the cache
+    assert [picked.number for picked in pick(Inputs.of(secret("a.conllu")), 2, 1)] == [2]
