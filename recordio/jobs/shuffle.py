@@ -6,6 +6,7 @@ sorted and set aside as a run; at the end, each range of keys is collected from 
 """
 
 import contextlib
+import os
 import tempfile
 from collections.abc import Iterator
 from typing import Any
