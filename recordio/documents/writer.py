@@ -69,24 +69,13 @@ class TextWriter(Writer):
         self._renderer: Renderer | None = None
 
     def write(self, message: Message) -> None:
-        with self._lock:
-            if self._number == 0:
-                self._adopt(message)
-            payload = self._serialize(message)
-            self._number += 1
-            in_renderer = 0
-            if self._renderer is None:
-                self._add_block(RecordBlock.of([payload], self._output.name, self._number - 1))
-            else:
-                try:
-                    in_renderer = self._renderer.add(payload)
-                except Fault as fault:
-                    error = writing_error(fault, self._target.format.name)
-                    raise error.at(self._output.name, record=self._number - 1) from None
-                if self._is_recoded:
-                    self._hold(self._take_rendered(self._renderer))
-            if self._held_size + in_renderer >= self._threshold:
-                self._drain()
+        if self._renderer is None or self._is_recoded:
+            self._in_turn(self._hold_message, message)
+            size = self._held_size
+        else:
+            size = self._render(self._renderer, message)
+        if size >= self._threshold:
+            self._drain()
 
     def close(self) -> None:
         if not self._is_ended:
@@ -100,17 +89,34 @@ class TextWriter(Writer):
             self._target.format = chosen.with_options(message=type(first))
             self._serialize = _serializer(self._target.format)
 
-    def _add_block(self, block: RecordBlock) -> None:
+    def _render(self, renderer: Renderer, message: Message) -> int:
+        """Returns the size of the renderer's text. Its kernel holds the GIL, so threads need not take turns."""
+        payload = self._serialize(message)
+        self._number += 1
+        try:
+            return renderer.add(payload)
+        except Fault as fault:
+            error = writing_error(fault, self._target.format.name)
+            raise error.at(self._output.name, record=self._number - 1) from None
+
+    def _hold_message(self, message: Message) -> None:
+        if self._renderer is not None:
+            self._render(self._renderer, message)
+            self._hold(self._take_rendered(self._renderer))
+            return
+        if self._number == 0:
+            self._adopt(message)
+        block = RecordBlock.of([self._serialize(message)], self._output.name, self._number)
+        self._number += 1
         if not self._target.has_begun:
-            with self._turn():
-                self._target.begin(block)
-        chosen = self._target.format
-        if isinstance(chosen, KernelFormat) and type(chosen).render_block is KernelFormat.render_block:
-            self._renderer = chosen.renderer()  # a block for each message costs more than its text
+            self._target.begin(block)
         for result in self._target.render(block):
             if not isinstance(result, Rendered):
                 raise result
             self._hold(result)
+        chosen = self._target.format
+        if isinstance(chosen, KernelFormat) and type(chosen).render_block is KernelFormat.render_block:
+            self._renderer = chosen.renderer()  # a block for each message costs more than its text
 
     def _hold(self, rendered: Rendered) -> None:
         if self._is_recoded:  # found only when the buffer is written, a fault would cost all of it
@@ -119,17 +125,15 @@ class TextWriter(Writer):
         self._held_size += len(rendered.text)
 
     def _take_rendered(self, renderer: Renderer) -> Rendered:
-        rendered = cast(KernelFormat, self._target.format).take_from(renderer, renderer.index)
-        renderer.rewind()
-        return rendered
+        """Other threads may be adding to it, so it is neither rewound nor asked for a count."""
+        return cast(KernelFormat, self._target.format).take_from(renderer, 0)
 
-    def _drain(self) -> None:
-        with self._turn():
-            held, self._held, self._held_size = self._held, [], 0
-            if self._renderer is not None:
-                held.append(self._take_rendered(self._renderer))
-            texts, sizes, dropped = zip(*held, strict=True) if held else ((), (), ())
-            self._target.write([Rendered(b"".join(texts), sum(sizes), frozenset().union(*dropped))])
+    def _write_buffer(self) -> None:
+        held, self._held, self._held_size = self._held, [], 0
+        if self._renderer is not None:
+            held.append(self._take_rendered(self._renderer))
+        dropped = frozenset[str]().union(*(one.dropped for one in held))
+        self._target.write([Rendered(b"".join(one.text for one in held), 0, dropped)])
 
 
 def _serializer(corpus_format: DocumentFormat) -> Serializer:

@@ -17,7 +17,7 @@ from .finalfusion import Contents
 from .matrices import FloatMatrix
 from .rows import ImportedRows, check_finite, numbered_from, words_to_export
 from .vocabs import FloretVocab
-from .words import Locate, PackedWords, Tally
+from .words import Locate, PackedWords, WordWarning
 
 BLANKS = b" \t\n\r\v\f"
 CR_INSIDE = "a carriage return stands inside the line; lines must end in LF or CR LF"
@@ -170,7 +170,7 @@ def _read_words(fields: Fields, lines: Lines, dims: int, count: int | None) -> C
     size = fields.source.size
     fits = count is not None and size is not None and count * dims * 2 <= size
     rows = ImportedRows(dims, fields.options, count if fits else None)
-    doubtful = Tally(f"lines with more than {dims} numbers were read as words that end in a number")
+    doubtful = WordWarning(f"lines with more than {dims} numbers were read as words that end in a number")
     for words, block, locate in lines.rows(dims, count):
         doubtful.add(
             words, [index for index in words.holding(b" \t") if trailing_numbers(words[index])], locate

@@ -88,7 +88,7 @@ def distinct_words(blocks: Iterable[PackedWords], expected: int = 0) -> terms.Te
     return table
 
 
-class Tally:
+class WordWarning:
     """Counts words that deserve a warning, so that one message covers them all."""
 
     def __init__(self, what: str) -> None:
@@ -113,7 +113,7 @@ class ImportedWords:
 
     def __init__(self, options: ReadOptions, expected: int = 0) -> None:
         self.table = terms.Terms(expected)
-        self.repeated = Tally("repeated words keep their first vector")
+        self.repeated = WordWarning("repeated words keep their first vector")
         self._encoding, self._errors = options.word_encoding, options.errors
 
     def add(self, words: PackedWords, locate: Locate) -> NDArray[np.bool_]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..errors import RecordioError, UsageError
@@ -40,9 +39,8 @@ class Writer(Completable):
 
     def flush(self) -> None:
         """Pass what has been written on to a pipe or file object."""
-        with self._turn():
-            self._drain()
-            self._output.flush()
+        self._drain()
+        self._in_turn(self._output.flush)
 
     def close(self) -> None:
         with self._lock:
@@ -70,19 +68,22 @@ class Writer(Completable):
         self._is_ended, self._threshold = True, 0
         return is_first
 
-    @contextlib.contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Give the output to this thread alone."""
+    def _in_turn(self, step: Callable[..., object], *arguments: Any) -> None:
+        """Run a step that uses the output, in one thread at a time."""
         if self._is_inherited:
             raise UsageError("this writer belongs to the parent process; open one in each", self._output.name)
         with self._lock:
             try:
-                yield
-            finally:
+                step(*arguments)
+            except BaseException:
                 if self._output.closed:
                     self._threshold = 0
+                raise
 
     def _drain(self) -> None:
+        self._in_turn(self._write_buffer)
+
+    def _write_buffer(self) -> None:
         raise NotImplementedError
 
 
@@ -99,7 +100,7 @@ def _leave_writers_to_parent() -> None:
 os.register_at_fork(after_in_child=_leave_writers_to_parent)
 
 
-class _FramingWriter(Framer, Writer):
+class _FramingWriter(Writer, Framer):
     def __init__(
         self,
         destination: Place,
@@ -132,21 +133,22 @@ class _FramingWriter(Framer, Writer):
         if view.nbytes <= BUFFER_SIZE:
             self._add(view.tobytes())
         elif isinstance(self._output, Output) and self._output.compression is None and view.c_contiguous:
-            header, checksum = frame_around(view := view.cast("B"))
-            with self._turn():
-                try:
-                    for piece in (self._records.take() + header, view, checksum):
-                        self._output.write(piece)
-                except BaseException:  # nothing may follow half a record
-                    self._output.abort()
-                    raise
+            self._in_turn(self._write_uncopied, view.cast("B"))
         else:
             add_record(self._records, payload)
             self._drain()
 
-    def _drain(self) -> None:
-        with self._turn():
-            self._output.write(self._records.take())
+    def _write_uncopied(self, payload: memoryview) -> None:
+        header, checksum = frame_around(payload)
+        try:
+            for piece in (self._records.take() + header, payload, checksum):
+                self._output.write(piece)
+        except BaseException:  # nothing may follow half a record
+            self._output.abort()
+            raise
+
+    def _write_buffer(self) -> None:
+        self._output.write(self._records.take())
 
 
 class RecordWriter(_FramingWriter):

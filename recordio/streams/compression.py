@@ -101,10 +101,8 @@ def _create_zstd() -> Compressor:
 _BZIP2_MAGICS = tuple(
     b"BZh%d%s" % (level, block) for level in range(1, 10) for block in (b"1AY&S", b"\x17rE8P")
 )
-_ZSTD_MAGICS = (
-    b"\x28\xb5\x2f\xfd",
-    b"\x50\x2a\x4d\x18",
-)  # a frame, or the skippable one that pzstd puts first
+# A frame, or the skippable one that pzstd puts first.
+_ZSTD_MAGICS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 _ZLIB_MAGICS = (b"x\x01", b"x\x9c", b"x\xda")  # other zlib headers, such as `x^`, can also start a text
 
 CODECS = {
