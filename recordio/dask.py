@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from .documents.registry import RECORDS
-from .errors import RecordioError, UsageError, check_at_least
+from .errors import RecordioError, UsageError, check_number
 from .jobs.cluster import convert_with, record_shards, staging_folder
 from .jobs.destination import WriteSettings
 from .jobs.inputs import Inputs
@@ -38,7 +38,7 @@ def read(source: Sources, *, partition_size: int = PARTITION_SIZE, **reading: An
 
     Other keywords are those for reading of `convert`. With `on_error="skip"`, the workers log each loss.
     """
-    check_at_least("partition_size", partition_size, 1)
+    check_number("partition_size", partition_size, 1)
     inputs = Inputs.of(source, **reading)
     if callable(reading.get("on_error")):
         raise UsageError('a worker cannot call on_error here; give "raise" or "skip"')

@@ -97,9 +97,12 @@ def check_choice(what: str, value: object, choices: Collection[str]) -> None:
         raise UsageError(f"{what} is {value!r}; choose from {', '.join(choices)}")
 
 
-def check_at_least(what: str, value: int, least: int) -> None:
-    if value < least:
-        raise UsageError(f"{what} is {value}; it must be at least {least}")
+def check_number(what: str, value: object, least: int) -> int:
+    """`value` as a plain int."""
+    number = None if isinstance(value, bool) or not hasattr(value, "__index__") else int(value.__index__())
+    if number is None or not least <= number < 1 << 62:
+        raise UsageError(f"{what} is {value!r}; it must be a whole number, at least {least} and below 2**62")
+    return number
 
 
 def printable(text: str) -> str:

@@ -11,6 +11,7 @@ import recordio
 import recordio.dask
 from support import RECORDIO, TESTDATA, run
 from support.cluster import cluster
+from support.messages import build
 
 pytestmark = pytest.mark.compiled_only
 SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
@@ -92,7 +93,7 @@ def test_a_bag_is_filtered_annotated_and_stored_in_order(client, tmp_path, name,
 
 
 def test_bags_hold_bytes_or_any_message_and_a_failure_leaves_nothing(client, tmp_path):
-    example = recordio.Example(features={"feature": {"n": {"int64_list": {"value": [7]}}}})
+    example = build(recordio.Example, features={"feature": {"n": {"int64_list": {"value": [7]}}}})
     recordio.dask.write(dask.bag.from_sequence([example.SerializeToString()] * 3), tmp_path / "a@2")
     assert recordio.dask.read(tmp_path / "a@2", message=recordio.Example).compute() == [example] * 3
     with pytest.raises(recordio.FormatError, match="is an Example"):

@@ -3,13 +3,17 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import click
 
 from ..documents.registry import RECORDS, format_names
+from ..errors import warn
 from ..jobs.inputs import SETTINGS, Inputs
+from ..streams import name_of
 from ..streams.compression import COMPRESSIONS
+from ..streams.shards import missing_shards
 from ._common import PLACE
 
 Command = Callable[..., None]
@@ -115,7 +119,11 @@ def reads_inputs(command: Command) -> Command:
             options["columns"] = columns
         message = options.pop("message", None)
         reading["message"] = reading["message"] or message
-        command(inputs=Inputs.of(paths, options, **reading), **arguments)
+        inputs = Inputs.of(paths, options, **reading)
+        absent = list(islice(missing_shards(paths), len(paths)))
+        if 0 < len(absent) < len(paths):  # most of a set, as a shell's glob gives when one is lost
+            warn(f"the shard {name_of(absent[0])} is not among the inputs")
+        command(inputs=inputs, **arguments)
 
     for decorate in reversed(_READING):
         with_inputs = decorate(with_inputs)

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 
 from ..documents import DocumentFormat, ReadSettings
 from ..documents.cutting import MAX_SENTENCE_SIZE
+from ..documents.descriptors import load_message
 from ..documents.registry import FormatChoice
-from ..errors import RecordioError, UsageError, check_at_least, raise_error
+from ..errors import RecordioError, UsageError, check_number, raise_error
 from ..index import CHUNK_SIZE, Index
 from ..kernels.lookup import Lookup
 from ..kernels.payloads import KINDS
@@ -49,7 +50,7 @@ class Dataset(Lookup, Sequence[Any]):
     def __init__(
         self,
         source: Sources,
-        message: type[Message] | _Default | None = _Default.MESSAGE,
+        message: type[Message] | str | _Default | None = _Default.MESSAGE,
         *,
         format: FormatChoice | None = None,
         encoding: str | None = None,
@@ -60,10 +61,12 @@ class Dataset(Lookup, Sequence[Any]):
         max_sentence_size: int = MAX_SENTENCE_SIZE,
         **options: Any,
     ) -> None:
-        check_at_least("chunk_size", chunk_size, 1)
+        check_number("chunk_size", chunk_size, 1)
         settings = ReadSettings(format, options, encoding, "raise", max_record_size, max_sentence_size)
         index_cache = IndexCache(cache)
         parts = _open_parts(source, settings, index_cache)
+        if isinstance(message, str):
+            message = load_message(message)
         if message is _Default.MESSAGE:
             message = message_class(next((part.format.message for part in parts if part.format), None))
         files = Files(parts, index_cache, chunk_size, mmap)

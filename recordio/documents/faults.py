@@ -7,7 +7,7 @@ from ..records.messages import wrong_kind
 
 _CR_ALONE = "lines end in CR alone; save the file with LF or CRLF line ends"
 _READING = {
-    "column count": "the row has {detail} columns, and {format} has {columns}{hint}: {line}",
+    "column count": "the row has {detail} column{s}, and {layout} has {columns}{hint}: {line}",
     "empty cell": "column {detail} is empty; write _ for no value",
     "id": "the ID is {cell} where word {detail} should come{hint}",
     "range": "the range {cell} must start at word {detail}, run forwards and overlap no other",
@@ -61,6 +61,10 @@ def reading_error(fault: Fault, record: bytes, format_name: str, columns: int) -
     if fault.kind == "id" and cell == b"1":
         hint = "; is a blank line missing before it?"
     facts = {"detail": fault.detail, "format": format_name, "columns": columns, "hint": hint}
+    facts |= {
+        "s": "s" * (fault.detail != 1),
+        "layout": "the layout" if format_name == "columns" else format_name,
+    }
     return FormatError(_READING[fault.kind].format(line=excerpt(line), cell=excerpt(cell), **facts))
 
 

@@ -27,6 +27,8 @@ def json_error(fault: Fault, line: bytes, schema: JsonSchema) -> FormatError:
         cause = "the line ends before its object does"
     elif fault.kind == "json":
         cause = f"this is not JSON: {chr(fault.detail)} should come at {rest}"
+    elif fault.kind == "json key" and schema.types[fault.detail].name == "Feature":
+        cause = f"an Example has no place for a nested object; flatten it, as with jq: {rest}"
     elif fault.kind == "json key":
         owner = schema.types[fault.detail]
         names = ", ".join(member.name for member in owner.members[:MAX_LISTED])

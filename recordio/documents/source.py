@@ -11,6 +11,7 @@ from ..records.messages import kind_of_class
 from ..streams import Place, open_input
 from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
+from ..streams.input import DecompressedInput
 from ..streams.workers import Workers
 from .cutting import MAX_SENTENCE_SIZE, text_blocks
 from .faults import refuse_cr_line_ends
@@ -44,6 +45,9 @@ class Source:
         self.format: DocumentFormat | None = None  # None for records
         self._next_number = 0
         try:
+            if self._starts_with_damage():
+                self.is_empty = False
+                return
             self.is_empty = not self.input.peek(1) and not self.input.want(1)
             self._choose_format()
         except BaseException:
@@ -134,6 +138,16 @@ class Source:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _starts_with_damage(self) -> bool:
+        """Whether this is to be read as records whose first compressed member yields nothing."""
+        choice = self.settings.format
+        if self.settings.on_error == "raise" or not isinstance(self.input, DecompressedInput):
+            return False
+        if choice is None or is_records(choice):
+            self.input.expect_damage()  # before the first byte is looked at
+            return len(self.input.peek(HEADER_SIZE)) < HEADER_SIZE and self.input.has_failed
+        return False
 
     def _choose_format(self) -> None:
         choice, encoding = self.settings.format, check_encoding(self.settings.encoding)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import FormatError, UsageError, check_at_least
+from ..errors import FormatError, UsageError, check_number
 from ..kernels.memory import Fault
 from ..kernels.terms import encode
 from ..streams import Output, Place
@@ -204,6 +204,8 @@ class Embeddings:
 
     def matrix_for(self, vocabulary: NumberedTerms, *, original: bool = False) -> Floats:
         """An embedding layer's weights: row i is for id i. Reserved ids and absent words get zeros."""
+        if not hasattr(vocabulary, "reserved"):
+            raise UsageError("matrix_for takes a Vocabulary; `lookup` gives the vectors of a list of words")
         weights = self.lookup(vocabulary, original=original)
         weights[: vocabulary.reserved] = 0
         return weights
@@ -212,13 +214,15 @@ class Embeddings:
         self, query: str | ArrayLike, count: int = 10, *, exclude: Iterable[str] = ()
     ) -> list[Neighbour]:
         """The known words nearest to a word (itself aside) or to a vector, by cosine, best first."""
-        check_at_least("count", count, 1)
+        check_number("count", count, 1)
         unwanted = PackedWords.of(exclude)
         table = self._contents.vocab.table
         excluded = table.find_packed(unwanted.text, unwanted.offsets).tolist()
         if isinstance(query, str):
             excluded.append(table.find_string(query))
             query = self[query]
+        if np.asarray(query).dtype.kind not in "fiu":
+            raise UsageError("the query is one word, or a vector of numbers")
         direction = np.array(query, np.float32)
         if direction.shape != (self.dims,):
             raise UsageError(f"the vector has the shape {direction.shape}, not ({self.dims},)")

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import check_at_least
+from ..errors import check_number
 from ..kernels.survey import DIGEST_MULTIPLIER
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Index:
         A chunk takes records while they fit in `chunk_size` bytes, and at least one. As in CNTK, gaps between
         its records count, but not the gap before the last.
         """
-        check_at_least("chunk_size", chunk_size, 1)
+        check_number("chunk_size", chunk_size, 1)
         starts, ends = self.starts, self.ends
 
         def reach(number: int) -> int:

@@ -35,6 +35,10 @@ from .sections import Section, SectionInputs
 
 def convert_on(executor: Any, inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     """`executor` is a `concurrent.futures.Executor` or a `dask.distributed.Client`."""
+    if not hasattr(executor, "map"):
+        raise UsageError(
+            f"executor is {executor!r}; give a dask.distributed.Client, or a concurrent.futures one"
+        )
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)  # files may have changed since the same call was made
     return convert_with(partial(executor.map, call), inputs, place, writing)

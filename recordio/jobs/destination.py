@@ -1,5 +1,6 @@
 """Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
 
+import os
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
@@ -12,10 +13,13 @@ from ..errors import ErrorHandler, RecordioError, UsageError, warn
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..streams import Output, Place, name_of
+from ..streams.compression import choose_codec, without_compression_extension
 from ..streams.sharded_output import ShardedOutput, shards_to_write
 from ..streams.shards import existing_shards
 from ..streams.sinks import is_terminal
 from ..streams.sources import is_path
+
+TEXT_EXTENSIONS = (".conll", ".iob", ".iob2", ".bio", ".csv", ".tsv", ".json")  # that no one format owns
 
 Prepared = RecordBlock | list[Rendered | RecordioError]
 
@@ -35,15 +39,36 @@ def replaced_by(place: Place, settings: WriteSettings) -> list[Place]:
     return [place] if shards is None else [*existing_shards(shards)]
 
 
-class Destination:
-    """Call `expect` for each input. `prepare` may then run in any thread; `write` takes its results in order."""
+def _extension(place: Place) -> str:
+    return os.path.splitext(without_compression_extension(name_of(place)))[1].lower()
 
-    def __init__(self, place: Place, settings: WriteSettings, on_error: ErrorHandler) -> None:
+
+def _is_compressed(settings: WriteSettings) -> bool:
+    return choose_codec(settings.compression, "") is not None
+
+
+class Destination:
+    """Call `expect` for each input. `prepare` may then run in any thread; `write` takes its results in order.
+
+    An extension that the input `like` has too chooses no format: `.txt` may stand for any.
+    """
+
+    def __init__(
+        self, place: Place, settings: WriteSettings, on_error: ErrorHandler, like: Place | None = None
+    ) -> None:
         self._place = place
         self._settings = settings
         self._on_error = on_error
-        self._choice = settings.format or (format_of_name(name_of(place)) if is_path(place) else None)
+        by_name = format_of_name(name_of(place)) if is_path(place) else None
         self._shards = shards_to_write(place, settings.shard_size)
+        if (
+            like is not None
+            and by_name != RECORDS
+            and not self._shards
+            and _extension(like) == _extension(place)
+        ):
+            by_name = None
+        self._choice = settings.format or by_name
         if self._shards is not None and self._choice is None:
             self._choice = RECORDS
         self._is_chosen = self._choice is not None
@@ -71,7 +96,10 @@ class Destination:
         """With no format chosen, the first input says whether the output is `records`."""
         if self._choice is not None or not records:
             self._choice = self._choice or ""
-        elif is_terminal(self._place):
+        elif is_path(self._place) and _extension(self._place) in TEXT_EXTENSIONS:
+            advice = "choose a format with --to, or name the records *.tfrecord"
+            raise UsageError(f"this name suggests text, but not which format; {advice}", name_of(self._place))
+        elif is_terminal(self._place) and not _is_compressed(self._settings):
             warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
             self._choice, self._default = "", readable_format
         else:
@@ -107,7 +135,7 @@ class Destination:
     def finish(self) -> None:
         """Complete the output but for giving it its name, so that several can appear together."""
         if self._output is None:
-            self._open(RECORDS)  # with no records, every format gives an empty file
+            self._open("text" if is_terminal(self._place) else RECORDS)  # with no records, all are empty
         if self._output is not None:
             self._output.finish()
 
@@ -131,6 +159,8 @@ class Destination:
 
     def _open(self, choice: FormatChoice) -> None:
         _, options, compression, jobs, shard_size, overwrite = self._settings
+        if is_terminal(self._place) and (is_records(choice) or _is_compressed(self._settings)):
+            raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `> FILE`")
         if is_records(choice):
             self._output = open_record_output(
                 self._place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs

@@ -11,7 +11,7 @@ from ..documents import ReadSettings, Source
 from ..documents.context import Context, named_inputs
 from ..documents.descriptors import chosen_message
 from ..documents.registry import FormatChoice
-from ..errors import RecordioError, error_handler
+from ..errors import RecordioError, UsageError, error_handler
 from ..records import RecordBlock
 from ..streams import Place, Sources, expand_sources
 from ..streams.sources import map_places, size_of
@@ -46,6 +46,9 @@ class Inputs:
         **keywords: Any,
     ) -> Self:
         """From a job's keywords for reading. Those that name no setting join the format's `options`."""
+        for wrong, right in (("format", "from_format"), ("to", "to_format")):
+            if wrong in keywords:
+                raise UsageError(f"there is no keyword {wrong!r} here; a job on whole files has {right!r}")
         settings = {name: keywords.pop(name) for name in SETTINGS if name in keywords}
         keywords.update(options or {})
         if context is not None:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..documents.registry import FormatChoice
-from ..errors import check_at_least
+from ..errors import check_number
 from ..kernels.framing import record_starts
 from ..kernels.gather import copy_ranges
 from ..records import RecordBlock
@@ -49,7 +49,7 @@ def shuffle(
 
 def random_keys(seed: int) -> np.random.PCG64:
     """NumPy promises that this generator's raw numbers stay the same in every version."""
-    check_at_least("seed", seed, 0)
+    check_number("seed", seed, 0)
     return np.random.PCG64(seed)
 
 
@@ -57,7 +57,7 @@ def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: i
     refuse_overlap(inputs.places, replaced_by(place, writing))
     keys = random_keys(seed)
     with (
-        Destination(place, writing, inputs.on_error) as destination,
+        Destination(place, writing, inputs.on_error, *inputs.places[:1]) as destination,
         contextlib.closing(_Runs(place)) as runs,
     ):
         pile = _Pile()

@@ -63,8 +63,12 @@ def part_path(template: str, part: str) -> str:
 def split_inputs(
     inputs: Inputs, template: str, writing: WriteSettings, ratios: Mapping[str, float], seed: int
 ) -> dict[str, int]:
-    if len(ratios) < 2 or not all(0 < ratio < math.inf for ratio in ratios.values()):
-        raise UsageError("give two or more parts, each with a ratio above 0, such as train=80,dev=10,test=10")
+    if (
+        not isinstance(ratios, Mapping)
+        or len(ratios) < 2
+        or not all(0 < ratio < math.inf for ratio in ratios.values())
+    ):
+        raise UsageError("give two or more named parts with ratios above 0, such as train=80,dev=10,test=10")
     if template == "-":
         raise UsageError("the parts need names; give an output such as data-{}.tfrecord")
     paths = [part_path(template, part) for part in ratios]
@@ -73,7 +77,10 @@ def split_inputs(
     refuse_to_replace(old, writing.overwrite)
     dealer = _Dealer(list(ratios.values()), seed)
     with contextlib.ExitStack() as stack:
-        parts = [stack.enter_context(Destination(path, writing, inputs.on_error)) for path in paths]
+        parts = [
+            stack.enter_context(Destination(path, writing, inputs.on_error, *inputs.places[:1]))
+            for path in paths
+        ]
 
         def blocks() -> Iterator[RecordBlock]:
             for source in inputs:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..documents import ReadSettings, Source, TextBlock
 from ..documents.faults import writing_error
 from ..documents.source import Piece
-from ..errors import CorruptRecordError, ErrorHandler, FormatError, RecordioError, UsageError
+from ..errors import CorruptRecordError, ErrorHandler, FormatError, RecordioError, TruncatedError, UsageError
 from ..index import RECORDS, load_sidecar
 from ..kernels.memory import Fault
 from ..kernels.trees import SentenceChecker
@@ -87,7 +87,7 @@ class _Check:
     def _take(self, result: tuple[int, list[RecordioError]]) -> None:
         self.records += result[0]
         for fault in result[1]:
-            self._is_whole &= not isinstance(fault, CorruptRecordError)
+            self._is_whole &= not isinstance(fault, CorruptRecordError | TruncatedError)
             self._report(fault)
 
     def _faults_of(self, source: Source, piece: Piece) -> tuple[int, list[RecordioError]]:

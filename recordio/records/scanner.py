@@ -1,5 +1,6 @@
 """Reading framed records from a stream, and saying what is wrong where it is damaged."""
 
+import os
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -7,6 +8,7 @@ from ..errors import CorruptRecordError, FormatError, RecordioError, TruncatedEr
 from ..kernels.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
 from ..streams import Input
 from ..streams.content import looks_like_text, name_foreign_content
+from ..streams.sources import INDEX_SUFFIX
 from .block import RecordBlock
 
 MAX_RECORD_SIZE = 2 << 30
@@ -74,6 +76,7 @@ class RecordScanner:
             if source.available < needed and self._want(needed):
                 continue
             if not source.available and self._stream_fault is None:
+                yield from self._missing_end()
                 return
             start = source.offset
             error = self._diagnose().at(source.name, record=self._number, offset=start)
@@ -87,6 +90,26 @@ class RecordScanner:
                 error.lost = range(start, source.offset)
             yield error
             self._number += 1
+
+    def _missing_end(self) -> Iterator[RecordioError]:
+        """Only a `.rioidx` can show that a file was cut between two records."""
+        path, size = self._source.file.path, self._source.file.offset
+        if path is None or not os.path.exists(path + INDEX_SUFFIX) or os.path.getsize(path) != size:
+            return
+        from ..index import load_sidecar_unchecked
+
+        try:
+            index = load_sidecar_unchecked(path)
+        except (RecordioError, OSError):  # a damaged index says nothing about the records
+            return
+        if index is not None and size < index.facts.size:
+            cause = (
+                f"the file has {size} bytes, and had {index.facts.size} when its {INDEX_SUFFIX} was written"
+            )
+            advice = "if it was changed on purpose, run `recordio index` on it"
+            error = TruncatedError(f"{cause}; {advice}", self._source.name, record=self._number)
+            error.lost = range(size, index.facts.size) if self._salvager else None
+            yield error
 
     def _want(self, count: int) -> bool:
         """A fault in the compressed stream ends it, and is reported once the records before it are out."""

@@ -52,6 +52,11 @@ class Input:
         return self.end - self.start
 
     @property
+    def has_failed(self) -> bool:
+        """Whether a fault follows the available bytes."""
+        return self._failure is not None
+
+    @property
     def size(self) -> int | None:
         """The length of the (uncompressed) stream, if that is known without reading it."""
         return None

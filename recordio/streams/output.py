@@ -32,6 +32,8 @@ class Output(Completable):
         jobs: int | None = 1,
     ) -> None:
         self.name = name_of(place)
+        if self.name == "-":  # which a message would call standard input
+            self.name = "standard output" if place == "-" else "the output"
         # A file object's name says nothing: gzip.open("a.gz") compresses by itself.
         codec = choose_codec(compression, self.name if isinstance(place, str | os.PathLike) else "")
         self.compression = codec and codec.name

@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from ..errors import UsageError
+from ..errors import UsageError, check_number
 from .completion import Completable
 from .compression import without_compression_extension
 from .input import with_name
@@ -27,8 +27,9 @@ def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
     shards = parse_shard_set(name) if is_path(place) else None
     if shard_size is None:
         return shards
-    if shards is not None or not is_path(place) or shard_size < 1:
-        raise UsageError("a shard size is at least 1, and needs a plain output name such as train.tfrecord")
+    check_number("shard_size", shard_size, 1)
+    if shards is not None or not is_path(place):
+        raise UsageError("a shard size needs a plain output name such as train.tfrecord")
     stem = os.path.splitext(without_compression_extension(split_query(name)[0]))[0]
     return ShardSet(stem, 0, name[len(stem) :])
 

@@ -64,7 +64,14 @@ def expand_sources(sources: Sources) -> list[Place]:
         return [sources]  # type: ignore[list-item]
     if isinstance(sources, bytes | bytearray | memoryview) or not isinstance(sources, Iterable):
         raise UsageError(f"expected a path or a binary file such as io.BytesIO, not {type(sources).__name__}")
-    return [place for places in map_places(expand_sources, list(sources)) for place in places]
+    if hasattr(sources, "reset") or hasattr(sources, "by_key"):
+        advice = "give the path that it reads, or store its messages with a ProtoRecordWriter"
+        raise UsageError(f"a {type(sources).__name__} is no source here; {advice}")
+    places = [place for places in map_places(expand_sources, list(sources)) for place in places]
+    indexes = {place + INDEX_SUFFIX for place in places if isinstance(place, str)}
+    return [
+        place for place in places if not isinstance(place, str) or place not in indexes
+    ]  # a shell's glob has them
 
 
 def _expand_name(name: str) -> list[str]:

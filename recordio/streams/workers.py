@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..errors import check_at_least
+from ..errors import check_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,7 +19,7 @@ def count_jobs(jobs: int | None) -> int:
     """`jobs`, or by default the number of cores that this process may use."""
     if jobs is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    check_at_least("jobs", jobs, 1)
+    check_number("jobs", jobs, 1)
     return jobs
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, cast
 
-from ..errors import UsageError
+from ..errors import UsageError, check_number
 from ..jobs.inputs import Inputs
 from ..kernels.sentence_cells import INTEGER_FIELDS
 from ..kernels.strings import Strings, Tally
@@ -90,11 +90,3 @@ def check_limits(min_count: int, max_size: int | None) -> None:
 
 def most_frequent(ranking: Ranking, min_count: int, max_size: int | None) -> Ranking:
     return [entry for entry in ranking[:max_size] if entry[1] >= min_count]
-
-
-def check_number(name: str, value: object, least: int) -> int:
-    """`value` as a plain int."""
-    number = None if isinstance(value, bool) or not hasattr(value, "__index__") else int(value.__index__())
-    if number is None or not least <= number < 1 << 62:
-        raise UsageError(f"{name} is {value!r}; it must be a whole number from {least} to 2**62")
-    return number

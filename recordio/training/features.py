@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..embeddings import Embeddings
-from ..errors import FormatError, UsageError, excerpt
+from ..errors import FormatError, UsageError, check_number, excerpt
 from ..kernels.sentence_cells import INTEGER_FIELDS
 from ..kernels.strings import Strings
 from .columns import HEADINGS, RAGGED, BadRow, Column, Request, ValueKind, split_field
-from .counting import check_number
 from .vocabulary import IGNORED, NOT_FOUND, Vocabulary, as_bytes
 
 Kind = type[int] | type[float] | type[bytes] | type[str] | Vocabulary | Embeddings

@@ -6,11 +6,10 @@ from collections.abc import Generator, Mapping
 from typing import Any, Generic, NoReturn, TypeVar
 
 from ..dataset import Dataset
-from ..errors import UsageError, warn
+from ..errors import UsageError, check_number, warn
 from ..streams import Sources, expand_sources
 from .collation import Batch, Collator, Features
 from .columns import BadRow, message_kind
-from .counting import check_number
 from .dataset_feed import DatasetFeed
 from .datasets import message_of
 from .plan import Plan

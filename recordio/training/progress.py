@@ -7,8 +7,7 @@ after a restart on other ranks. Planning the stages again gives the records that
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..errors import UsageError, excerpt
-from .counting import check_number
+from ..errors import UsageError, check_number, excerpt
 from .plan import Batching
 
 VERSION = 1

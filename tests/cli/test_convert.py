@@ -161,6 +161,15 @@ def test_a_terminal_gets_text_a_hint_and_no_control_characters():
     assert b"\0" not in shown
 
 
+@pytest.mark.parametrize("option", ["--to=tfrecord", "--compression=gzip"])
+def test_binary_output_to_a_terminal_is_refused(option):
+    _, terminal = pty.openpty()
+    with started("-", option, stdout=terminal) as process:
+        _, message = process.communicate(SAMPLE)
+    assert process.returncode == 2
+    assert b"would go to the terminal" in message
+
+
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     screen, terminal = pty.openpty()
     environment = {"TERM": "xterm", "LANG": "C.UTF-8"}

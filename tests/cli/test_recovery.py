@@ -1,5 +1,7 @@
+import io
 import json
 import os
+import random
 
 import pytest
 
@@ -37,3 +39,52 @@ def test_shuffle_and_split_from_a_pipe(tmp_path):
 def test_wrong_ratios_are_wrong_usage(tmp_path, ratios):
     run("split", "-", "-o", "a", "--ratios", ratios, stdin=SAMPLE, cwd=tmp_path, status=2)
     assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("place", [12, 40, 10_000, 50_000, 100_000, 200_000])
+def test_the_commands_lose_no_more_of_a_gzip_file_than_the_reader(tmp_path, place):
+    chance, path = random.Random(0), tmp_path / "a.gz"
+    with recordio.RecordWriter(path) as writer:
+        for _ in range(600):
+            writer.write(chance.randbytes(500).hex().encode())
+    data = bytearray(path.read_bytes())
+    data[place : place + 4] = b"XXXX"
+    path.write_bytes(data)
+    saved = list(recordio.RecordReader(path, on_error=lambda error: None))
+    assert 600 - 65 <= len(saved) < 600
+    for source in (path, "-"):
+        assert (
+            list(recordio.RecordReader(io.BytesIO(run("repair", source, "-o", "-", stdin=data).stdout)))
+            == saved
+        )
+    assert recordio.verify(path).records == len(saved)
+
+
+def test_an_index_shows_every_reader_a_cut_between_records(tmp_path):
+    recordio.convert(TESTDATA / "sample.conllu", path := tmp_path / "a.tfrecord")
+    size, cut = path.stat().st_size, 16 + len(next(recordio.RecordReader(path)))
+    run("index", path)
+    os.truncate(path, cut)
+    assert [loss.lost for loss in recordio.repair(path, io.BytesIO()).losses] == [range(cut, size)]
+    assert len(recordio.verify(path).faults) == 1
+    assert "run `recordio index`" in run("convert", path, status=1).message
+    with pytest.raises(recordio.TruncatedError):
+        list(recordio.RecordReader(path))
+    run("index", path)
+    assert len(list(recordio.RecordReader(path))) == 1
+
+
+def test_a_shells_glob_passes_over_indexes_and_notices_a_lost_shard(tmp_path):
+    recordio.convert(TESTDATA / "sample.conllu", tmp_path / "a@4")
+    run("index", tmp_path / "a@4")
+    assert run("verify", *sorted(tmp_path.iterdir())).message == "4 records, 0 faults\n"
+    shards = sorted(tmp_path.glob("*4"))
+    assert "a-00001-of-00004 is not among" in run("verify", shards[0], *shards[2:]).message
+    assert "not among" not in run("verify", shards[0]).message
+
+
+def test_split_and_shuffle_keep_the_format_behind_a_shared_extension(tmp_path):
+    (tmp_path / "ner.txt").write_text("Oslo\tB-LOC\nwins\tO\n\n" * 4)
+    run("split", tmp_path / "ner.txt", "-o", tmp_path / "{}.txt", "--ratios", "a=1,b=1")
+    run("shuffle", tmp_path / "a.txt", "-o", tmp_path / "c.txt")
+    assert (tmp_path / "c.txt").read_text() == "Oslo\tB-LOC\nwins\tO\n\n" * 2

@@ -139,7 +139,7 @@ def test_rows_that_a_spreadsheet_has_padded_read_the_same(text):
         ("conll2009", CONLLX, "line 1: the row has 10 columns, and conll2009 has 14"),
         ("conllx", CONLLX.replace("\t2\tSBJ\t2", "\t3\tSBJ\t2"), "line 1: HEAD is 3"),
         ("mecab", "a\tX\tY\nEOS\n", "line 1: the row has 3 columns"),
-        (None, MECAB.replace("\n", " \n"), "line 3: the row has 1 columns, and mecab has 2: 'EOS '"),
+        (None, MECAB.replace("\n", " \n"), "line 3: the row has 1 column, and mecab has 2: 'EOS '"),
         (None, MECAB.replace("EOS\n", "EOS\t\n"), "line 3: a tab follows EOS"),
     ],
 )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import recordio
 from recordio import Dataset, FormatError, SequenceExample, UsageError
 from support import TESTDATA, Trickle, run
+from support.messages import build
 from support.records import converted
 
 SAMPLE = (TESTDATA / "sample.ctf").read_bytes()
@@ -258,7 +259,7 @@ def test_any_text_is_read_alike_in_order_and_at_random(tmp_path_factory, pieces,
     ],
 )
 def test_what_ctf_cannot_hold_is_refused(name, values, cause):
-    sequence = SequenceExample(feature_lists={"feature_list": {name: {"feature": [values]}}})
+    sequence = build(SequenceExample, feature_lists={"feature_list": {name: {"feature": [values]}}})
     with pytest.raises(FormatError, match=cause), recordio.TextWriter(io.BytesIO(), "ctf") as out:
         out.write(sequence)
 

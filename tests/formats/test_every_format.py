@@ -110,7 +110,7 @@ def test_an_endless_line_is_refused(format, text, options):
             return len(room)
 
     stream = Endless()
-    with pytest.raises(recordio.FormatError, match=r"--max-sentence-size|global\.columns|1 columns"):
+    with pytest.raises(recordio.FormatError, match=r"--max-sentence-size|global\.columns|1 column"):
         next(recordio.TextReader(stream, format, max_sentence_size=1 << 20, **options))
     assert stream.given < 8 << 20
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import recordio
 from recordio import Example, Sentence, SequenceExample
 from support.descriptors import SCALARS, Read
+from support.messages import build
 from support.records import converted, frame
 from support.sentences import conllu_corpora, read, written
 
@@ -30,7 +31,7 @@ def strict_loads(line):
 
 
 def example(**features):
-    return Example(features={"feature": features})
+    return build(Example, features={"feature": features})
 
 
 def ints(*values):
@@ -59,7 +60,7 @@ features = st.one_of(
 )
 names = st.text(max_size=3) | st.sampled_from(["text", "token", "features", "feature", "context", "@bytes"])
 feature_maps = st.dictionaries(names, features, max_size=3)
-examples = feature_maps.map(lambda features: Example(features={"feature": features}))
+examples = feature_maps.map(lambda features: build(Example, features={"feature": features}))
 sequence_examples = st.builds(
     SequenceExample,
     context=st.fixed_dictionaries({"feature": feature_maps}),

@@ -70,3 +70,30 @@ def test_errors_come_in_order_with_the_same_lines_for_any_number_of_jobs(large, 
     losses = []
     result = recordio.convert(io.BytesIO(damaged), io.BytesIO(), jobs=jobs, on_error=losses.append)
     assert ([loss.line for loss in losses], result.records, result.skipped) == ([80_001, 90_001], 49_998, 2)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda path: recordio.convert(path, "a.conll"), "suggests text"),
+        (lambda path: recordio.convert(path, "a", shard_size="1M"), "whole number"),
+        (lambda path: recordio.convert(path, "a", format="conllu"), "from_format"),
+        (lambda path: recordio.convert(path, "a@2", executor="tcp://host"), "Client"),
+        (lambda path: recordio.convert(recordio.TextReader(path), "a"), "TextReader is no source"),
+        (lambda path: recordio.convert(recordio.Dataset(path), "a"), "Dataset is no source"),
+        (lambda path: recordio.shuffle(path, "a", seed=None), "whole number"),
+        (lambda path: recordio.split(path, "a", [8, 2]), "named parts"),
+        (lambda path: recordio.Dataset(path, chunk_size="1M"), "whole number"),
+    ],
+)
+def test_a_wrong_argument_is_named_and_nothing_is_written(tmp_path, monkeypatch, call, cause):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(recordio.UsageError, match=cause):
+        call(TESTDATA / "sample.conllu")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_fault_of_the_output_is_not_put_on_standard_input():
+    ner = converted(b"Oslo B-LOC\n\n")
+    with pytest.raises(recordio.FormatError, match=r"^the output: conllu has no place for ner"):
+        recordio.convert([io.BytesIO(converted(SAMPLE)), io.BytesIO(ner)], io.BytesIO())

@@ -12,6 +12,7 @@ from recordio import Example, Sentence, SequenceExample, Token
 from recordio.jobs import figures as figures_module
 from recordio.jobs import stats as stats_module
 from support import Trickle
+from support.messages import build
 from support.records import frame
 from support.sentences import conllu_corpora, read, row
 
@@ -53,7 +54,7 @@ def stats_of(*records, **options):
 
 
 def example(**features):
-    return Example(features={"feature": features})
+    return build(Example, features={"feature": features})
 
 
 def values(kind, *items):
@@ -161,7 +162,7 @@ def test_of_two_features_with_one_name_the_last_counts_as_in_protobuf():
 def test_feature_lists_have_steps_and_may_be_missing():
     steps = [values("int64", 1, 2), {}, values("int64", 7)]
     figures = stats_of(
-        SequenceExample(feature_lists={"feature_list": {"s": {"feature": steps}}}), example(a={})
+        build(SequenceExample, feature_lists={"feature_list": {"s": {"feature": steps}}}), example(a={})
     )
     found = figures["feature_lists"]["s"]
     assert figures["kinds"] == {"SequenceExample": 2}

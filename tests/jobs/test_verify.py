@@ -6,6 +6,7 @@ import recordio
 from recordio.dataset.indexes import build_index
 from recordio.index import write_sidecar
 from support import TESTDATA
+from support.messages import build
 from support.records import converted, frame
 from support.sentences import row
 
@@ -43,8 +44,8 @@ def test_checksums_and_payloads_are_checked_to_the_end_of_every_file():
 
 
 def test_an_example_that_does_not_parse_is_a_fault():
-    example = recordio.Example(
-        features={"feature": {"a": {"int64_list": {"value": [1]}}}}
+    example = build(
+        recordio.Example, features={"feature": {"a": {"int64_list": {"value": [1]}}}}
     ).SerializeToString()
     assert [fault.record for fault in recordio.verify(io.BytesIO(frame(example, example[:-1]))).faults] == [1]
 

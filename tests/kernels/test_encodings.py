@@ -14,11 +14,12 @@ from recordio import FormatError, Sentence, SequenceExample, Vocabulary
 from recordio.kernels.survey import Survey, docid_key
 from support.corpora import CORPORA
 from support.encodings import examples, sentences
+from support.messages import build
 from support.records import converted, frame
 from support.wire import delimited, integer, message, unknown, varint
 
 WRITERS = {name: options for name, _, options in CORPORA if name != "jsonl" and "prototext" not in name}
-SEQUENCE = SequenceExample(feature_lists={"feature_list": {"first": {}}}).SerializeToString()
+SEQUENCE = build(SequenceExample, feature_lists={"feature_list": {"first": {}}}).SerializeToString()
 any_examples = st.sampled_from([bytes, float, int]).flatmap(examples).map(SEQUENCE.__add__)
 
 

@@ -11,6 +11,7 @@ from recordio.records import RecordBlock
 from recordio.views.records import record_json, record_lines
 from recordio.views.tables import Screen
 from support import TESTDATA
+from support.messages import build
 from support.sentences import read
 
 SAMPLE = read((TESTDATA / "sample.conllu").read_bytes())
@@ -64,7 +65,7 @@ def test_an_example_is_a_table_of_features():
         "raw": {"bytes_list": {"value": [b'a"\x1b', b"\xff\0"]}},
         "tip": {},
     }
-    assert shown(Example(features={"feature": features})) == [
+    assert shown(build(Example, features={"feature": features})) == [
         "Record 0: Example",
         "feature  type   length  values",
         "fare     float       1  6.45",
@@ -76,7 +77,7 @@ def test_an_example_is_a_table_of_features():
 
 def test_a_long_feature_list_is_shortened_unless_all_is_asked_for():
     steps = [{"int64_list": {"value": [step]}} for step in range(30)]
-    example = SequenceExample(feature_lists={"feature_list": {"s": {"feature": steps}}})
+    example = build(SequenceExample, feature_lists={"feature_list": {"s": {"feature": steps}}})
     assert shown(example)[-1].split() == ["s[…]", "(30", "steps)"]
     assert shown(example, full=True)[-1].split() == ["s[29]", "int64", "1", "29"]
 
