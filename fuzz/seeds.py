@@ -21,6 +21,7 @@ from recordio.embeddings import (
 from support import TESTDATA
 from support.corpora import CORPORA
 from support.dictionary_models import small_model
+from support.messages import build
 from support.records import converted, frame
 
 CTF = [
@@ -74,9 +75,9 @@ def examples():
     }
     lists = {name: {"feature": [value, value]} for name, value in values.items()}
     messages = [
-        recordio.Example(features={"feature": values}),
-        recordio.SequenceExample(context={"feature": values}),
-        recordio.SequenceExample(feature_lists={"feature_list": lists}),
+        build(recordio.Example, features={"feature": values}),
+        build(recordio.SequenceExample, context={"feature": values}),
+        build(recordio.SequenceExample, feature_lists={"feature_list": lists}),
     ]
     sequences = payloads(converted(CTF[0], from_format="ctf"))
     return [*(message.SerializeToString(deterministic=True) for message in messages), *sequences]

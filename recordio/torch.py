@@ -10,10 +10,9 @@ import torch.distributed
 import torch.utils.data
 
 from .dataset import Dataset
-from .errors import UsageError
+from .errors import UsageError, check_number
 from .streams import Sources
 from .training.collation import Batch, Features
-from .training.counting import check_number
 from .training.loader import BaseLoader
 from .training.tasks import Outcome, Performer, Task, Tasks
 

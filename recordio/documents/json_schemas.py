@@ -113,7 +113,7 @@ class JsonSchema:
         elif field.message_type and field.message_type.GetOptions().map_entry:
             label = "map"
         else:
-            label = "packed" if field.is_packed else "list"
+            label = "packed" if _is_packed(field) else "list"
         return Member(
             f"[{field.full_name}]" if field.is_extension else field.name,
             field.number,
@@ -145,3 +145,15 @@ class JsonSchema:
 
 
 json_schema = lru_cache(maxsize=32)(JsonSchema)
+
+
+def _is_packed(field: Any) -> bool:
+    """Seen from how the runtime writes one item, as protobuf 5's descriptors do not tell."""
+    from google.protobuf.message_factory import GetMessageClass
+
+    if field.cpp_type in (field.CPPTYPE_STRING, field.CPPTYPE_MESSAGE):
+        return False
+    sample: Any = GetMessageClass(field.containing_type)()
+    items = sample.Extensions[field] if field.is_extension else getattr(sample, field.name)
+    items.append(field.enum_type.values[0].number if field.enum_type else 0)
+    return bool(sample.SerializePartialToString()[0] & 7 == 2)

@@ -50,11 +50,15 @@ class TextTarget:
         self._encoding = encoding or "utf-8"
         self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
         self.has_begun = False
+        self._fitted = ""
         self.output = IndexedOutput(place, compression, jobs=jobs)
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:
+        keeps = self.format.keeps
         self.format, header = self.format.for_output(first)
+        if self.format.keeps != keeps or header:
+            self._fitted = ", with the columns that the first sentences needed,"
         self.refuse_unencodable(header, first.first)
         self._write_text(header)
         self.has_begun = True
@@ -81,9 +85,8 @@ class TextTarget:
 
     def report_dropped(self) -> None:
         if self.dropped:
-            warn(
-                f"{self.format.name} has no place for these, which were left out: {', '.join(sorted(self.dropped))}"
-            )
+            where = f"{self.format.name}{self._fitted}"
+            warn(f"{where} has no place for these, which were left out: {', '.join(sorted(self.dropped))}")
 
     def _write_text(self, text: bytes) -> None:
         if self._to_terminal:

@@ -8,7 +8,7 @@ from ..documents import ReadSettings, Source, TextBlock
 from ..documents.faults import writing_error
 from ..documents.source import Piece
 from ..errors import CorruptRecordError, ErrorHandler, FormatError, RecordioError, TruncatedError, UsageError
-from ..index import RECORDS, load_sidecar
+from ..index import RECORDS, load_sidecar, load_sidecar_unchecked
 from ..kernels.memory import Fault
 from ..kernels.trees import SentenceChecker
 from ..records import RecordBlock
@@ -112,7 +112,7 @@ class _Check:
         return count, faults
 
     def _check_index(self, path: str) -> None:
-        index = load_sidecar(path)
+        index = load_sidecar(path) if self._is_whole else load_sidecar_unchecked(path)
         if index is None or index.facts.format != RECORDS or not self._is_whole:
             return
         from ..dataset.indexes import build_index

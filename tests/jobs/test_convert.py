@@ -94,6 +94,6 @@ def test_a_wrong_argument_is_named_and_nothing_is_written(tmp_path, monkeypatch,
 
 
 def test_a_fault_of_the_output_is_not_put_on_standard_input():
-    ner = converted(b"Oslo B-LOC\n\n")
+    ner = converted(b"Oslo B-LOC\n\n", from_format="conll2003")
     with pytest.raises(recordio.FormatError, match=r"^the output: conllu has no place for ner"):
         recordio.convert([io.BytesIO(converted(SAMPLE)), io.BytesIO(ner)], io.BytesIO())

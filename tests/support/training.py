@@ -4,6 +4,8 @@ import random
 
 import recordio
 
+from .messages import build
+
 HEADS = {"head": int}
 
 
@@ -35,14 +37,14 @@ def feature(values):
 
 
 def example(**features):
-    return recordio.Example(
-        features={"feature": {name: feature(values) for name, values in features.items()}}
+    return build(
+        recordio.Example, features={"feature": {name: feature(values) for name, values in features.items()}}
     )
 
 
 def sequence_example(**lists):
     steps = {name: {"feature": [feature(step) for step in values]} for name, values in lists.items()}
-    return recordio.SequenceExample(feature_lists={"feature_list": steps})
+    return build(recordio.SequenceExample, feature_lists={"feature_list": steps})
 
 
 def whole(data, features, **options):
