@@ -1,6 +1,7 @@
 import io
 import json
 import math
+from functools import partial
 
 import pytest
 from google.protobuf import json_format
@@ -62,7 +63,7 @@ names = st.text(max_size=3) | st.sampled_from(["text", "token", "features", "fea
 feature_maps = st.dictionaries(names, features, max_size=3)
 examples = feature_maps.map(lambda features: build(Example, features={"feature": features}))
 sequence_examples = st.builds(
-    SequenceExample,
+    partial(build, SequenceExample),
     context=st.fixed_dictionaries({"feature": feature_maps}),
     feature_lists=st.fixed_dictionaries(
         {

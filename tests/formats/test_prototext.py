@@ -3,6 +3,7 @@ import pytest
 import recordio
 from recordio import Example, Sentence, SequenceExample
 from support.descriptors import Read
+from support.messages import build
 from support.records import converted, frame
 from support.sentences import read, written
 
@@ -13,8 +14,8 @@ FEATURES = {"feature": {"a": {"bytes_list": {"value": [b"\xff\n\n"]}}, "b": {"fl
     "message",
     [
         Sentence(text="a\n\n\u2028é", token=[{"word": "a", "columns": {"X": "y"}}]),
-        Example(features=FEATURES),
-        SequenceExample(context=FEATURES),
+        build(Example, features=FEATURES),
+        build(SequenceExample, context=FEATURES),
     ],
 )
 def test_the_message_is_told_from_the_text_and_an_empty_one_is_kept(message):
