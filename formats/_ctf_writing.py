@@ -29,23 +29,15 @@ def key_of(sequence: SequenceExample) -> str | None:
     return None
 
 
-def render_block(
-    block: RecordBlock, prefix: str, edges: dict[Any, list[str]]
-) -> Iterator[Rendered | RecordioError]:
-    """`edges` keeps the keys at the ends of blocks, which come in any order, until their neighbours do."""
-    before: str | None = None
+def render_block(block: RecordBlock, prefix: str, last_key: list[str]) -> Iterator[Rendered | RecordioError]:
+    """`last_key` holds the key that was written last, if any, from one block to the next."""
     for index in range(block.count):
         errors: list[RecordioError] = []
         for sequence in parse_messages(block.part(index, index + 1), recordio.SequenceExample, errors.append):
             own_key = key_of(sequence)
             key = str(block.first + index) if own_key is None else own_key
-            neighbours = [before]
-            if index == 0:
-                neighbours.append(_meet(edges, (block.path, block.first), key))
-            if index == block.count - 1:
-                neighbours.append(_meet(edges, (block.path, block.first + block.count), key))
             try:
-                if key in neighbours:
+                if key in last_key:
                     raise _cannot(f"its neighbour has the key {key} too, so the two would be read as one")
                 text = render_sequence(sequence, key, prefix).encode()
             except FormatError as error:
@@ -54,15 +46,9 @@ def render_block(
             dropped = {
                 f"context.{name}" for name in sequence.context.feature if name != "key" or own_key is None
             }
-            before = key
+            last_key[:] = [key]
             yield Rendered(text, 1, frozenset(dropped))
         yield from errors
-
-
-def _meet(edges: dict[Any, list[str]], place: Any, key: str) -> str | None:
-    """The key on the other side of `place`, if that has been here."""
-    mine = [key]
-    return None if edges.setdefault(place, mine) is mine else edges.pop(place)[0]
 
 
 def render_sequence(sequence: SequenceExample, key: str, prefix: str) -> str:

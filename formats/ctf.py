@@ -70,6 +70,7 @@ class Ctf(DocumentFormat):
     }
     verbatim = True
     threaded = True
+    renders_in_order = True  # neighbours must not share a key
 
     streams: str
     main_stream: str
@@ -91,7 +92,7 @@ class Ctf(DocumentFormat):
         self._by_line = self.skip_ids
         self._path: str | None = None
         self._partners: Dataset | None = None
-        self._edges: dict[Any, list[str]] = {}
+        self._last_key: list[str] = []
 
     @property
     def message(self) -> type[SequenceExample]:  # type: ignore[override]
@@ -131,7 +132,7 @@ class Ctf(DocumentFormat):
 
     def for_output(self, first: RecordBlock) -> tuple[Ctf, bytes]:
         writing = copy.copy(self)
-        writing._edges = {}
+        writing._last_key = []
         return writing, b""
 
     def cutter(self) -> Any:
@@ -206,7 +207,7 @@ class Ctf(DocumentFormat):
         return render_sequence(sequence, key_of(sequence) or "0", self.prefix)
 
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
-        return render_block(block, self.prefix, self._edges)
+        return render_block(block, self.prefix, self._last_key)
 
     def _has_no_ids(self, head: bytes) -> bool | None:
         """Going by the first line that is neither blank nor comments; None if `head` does not reach it."""

@@ -70,6 +70,8 @@ class DocumentFormat:
     verbatim: ClassVar[bool] = False
     # True if each record is one message, and blocks may be parsed and rendered in several threads at once.
     threaded: ClassVar[bool] = False
+    # True if, even so, what is written depends on the blocks before.
+    renders_in_order: ClassVar[bool] = False
 
     message: type[Message] | None = None  # None stands for Sentence, and spares importing protobuf
     keeps: frozenset[str] | None = None  # the Sentence fields that `to_string` writes, if not all

@@ -115,7 +115,10 @@ class Destination:
             self.expect(records=True)
 
     def prepare(self, block: RecordBlock) -> Prepared:
-        return list(self._text.render(block)) if self._text and self._is_ready else block
+        text = self._text if self._is_ready else None
+        if text is None or not text.format.threaded or text.format.renders_in_order:
+            return block
+        return list(text.render(block))
 
     def write(self, prepared: Prepared) -> None:
         if isinstance(prepared, RecordBlock) and not self._is_ready:  # the first records settle the layout

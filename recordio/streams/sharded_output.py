@@ -1,7 +1,6 @@
 """Writing a shard set: consecutive runs of about equal size, which appear only when all are complete."""
 
 import contextlib
-import errno
 import os
 import weakref
 from array import array
@@ -36,11 +35,8 @@ def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
 
 def refuse_to_replace(old: Sequence[str], overwrite: bool) -> None:
     if old and not overwrite:
-        raise FileExistsError(
-            errno.EEXIST,
-            "This is from an earlier run; give --overwrite (overwrite=True) to replace it",
-            old[0],
-        )
+        cause = "this is from an earlier run; give --overwrite (overwrite=True) to replace it"
+        raise UsageError(cause, name_of(old[0]))
 
 
 def remove_outputs(paths: Sequence[str]) -> None:
@@ -171,7 +167,7 @@ class ShardedOutput(Completable):
             yield
         except BaseException as error:
             self.abort()
-            if isinstance(error, OSError) and not isinstance(error, FileExistsError):
+            if isinstance(error, OSError):
                 raise with_name(error, self.name) from None
             raise
 

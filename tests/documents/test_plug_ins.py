@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -138,3 +139,19 @@ def test_a_column_format_is_a_name_and_a_table():
     (sentence,) = read(text, Glossed)
     assert (sentence.token[0].columns["GLOSS"], sentence.token[0].head) == ("dog", -1)
     assert written(sentence, format=Glossed) == text
+
+
+@pytest.mark.compiled_only
+def test_a_plain_python_format_writes_in_order_on_any_number_of_cores(tmp_path):
+    class Numbered(recordio.DocumentFormat):
+        name = "numbered"
+        count = 0
+
+        def to_string(self, sentence):
+            self.count += 1
+            time.sleep(0)  # lets any other thread in
+            return str(self.count)
+
+    (tmp_path / "in.txt").write_text(("word " * 400 + "\n") * 4000)
+    recordio.convert(tmp_path / "in.txt", tmp_path / "out", to_format=Numbered, jobs=4)
+    assert (tmp_path / "out").read_text().split() == [str(number) for number in range(1, 4001)]

@@ -267,3 +267,15 @@ def test_what_ctf_cannot_hold_is_refused(name, values, cause):
 def test_neighbours_with_one_key_are_not_written_as_one_sequence():
     with pytest.raises(FormatError, match="read as one"):
         converted(converted(b"1 |a 1\n", from_format="ctf") * 2, to_format="ctf")
+
+
+def test_equal_keys_are_refused_where_two_inputs_meet(tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_bytes(converted(b"7 |x 1\n", from_format="ctf"))
+    with pytest.raises(FormatError, match="has the key 7 too"):
+        recordio.convert([tmp_path / "a", tmp_path / "b"], io.BytesIO(), to_format="ctf")
+
+
+def test_the_first_stored_version_still_opens():
+    stored = recordio.ProtoRecordReader(TESTDATA / "records" / "sequences-v1.tfrecord", SequenceExample)
+    assert list(stored) == list(recordio.TextReader(TESTDATA / "sample.ctf"))

@@ -48,7 +48,7 @@ def test_each_record_goes_to_one_part_in_order_however_the_input_arrives(
 
 def test_old_parts_need_overwrite_and_survive_a_failure(tmp_path):
     before = parts(tmp_path)
-    with pytest.raises(FileExistsError, match="--overwrite"):
+    with pytest.raises(recordio.UsageError, match="--overwrite"):
         recordio.split(io.BytesIO(frame(b"new")), tmp_path / "a.tfrecord")
     with pytest.raises(recordio.TruncatedError):
         recordio.split(io.BytesIO(frame(*PAYLOADS)[:-1]), tmp_path / "a.tfrecord", overwrite=True)

@@ -52,7 +52,7 @@ def test_with_too_few_records_the_last_shards_are_empty():
 @pytest.mark.parametrize("name", ["a@2", "a@3"])
 def test_replacing_a_set_needs_overwrite_and_leaves_none_of_it(name):
     write("a@2", frame(b"old", b"old"))
-    with pytest.raises(FileExistsError, match="--overwrite"):
+    with pytest.raises(recordio.UsageError, match="--overwrite"):
         write(name)
     write(name, overwrite=True)
     assert list(recordio.RecordReader("a-*")) == PAYLOADS

@@ -88,7 +88,7 @@ def test_a_command_writes_to_a_bucket(filled, folder, command):
     ("command", "status", "cause"),
     [
         ("convert {0}c.tfrecord -o {0}c.tfrecord", 2, "also the output"),
-        ("split {0}a.conllu -o {0}", 1, "--overwrite"),
+        ("split {0}a.conllu -o {0}", 2, "--overwrite"),
         ("convert {0}a.conllu {0}e.fifu -o {0}out@2.tfrecord", 1, "finalfusion"),
         ("verify {0}c.tfrecord", 1, "no recordio index"),
     ],
