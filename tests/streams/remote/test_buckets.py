@@ -109,7 +109,7 @@ def test_a_shard_set_is_replaced_only_on_request_and_leaves_no_staging(bucket):
         for number in range(10):
             out.write(b"%d" % number)
     write_set("d/a@3.gz")
-    with pytest.raises(recordio.UsageError):
+    with pytest.raises(UsageError):
         write_set("d/a@2.gz")
     write_set("d/a@2.gz", overwrite=True)
     assert bucket.names() == ["d/a-00000-of-00002.gz", "d/a-00001-of-00002.gz", "in.tfrecord"]
