@@ -78,6 +78,11 @@ def two_cores(corpus, records, out, udpipe):
 
         two, one = best(shell(long), on_one_core, before=lambda: out.unlink(missing_ok=True))
         yield Row(f"English, 1 GB, {work}, two cores", "one core", two, one, floor, peak_mb=peak_mb(command))
+    alone = f"{RECORDIO} convert {corpus} {corpus} {corpus} --jobs 1 --compression gzip > /dev/null"
+    together, apart = best(shell(f"{alone} & {alone}; wait"), shell(f"{alone}; {alone}"))
+    yield Row(
+        "What this machine allows: two separate conversions at once", "one after the other", together, apart
+    )
     (two,) = best(shell(f"{RECORDIO} convert {corpus} -o {out}"), before=lambda: out.unlink(missing_ok=True))
     yield Row("English, 200 MB, to records, two cores", "UDPipe", two, udpipe, 5)
 

@@ -12,7 +12,7 @@ from ._progress import progress_bar
 @click.command("shuffle", no_args_is_help=True)
 @seed_option
 @click.option(
-    "--memory", type=Size(), default="512M", show_default=True, help="Beyond this, records wait on disk."
+    "--memory", type=Size(), default="256M", show_default=True, help="Beyond this, records wait on disk."
 )
 @to_option
 @writes_output()

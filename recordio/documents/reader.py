@@ -10,6 +10,7 @@ from ..records.messages import message_class, parse_messages
 from ..records.reader import Reader
 from ..streams import Place, Sources
 from ..streams.encoding import check_encoding
+from .columns import ColumnFormat
 from .context import Context, named_inputs
 from .cutting import MAX_SENTENCE_SIZE
 from .registry import FormatChoice, is_records, make_format
@@ -50,8 +51,9 @@ class TextReader(Reader[Any]):
                 raise FormatError("this is a TFRecord file, which ProtoRecordReader reads", source.name)
             message = message_class(source.format.message if source.format else None)
             for block in source.blocks():
-                yield (
-                    block
-                    if isinstance(block, RecordioError)
-                    else parse_messages(block, message, self._on_error_in_batch)
-                )
+                if isinstance(block, RecordioError):
+                    yield block
+                elif isinstance(source.format, ColumnFormat):  # its kernel makes nothing but valid Sentences
+                    yield map(message.FromString, block.payloads())
+                else:
+                    yield parse_messages(block, message, self._on_error_in_batch)

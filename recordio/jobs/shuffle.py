@@ -25,7 +25,7 @@ from ..streams.sinks import scratch_folder
 from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
 
-MEMORY = 512 << 20
+MEMORY = 256 << 20
 RECORD_COST = 64  # bytes of memory for a record's key, place and rank
 KEY_RANGES = np.arange(1 << 14, dtype=np.uint64) << np.uint64(50)  # the smallest that can be collected
 
@@ -138,7 +138,11 @@ class _Runs:
             stop = max(first + 1, int(np.searchsorted(costs, costs[first] + memory, "right")) - 1)
             pile = _Pile()
             for keys, records in self.tables:
-                pile.add(self._read(records[first], records[stop]), self._read(keys[first], keys[stop]))
+                for start in range(
+                    records[first], records[stop], BLOCK_SIZE
+                ):  # never a second copy of it all
+                    pile.add(self._read(start, min(start + BLOCK_SIZE, records[stop])), b"")
+                pile.add(b"", self._read(keys[first], keys[stop]))
             yield pile
             first = stop
 

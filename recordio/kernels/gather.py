@@ -12,7 +12,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, fail, int64s_of
+    from .memory import Buffer, blank_bytes, bytes_of, fail, int64s_of, room_in
     from .pointers import Bytes, Integers, memcpy
 
     def pread(descriptor: int, target: Bytes, size: int, offset: int) -> int:
@@ -47,10 +47,12 @@ def copy_ranges(buffer: Any, starts: Any, ends: Any) -> bytes:
     first = int64s_of(starts)
     last = int64s_of(ends)
     data = bytes_of(buffer)
-    out = Buffer(1 + total_size(first, last, count, len(buffer)))
+    result = blank_bytes(total_size(first, last, count, len(buffer)))
+    out = room_in(result)
     for index in range(count):
-        out.add(data + first[index], last[index] - first[index])
-    return out.take()
+        memcpy(out, data + first[index], last[index] - first[index])
+        out += last[index] - first[index]
+    return bytes(result)
 
 
 def read_ranges(descriptor: int, size: int, starts: Any, ends: Any) -> bytes:
@@ -58,22 +60,26 @@ def read_ranges(descriptor: int, size: int, starts: Any, ends: Any) -> bytes:
     count = range_count(starts, ends)
     first = int64s_of(starts)
     last = int64s_of(ends)
-    out = Buffer(1 + total_size(first, last, count, size))
+    result = blank_bytes(total_size(first, last, count, size))
+    out = room_in(result)
     run = Buffer()
     index = 0
     with cython.nogil:
         while index < count:
             stop = _run_end(first, last, index, count)
+            start = first[index]
             if _is_seamless(first, last, index, stop):
-                _read(descriptor, first[index], last[stop - 1], out)
+                _read(descriptor, start, last[stop - 1], out)
+                out += last[stop - 1] - start
                 index = stop
                 continue
-            run.size = 0
-            _read(descriptor, first[index], last[stop - 1], run)
+            run.reserve(last[stop - 1] - start)
+            _read(descriptor, start, last[stop - 1], run.data)
             while index < stop:
-                out.add(run.data + run.size - (last[stop - 1] - first[index]), last[index] - first[index])
+                memcpy(out, run.data + (first[index] - start), last[index] - first[index])
+                out += last[index] - first[index]
                 index += 1
-    return out.take()
+    return bytes(result)
 
 
 def _run_end(starts: Integers, ends: Integers, index: int, count: int) -> int:
@@ -95,12 +101,11 @@ def _is_seamless(starts: Integers, ends: Integers, index: int, stop: int) -> boo
     return True
 
 
-def _read(descriptor: int, start: int, end: int, out: Buffer) -> int:
-    out.reserve(end - start)
+def _read(descriptor: int, start: int, end: int, out: Bytes) -> int:
     while start < end:
-        count = pread(descriptor, out.data + out.size, end - start, start)
+        count = pread(descriptor, out, end - start, start)
         if count <= 0:
             return fail(b"read", start, 0)
-        out.size += count
+        out += count
         start += count
     return 0

@@ -1,6 +1,7 @@
 cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytearray cimport PyByteArray_Resize
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
@@ -8,6 +9,8 @@ from libc.string cimport memchr, memcpy
 cdef void* _address(object buffer, bint writable) except? NULL
 cdef const uint8_t* bytes_of(object buffer) except? NULL
 cdef uint8_t* writable_bytes_of(object buffer) except? NULL
+cdef object blank_bytes(Py_ssize_t size)
+cdef uint8_t* room_in(object blank) except? NULL
 cdef int32_t* int32s_of(object buffer) except? NULL
 cdef uint32_t* uint32s_of(object buffer) except? NULL
 cdef int64_t* int64s_of(object buffer) except? NULL

@@ -72,6 +72,15 @@ def doubles_of(buffer: Any) -> Floats:
     return cython.cast("double*", _address(buffer, False)) if cython.compiled else point_at(buffer, "d")
 
 
+def blank_bytes(size: int) -> Any:
+    """Bytes to fill through `room_in`, and then hand out through `bytes()`, which copies nothing when compiled."""
+    return PyBytes_FromStringAndSize(cython.NULL, size) if cython.compiled else bytearray(size)
+
+
+def room_in(blank: Any) -> Bytes:
+    return cython.cast("uint8_t*", _address(blank, False)) if cython.compiled else point_at(blank, "B")
+
+
 def find_byte(data: Bytes, start: int, end: int, byte: int) -> int:
     """The index of the first `byte` in data[start:end], or `end`."""
     if start >= end:

@@ -84,10 +84,10 @@ class DatasetFeed:
         return self._shuffle and is_compressed and self._record_size * len(self.data) <= 8 * WINDOW_BYTES
 
     def _read_together(self, parts: Iterator[Pool]) -> Tasks:
-        """A member is decompressed once for many tasks. Reads start small, so the first batch comes soon."""
+        """A member is decompressed once for many tasks. The first is read alone, so that it comes soon."""
         count = 1
         while group := list(islice(parts, count)):
-            count = min(4 * count, WINDOW_BYTES // BLOCK_BYTES)
+            count = WINDOW_BYTES // BLOCK_BYTES
             numbers = np.sort(np.concatenate([part.numbers for part in group]))
             try:
                 block = self.data.read_block(numbers)
