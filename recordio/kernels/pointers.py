@@ -97,7 +97,3 @@ def memchr(data: Bytes, byte: int, size: int) -> Bytes | None:
 
 def prefetch(address: Bytes) -> None:
     """Only a hint, which may name any address."""
-
-
-def count_trailing_zeros(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1

@@ -2,12 +2,12 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from .memory cimport Buffer, fail
-
-cdef extern from *:
-    int count_trailing_zeros "__builtin_ctzll"(unsigned long long bits) noexcept nogil
+from .memory cimport Buffer, bytes_of, fail, int32s_of
 
 cdef Py_ssize_t MAX_BYTE_SUM
+cdef object _set_bits, _set_bit_counts
+cdef const int32_t* set_bits
+cdef const uint8_t* set_bit_counts
 
 @cython.locals(at=Py_ssize_t, bits=uint8_t, wrong=uint8_t)
 cdef int check_utf8(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil
@@ -17,7 +17,10 @@ cdef int _check_bytewise(const uint8_t* data, Py_ssize_t start, Py_ssize_t first
 cdef uint8_t _breaks_utf8(uint8_t third, uint8_t second, uint8_t last, uint8_t byte) noexcept nogil
 @cython.locals(total=Py_ssize_t, count=uint8_t, stop=Py_ssize_t, at=Py_ssize_t)
 cdef Py_ssize_t count_delimiters(const uint8_t* data, Py_ssize_t start, Py_ssize_t end, uint8_t separator) noexcept nogil
-@cython.locals(flags='uint8_t*', at=Py_ssize_t, places='int32_t*', bits=uint64_t, part=int)
+@cython.locals(flags='uint8_t*', at=Py_ssize_t, places='int32_t*', bits=uint64_t, count=Py_ssize_t,
+               offsets='const int32_t*', counts='const uint8_t*')
 cdef Py_ssize_t find_delimiters(const uint8_t* data, Py_ssize_t size, Buffer scratch, Buffer found) except -1 nogil
+@cython.locals(first=int32_t, second=int32_t, third=int32_t, fourth=int32_t)
+cdef void _add_to_four(int32_t* target, const int32_t* values, int32_t base) noexcept nogil
 cdef uint64_t _pack_flags(const uint8_t* flags) noexcept nogil
 cdef uint64_t _eight_bytes(const uint8_t* data) noexcept nogil

@@ -5,13 +5,22 @@ Each reads only the span that it is given.
 
 from __future__ import annotations
 
+from array import array
+
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, fail
-    from .pointers import Bytes, count_trailing_zeros, memset
+    from .memory import Buffer, bytes_of, fail, int32s_of
+    from .pointers import Bytes, Integers, memset
 
 MAX_BYTE_SUM = 240  # whole vectors, whose count fits the byte that it is summed in
+
+# For each byte, eight int32s that start with the places of its set bits; and their number.
+_set_bits = array(
+    "i", [place for byte in range(256) for place in sorted(range(8), key=lambda n: ~byte >> n & 1)]
+)
+_set_bit_counts = bytes(byte.bit_count() for byte in range(256))
+set_bits, set_bit_counts = int32s_of(_set_bits), bytes_of(_set_bit_counts)
 
 
 def check_utf8(data: Bytes, start: int, end: int) -> int:
@@ -64,23 +73,29 @@ def count_delimiters(data: Bytes, start: int, end: int, separator: int) -> int:
 
 def find_delimiters(data: Bytes, size: int, scratch: Buffer, found: Buffer) -> int:
     """Fill `found` with int32s: a spare, the places of tabs and line feeds, and `size`, whose index it returns."""
-    scratch.reserve(size + 64)
-    found.reserve(4 * (size + 2))
+    scratch.reserve(size + 8)
+    found.reserve(4 * (size + 10))
     flags = scratch.data
     for at in range(size):
         flags[at] = (data[at] == ord("\t")) | (data[at] == ord("\n"))
-    memset(flags + size, 0, 64)
+    memset(flags + size, 0, 8)
     places = found.int32s() + 1
-    for at in range(0, size, 64):
-        bits = 0
-        for part in range(8):
-            bits |= _pack_flags(flags + at + 8 * part) << 8 * part
-        while bits:
-            places[0] = at + count_trailing_zeros(bits)
-            places += 1
-            bits &= bits - 1
+    offsets, counts = set_bits, set_bit_counts
+    for at in range(0, size, 8):
+        bits = _pack_flags(flags + at)
+        _add_to_four(places, offsets + 8 * bits, at)  # whatever their number, which spares a guess
+        count = counts[bits]
+        if count > 4:
+            _add_to_four(places + 4, offsets + 8 * bits + 4, at)
+        places += count
     places[0] = size
     return places - found.int32s()
+
+
+def _add_to_four(target: Integers, values: Integers, base: int) -> None:
+    """All are loaded first, so that the C compiler makes one vector of them."""
+    first, second, third, fourth = values[0], values[1], values[2], values[3]
+    target[0], target[1], target[2], target[3] = first + base, second + base, third + base, fourth + base
 
 
 def _pack_flags(flags: Bytes) -> int:
