@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fastcrc import crc32
 
 from ..errors import CorruptRecordError, FormatError
+from ..streams.compression import CODECS
 from ..streams.ranges import RangeFile
 from .index import RECORDS, Facts, Index
 
@@ -99,6 +100,10 @@ def _parse_description(file: RangeFile, text: bytes) -> tuple[Facts, list[tuple[
     except (ValueError, TypeError, KeyError, RecursionError):
         raise _damaged(file) from None
     if not is_typed or not all(map(isinstance, facts, Facts.__annotations__.values())):
+        raise _damaged(file)
+    if facts.compression not in (None, *CODECS) or not (
+        0 <= facts.digest < 1 << 64 and 0 <= facts.size < 1 << 63
+    ):
         raise _damaged(file)
     return facts, layout
 
