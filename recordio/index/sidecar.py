@@ -47,14 +47,17 @@ def load_sidecar(data: str | RangeFile) -> Index | None:
     if index is None:
         return None
     file = RangeFile(data) if isinstance(data, str) else data
-    if file.size != index.facts.size:
-        found = f"the file has {file.size} bytes, and had {index.facts.size}"
-    elif sample_content(file) != index.facts.sample:
-        found = "the file had other content"
-    else:
-        return index
+    if file.size != index.facts.size or sample_content(file) != index.facts.sample:
+        raise CorruptRecordError(describe_misfit(file.size, index), file.name)
+    return index
+
+
+def describe_misfit(size: int, index: Index) -> str:
+    """What to say of a file of `size` bytes that its `.rioidx` does not fit."""
+    is_resized = size != index.facts.size
+    found = f"has {size} bytes, and had {index.facts.size}" if is_resized else "had other content"
     advice = "if it was changed on purpose, run `recordio index` on it"
-    raise CorruptRecordError(f"{found} when its {INDEX_SUFFIX} was written; {advice}", file.name)
+    return f"the file {found} when its {INDEX_SUFFIX} was written; {advice}"
 
 
 def write_sidecar(path: str, index: Index) -> None:

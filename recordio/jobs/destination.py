@@ -1,6 +1,5 @@
 """Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
 
-import os
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
@@ -13,13 +12,13 @@ from ..errors import ErrorHandler, RecordioError, UsageError, warn
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..streams import Output, Place, name_of
-from ..streams.compression import choose_codec, without_compression_extension
+from ..streams.compression import choose_codec, split_extension
 from ..streams.sharded_output import ShardedOutput, shards_to_write
 from ..streams.shards import existing_shards
 from ..streams.sinks import is_terminal
 from ..streams.sources import is_path
 
-TEXT_EXTENSIONS = (".conll", ".iob", ".iob2", ".bio", ".csv", ".tsv", ".json")  # that no one format owns
+TEXT_EXTENSIONS = (".conll", ".iob", ".iob2", ".bio", ".csv", ".tsv", ".json")  # no names for records
 
 Prepared = RecordBlock | list[Rendered | RecordioError]
 
@@ -40,7 +39,7 @@ def replaced_by(place: Place, settings: WriteSettings) -> list[Place]:
 
 
 def _extension(place: Place) -> str:
-    return os.path.splitext(without_compression_extension(name_of(place)))[1].lower()
+    return split_extension(name_of(place))[1].lower()
 
 
 def _is_compressed(settings: WriteSettings) -> bool:

@@ -18,7 +18,7 @@ from ..kernels.framing import boundary_after, record_starts
 from ..kernels.gather import copy_ranges
 from ..records import RecordBlock
 from ..streams import Sources, path_of, refuse_overlap, storage_of
-from ..streams.compression import without_compression_extension
+from ..streams.compression import split_extension
 from ..streams.sharded_output import refuse_to_replace, remove_outputs
 from ..streams.shards import parse_shard_set
 from ..streams.sources import is_file
@@ -56,7 +56,7 @@ def part_path(template: str, part: str) -> str:
     if template.endswith(os.sep) or storage_of(template).is_folder(template):
         return os.path.join(template, f"{part}.tfrecord")
     shards = parse_shard_set(template)
-    stem = shards.stem if shards else os.path.splitext(without_compression_extension(template))[0]
+    stem = shards.stem if shards else split_extension(template)[0]
     return f"{stem}-{part}{template[len(stem) :]}"
 
 

@@ -96,18 +96,14 @@ class RecordScanner:
         path, size = self._source.file.path, self._source.file.offset
         if path is None or not os.path.exists(path + INDEX_SUFFIX) or os.path.getsize(path) != size:
             return
-        from ..index import load_sidecar_unchecked
+        from ..index.sidecar import describe_misfit, load_sidecar_unchecked
 
         try:
             index = load_sidecar_unchecked(path)
         except (RecordioError, OSError):  # a damaged index says nothing about the records
             return
         if index is not None and size < index.facts.size:
-            cause = (
-                f"the file has {size} bytes, and had {index.facts.size} when its {INDEX_SUFFIX} was written"
-            )
-            advice = "if it was changed on purpose, run `recordio index` on it"
-            error = TruncatedError(f"{cause}; {advice}", self._source.name, record=self._number)
+            error = TruncatedError(describe_misfit(size, index), self._source.name, record=self._number)
             error.lost = range(size, index.facts.size) if self._salvager else None
             yield error
 

@@ -1,6 +1,10 @@
 """What all writers have in common."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Self
+
+from .input import with_name
 
 
 class Completable:
@@ -20,3 +24,14 @@ class Completable:
             self.close()
         else:
             self.abort()
+
+    @contextlib.contextmanager
+    def _aborting_on_failure(self, name: str) -> Iterator[None]:
+        """A system error gets the `name` that the user knows."""
+        try:
+            yield
+        except BaseException as error:
+            self.abort()
+            if isinstance(error, OSError):
+                raise with_name(error, name) from None
+            raise

@@ -4,6 +4,7 @@ Output is a series of members, each complete in itself, which every tool reads a
 compressed side by side, and read without those before them. Only zlib has no such form.
 """
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -151,6 +152,11 @@ def member_pattern(codec: Codec) -> re.Pattern[bytes]:
 
 def without_compression_extension(name: str) -> str:
     return name.rpartition(".")[0] if choose_codec(None, name) else name
+
+
+def split_extension(name: str) -> tuple[str, str]:
+    """`a.conllu.gz` gives `a` and `.conllu`."""
+    return os.path.splitext(without_compression_extension(name))
 
 
 def recognise_codec(peek: Callable[[int], bytes]) -> Codec | None:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import weakref
-from collections.abc import Iterator
 
 from ..errors import UsageError, warn
 from .completion import Completable
@@ -99,17 +98,10 @@ class Output(Completable):
             self._members.close()
         self.sink.discard()
 
-    @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _writing(self) -> contextlib.AbstractContextManager[None]:
         if self.closed:
             raise UsageError("this output is closed", self.name)
-        try:
-            yield
-        except BaseException as error:
-            self.abort()
-            if isinstance(error, OSError):
-                raise with_name(error, self.name) from None
-            raise
+        return self._aborting_on_failure(self.name)
 
 
 def _abandon(sink: Sink, name: str, process: int) -> None:

@@ -4,12 +4,12 @@ import contextlib
 import os
 import weakref
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import IO
 
 from ..errors import UsageError, check_number
 from .completion import Completable
-from .compression import without_compression_extension
+from .compression import split_extension
 from .input import with_name
 from .members import Boundary
 from .output import Output
@@ -29,7 +29,7 @@ def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
     check_number("shard_size", shard_size, 1)
     if shards is not None or not is_path(place):
         raise UsageError("a shard size needs a plain output name such as train.tfrecord")
-    stem = os.path.splitext(without_compression_extension(split_query(name)[0]))[0]
+    stem = split_extension(split_query(name)[0])[0]
     return ShardSet(stem, 0, name[len(stem) :])
 
 
@@ -100,7 +100,7 @@ class ShardedOutput(Completable):
     def write(self, data: bytes | memoryview) -> None:
         if self.closed:
             raise UsageError("this output is closed", self.name)
-        with self._aborting_on_failure():
+        with self._aborting_on_failure(self.name):
             if self._spool is None:
                 self._distribute(data)
             else:
@@ -110,7 +110,7 @@ class ShardedOutput(Completable):
         """Nobody reads the shards before they are complete."""
 
     def finish(self) -> None:
-        with self._aborting_on_failure():
+        with self._aborting_on_failure(self.name):
             if self._spool is not None:
                 self._total = sum(self._spooled)
                 self._spool.seek(0)
@@ -126,7 +126,7 @@ class ShardedOutput(Completable):
     def close(self) -> None:
         if not self.closed:
             self.finish()
-            with self._aborting_on_failure():
+            with self._aborting_on_failure(self.name):
                 publish_shards(self._staged, self._shards, self._overwrite)
             self._clean_up()
 
@@ -160,16 +160,6 @@ class ShardedOutput(Completable):
         self._staged.append(os.path.join(self._folder, f"{len(self._staged)}{self._shards.extension}"))
         self._shard = self._open_shard(self._staged[-1])
         return self._shard
-
-    @contextlib.contextmanager
-    def _aborting_on_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException as error:
-            self.abort()
-            if isinstance(error, OSError):
-                raise with_name(error, self.name) from None
-            raise
 
 
 def _remove_folder(folder: str, process: int) -> None:
