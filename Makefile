@@ -7,7 +7,7 @@ PROTOC := .venv-protoc
 FUZZER := .venv-fuzz
 KERNELS := $(wildcard recordio/kernels/*.py recordio/kernels/*.pxd)
 
-.PHONY: demo test test-uncompiled test-oldest test-interop lint bench report protos check-protos check-install clean
+.PHONY: demo test test-uncompiled test-oldest test-interop lint bench report fuzz protos check-protos check-install clean
 
 demo: build/kernels
 	cat testdata/sample.conllu | $(VENV)/bin/recordio convert - > build/sample.tfrecord

@@ -1,5 +1,6 @@
 """Builds what each mode needs, and starts a campaign in it."""
 
+import os
 import subprocess
 import sys
 
@@ -11,8 +12,8 @@ from .modes import MODES, ROOT, build_sanitized, environment
 @click.command()
 @click.argument("targets", nargs=-1)
 @click.option("--mode", "modes", type=click.Choice(MODES), multiple=True, default=MODES, show_default=True)
-@click.option("--seconds", default=120, show_default=True, help="For each target in each mode.")
-@click.option("--jobs", default=3, show_default=True, help="Targets at a time.")
+@click.option("--seconds", default=120, show_default=True, help="CPU time for each target in each mode.")
+@click.option("--jobs", default=os.cpu_count(), show_default=True, help="Targets at a time.")
 def main(targets: tuple[str, ...], modes: tuple[str, ...], seconds: int, jobs: int) -> None:
     """Fuzz TARGETS, or all. The exit status is 1 if anything is found."""
     if "sanitized" in modes:

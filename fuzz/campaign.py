@@ -4,8 +4,10 @@ import contextlib
 import logging
 import os
 import re
+import signal
 import sys
 import tempfile
+import time
 import traceback
 from pathlib import Path
 from typing import NoReturn
@@ -16,6 +18,7 @@ from .modes import WORK, load_recordio
 
 FINDINGS = WORK / "findings"
 NICENESS = 10
+FINISH = signal.SIGUSR1  # libFuzzer prints its figures, and exits with status 0
 LIBFUZZER_OPTIONS = [
     "-max_len=4096",
     "-timeout=100",
@@ -55,8 +58,11 @@ def fuzz(name: str, mode: str, seconds: int, scratch: str) -> NoReturn:
             target(data)
         except Exception as error:
             keep_finding(label, data, error)
+        # libFuzzer's own limit is time on the clock, which a busy machine would spend on other work.
+        if time.process_time() >= seconds:
+            signal.raise_signal(FINISH)
 
-    options = [f"-max_total_time={seconds}", f"-artifact_prefix={FINDINGS / label}-", *LIBFUZZER_OPTIONS]
+    options = [f"-artifact_prefix={FINDINGS / label}-", *LIBFUZZER_OPTIONS]
     atheris.Setup([label, str(corpus), *options], run)
     atheris.Fuzz()
 
