@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp
 
 from .framing cimport FRAMING, HEADER, header_is_intact, load32, load64, payload_checksum
 from .gather cimport range_count, total_size
@@ -30,7 +31,7 @@ cdef class Survey:
     cdef readonly Py_ssize_t count, sentences
     cdef readonly object ends, samples, keys, checksums
     cdef const uint8_t* data
-    cdef Py_ssize_t at, start
+    cdef Py_ssize_t at, start, lists_end, name, name_size, steps
     cdef uint64_t value
     cdef uint32_t key
     cdef Fields fields
@@ -40,8 +41,13 @@ cdef class Survey:
     cdef int _run(self, object records, Py_ssize_t size, int64_t offset) except -1
     @cython.locals(words=Py_ssize_t, docid=Py_ssize_t, docid_end=Py_ssize_t, tag=int64_t, kind=int)
     cdef Py_ssize_t _describe(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
-    @cython.locals(longest=Py_ssize_t, count=Py_ssize_t, tag=int64_t, resume=Py_ssize_t, found=Py_ssize_t)
-    cdef Py_ssize_t _longest_list(self, Py_ssize_t start, Py_ssize_t end, int depth) noexcept nogil
+    @cython.locals(longest=Py_ssize_t, name=Py_ssize_t, size=Py_ssize_t)
+    cdef Py_ssize_t _longest_list(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef Py_ssize_t _longest_last_list(self, Py_ssize_t start, Py_ssize_t end) except -1 with gil
+    @cython.locals(is_inside=bint, tag=int64_t)
+    cdef bint _next_list(self, Py_ssize_t end) noexcept nogil
+    @cython.locals(tag=int64_t, stop=Py_ssize_t)
+    cdef void _read_list(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     @cython.locals(tag=int64_t)
     cdef inline int64_t _next_field(self, Py_ssize_t end) noexcept nogil
     @cython.locals(tag=int64_t)

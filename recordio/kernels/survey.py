@@ -16,7 +16,7 @@ if not cython.compiled:
     from .gather import range_count, total_size
     from .memory import bytes_of, int64s_of, uint32s_of
     from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
-    from .pointers import Bytes
+    from .pointers import Bytes, memcmp
     from .schema import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
     from .wire import FIXED32, FIXED64, GROUP_END, GROUP_START, LENGTH, MAX_DEPTH, VARINT, Fields
 
@@ -145,29 +145,59 @@ class Survey:
                 return 1
         kind = classify(self.fields, self.data + start, end - start)
         if kind == SEQUENCE_EXAMPLE:
-            return self._longest_list(start, end, 0)
+            return self._longest_list(start, end)
         if kind != SENTENCE:
             return 1
         self.sentences += 1
         self.key = hash_key(self.data, docid, docid_end) & cython.cast(cython.uint, 0xFFFFFFFF)
         return words
 
-    def _longest_list(self, start: int, end: int, depth: int) -> int:
-        """Go down through SequenceExample.feature_lists, its entries and their values, and count there."""
-        longest = count = 0
-        self.at = start
+    def _longest_list(self, start: int, end: int) -> int:
+        longest = name = size = 0
+        self.at = self.lists_end = start
+        while self._next_list(end):
+            if self.steps >= longest:
+                longest, name, size = self.steps, self.name, self.name_size
+            elif self.name_size == size and memcmp(self.data + self.name, self.data + name, size) == 0:
+                return self._longest_last_list(start, end)
+        return longest
+
+    def _longest_last_list(self, start: int, end: int) -> int:
+        """For a payload that repeats a name, of whose lists protobuf keeps the last."""
+        steps = {}
+        self.at = self.lists_end = start
+        while self._next_list(end):
+            steps[self.data[self.name : self.name + self.name_size]] = self.steps
+        return max(steps.values())
+
+    def _next_list(self, end: int) -> bool:
+        """Go on to the next entry of any SequenceExample.feature_lists, and note its name and steps."""
         while self.at < end:
-            tag = self._next_field(end)
+            is_inside = self.at < self.lists_end
+            tag = self._next_field(self.lists_end if is_inside else end)
             if tag < 0:
                 break
-            if depth == 3:
-                count += tag == KEY_TAG
-            elif tag == (TEXT_TAG if depth == 0 else KEY_TAG if depth == 1 else VALUE_TAG):
-                resume = self.at
-                found = self._longest_list(self.start, resume, depth + 1)
-                longest = longest + found if depth == 2 else max(longest, found)  # an entry's values merge
-                self.at = resume
-        return max(longest, count)
+            if is_inside and tag == KEY_TAG:
+                self._read_list(self.start, self.at)
+                return True
+            if not is_inside and tag == TEXT_TAG:
+                self.lists_end = self.at
+                self.at = self.start
+        return False
+
+    def _read_list(self, start: int, end: int) -> None:
+        self.steps = self.name = self.name_size = 0
+        self.at = start
+        while self.at < end and (tag := self._next_field(end)) >= 0:
+            if tag == KEY_TAG:
+                self.name, self.name_size = self.start, self.at - self.start
+            elif tag == VALUE_TAG:  # an entry's values merge
+                stop = self.at
+                self.at = self.start
+                while self.at < stop and (tag := self._next_field(stop)) >= 0:
+                    self.steps += tag == KEY_TAG
+                self.at = stop
+        self.at = end
 
     def _next_field(self, end: int) -> int:
         """The tag of the field at `at`, or -1 if none is there. Its value is then data[start:at]."""

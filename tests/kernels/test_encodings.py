@@ -116,3 +116,19 @@ def test_an_index_counts_the_steps_of_a_list_that_comes_in_parts(before, parts):
 @pytest.mark.parametrize("group", [b"\x23", b"\x24", b"\x23\x2c", b"\x23" * 101 + b"\x24" * 101])
 def test_a_payload_whose_groups_do_not_parse_is_one_sample(group):
     assert Survey(frame(group + b"\x1a\0" * 2), 0).samples[0] == 1
+
+
+@given(
+    st.lists(
+        st.dictionaries(st.sampled_from(["", "a", "b", "ab"]), st.integers(1, 5), min_size=1), min_size=1
+    )
+)
+def test_the_index_counts_the_last_list_of_each_name(parts):
+    payload = b"".join(
+        SequenceExample(
+            feature_lists={"feature_list": {name: {"feature": [{}] * steps} for name, steps in part.items()}}
+        ).SerializeToString()
+        for part in parts
+    )
+    lists = SequenceExample.FromString(payload).feature_lists.feature_list
+    assert Survey(frame(payload), 0).samples[0] == max(len(one.feature) for one in lists.values())
