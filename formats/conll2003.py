@@ -24,7 +24,7 @@ class Conll2003(Columns):
 
     name = "conll2003"
     extensions = (".conll2003", ".iob", ".iob2", ".bio")
-    options: ClassVar[Mapping[str, Any]] = {"columns": "", "separator": ""}
+    options: ClassVar[Mapping[str, Any]] = {**Columns.options, "separator": ""}
 
     def set_columns(self, columns: Sequence[str]) -> None:
         self._given = {"columns": columns, "separator": self.separator}  # the rest follows from the data
@@ -44,13 +44,14 @@ class Conll2003(Columns):
 
     def for_input(self, source: Source) -> ColumnFormat:
         if self._given["columns"]:
-            return self
+            return super().for_input(source)
         for sample in source.samples():
             if rows := _telling_rows(sample.lines):
                 break
         else:
             rows = _rows(sample.lines)
-        return Conll2003(columns=_layout_of(rows) if rows else "")
+        columns = _layout_of(rows) if rows else _LAYOUTS[4]
+        return Conll2003(columns=columns, quotes=self.quotes).for_input(source)
 
     def for_output(self, first: RecordBlock) -> tuple[ColumnFormat, bytes]:
         fields = fields_of(first) & {"tag", "chunk", "ner"}
@@ -71,8 +72,14 @@ class Conll2003(Columns):
 
 
 def _rows(lines: Iterable[str]) -> list[list[str]]:
+    """Without padding or quotes, which would hide the tags."""
     lines = (line.rstrip(" \t") for line in lines if line and not line.startswith(DOCSTART))
-    return [line.split("\t") if "\t" in line else [*filter(None, line.split(" "))] for line in lines]
+    return [
+        [cell.strip(' "') or cell for cell in line.split("\t")]
+        if "\t" in line
+        else [*filter(None, line.split(" "))]
+        for line in lines
+    ]
 
 
 def _telling_rows(lines: list[str]) -> list[list[str]]:

@@ -40,7 +40,7 @@ class ColumnFormat(KernelFormat):
     columns: Sequence[str]
     comments: bool = True  # `#` starts a comment
     placeholder: bool = True  # `_` leaves a string field unset; `word` and named columns always keep it
-    spaced_cells: bool = False  # a row with no tab is split at spaces
+    spaced_cells: bool = False  # a row with no tab is split at spaces, and spaces around a cell are ignored
     separator: str = "\t"  # between the cells that are written
     spaced_text: bool = True  # a derived text has spaces between its words
     declaration: str = ""  # what a `# global.columns` comment must say, if there is one

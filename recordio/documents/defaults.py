@@ -1,6 +1,7 @@
 """The format that records are written in when nobody has chosen one. It is one that loses nothing."""
 
 from ..errors import FormatError
+from ..kernels.column_renderer import BLURRED
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
 from .format import fields_of
@@ -34,7 +35,7 @@ def readable_format(first: RecordBlock) -> FormatChoice:
 
 
 def refuse_unchosen_loss(target: TextTarget) -> None:
-    if lost := target.dropped - _INCIDENTAL:
+    if lost := target.dropped.difference(_INCIDENTAL, BLURRED):
         cause = f"{target.format.name} has no place for {', '.join(sorted(lost))}"
         raise FormatError(f"{cause}; choose a format with --to (jsonl keeps everything)", target.output.name)
 

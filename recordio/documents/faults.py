@@ -32,6 +32,7 @@ _WRITING = {
     "line break in comment": "a comment has a line break",
     "delimiter in cell": "token[{detail}] has a tab, line break or column separator in a field",
     "delimiter in word": "the word or tag of token[{detail}] has a space or a line break",
+    "padded cell": "a field of token[{detail}] starts or ends with a space, which reading would drop",
     "misread row": "the row of token[{detail}] would be read back as something else",
     "stored head": "the head of token[{detail}] is no token's index, or -1",
     "stored range": "multiword_token[{detail}] is out of order, or covers tokens that are not there",

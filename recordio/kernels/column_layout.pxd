@@ -15,7 +15,7 @@ cdef class Layout:
     cdef int32_t* places
     cdef int32_t* cell_plan
     cdef Py_ssize_t count, id_column, head_column
-    cdef bint numbered, has_arguments, spaced_cells, trims, spaced_text, words_only, boundary_comments
+    cdef bint numbered, has_arguments, spaced_cells, placeholder, trims, spaced_text, words_only, boundary_comments
     cdef uint8_t separator
     cdef const uint8_t* declaration
     cdef Py_ssize_t declaration_size

@@ -62,6 +62,7 @@ class Layout:
         self.head_column = fixed.index("head") if "head" in fixed else UNSET
         self.separator = ord(separator)
         self.spaced_cells = spaced_cells
+        self.placeholder = placeholder
         self.trims = spaced_cells or words_only  # spaces and spare tabs at a line's end are no data
         self.spaced_text = spaced_text
         self.words_only = words_only

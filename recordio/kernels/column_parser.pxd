@@ -3,8 +3,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from .alignment cimport align, derive_text
 from .column_layout cimport Layout, boundary_value, contradicts, docid_value, text_value
-from .lines cimport is_blank, parse_number, skip_bom, trim_line_end
-from .memory cimport Buffer, fail
+from .lines cimport is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+from .memory cimport Buffer, fail, find_byte
 from .parser cimport Parser, encode
 from .scans cimport find_delimiters
 from .table cimport ARGUMENTS, FIRST, HEAD, LAST, LINE, UNSET, Rows, Table
@@ -14,7 +14,7 @@ cdef class ColumnParser(Parser):
     cdef Table table
     cdef Buffer text, scratch, delimiters, spaces
     cdef Py_ssize_t open_range, empty_run
-    cdef bint in_body
+    cdef bint in_body, has_spaces
 
     @cython.locals(ends='int32_t*', at=Py_ssize_t, tabs=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t,
                    left=Py_ssize_t, usual=Py_ssize_t)
@@ -27,6 +27,8 @@ cdef class ColumnParser(Parser):
     cdef inline int _read_comment(self, Table table, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     @cython.locals(room=Py_ssize_t, gaps='int32_t*', ends='int32_t*', count=Py_ssize_t, at=Py_ssize_t)
     cdef inline int _read_spaced_row(self, const uint8_t* data, Py_ssize_t line, Py_ssize_t end) except -1 nogil
+    @cython.locals(gaps='int32_t*', ends='int32_t*', column=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
+    cdef int _read_padded_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* tabs, Py_ssize_t count) except -1 nogil
     @cython.locals(column=Py_ssize_t, row='int32_t*')
     cdef inline int _read_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
     @cython.locals(column=Py_ssize_t)

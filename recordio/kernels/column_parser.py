@@ -17,8 +17,8 @@ if not cython.compiled:
         docid_value,
         text_value,
     )
-    from .lines import is_blank, parse_number, skip_bom, trim_line_end
-    from .memory import Buffer, fail
+    from .lines import is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+    from .memory import Buffer, fail, find_byte
     from .parser import Parser, encode
     from .pointers import Bytes, Integers
     from .scans import find_delimiters
@@ -36,6 +36,7 @@ class ColumnParser(Parser):
     def parse(self, data: Bytes, size: int) -> int:
         self.table.clear(data, size)
         self.in_body = False
+        self.has_spaces = self.layout.spaced_cells and find_byte(data, 0, size, ord(" ")) < size
         self.open_range = UNSET  # the last word of the latest range
         self.empty_run = 0  # empty nodes since the latest word
         left = find_delimiters(data, size, self.scratch, self.delimiters) - 1
@@ -84,6 +85,8 @@ class ColumnParser(Parser):
         if count == 1 < self.layout.count and self.layout.spaced_cells:
             return self._read_spaced_row(data, start, end)
         ends[-1] = start - 1  # the line before has done with it
+        if self.has_spaces:
+            return self._read_padded_row(data, start, ends, count)
         return self._read_row(data, start, ends - 1, ends, count)
 
     def _trim(self, data: Bytes, ends: Integers, count: int) -> int:
@@ -132,6 +135,20 @@ class ColumnParser(Parser):
                 ends[count] = at
                 count += 1
             at += 1
+        return self._read_row(data, line, gaps, ends, count)
+
+    def _read_padded_row(self, data: Bytes, line: int, tabs: Integers, count: int) -> int:
+        """Leave out the spaces around each cell. One of spaces alone is a token, and stays."""
+        self.spaces.reserve(8 * count)
+        gaps = self.spaces.int32s()
+        ends = gaps + count
+        for column in range(count):
+            start = skip_blanks(data, tabs[column - 1] + 1, tabs[column])
+            end = tabs[column]
+            while start < end and data[end - 1] == ord(" "):
+                end -= 1
+            gaps[column] = start - 1 if start < end else tabs[column - 1]
+            ends[column] = end
         return self._read_row(data, line, gaps, ends, count)
 
     def _read_row(self, data: Bytes, line: int, gaps: Integers, ends: Integers, count: int) -> int:

@@ -9,13 +9,13 @@ from .lines cimport is_blank, skip_bom, starts_with, store_number
 from .memory cimport fail, find_byte
 from .renderer cimport Renderer
 from .scans cimport count_delimiters
-from .table cimport ARGUMENTS, ATTRIBUTES, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+from .table cimport ARGUMENTS, ATTRIBUTES, CELLS, FEATS, FIRST, HEAD, LAST, NAMED, UNSET, WORD, Rows, Table
 
-cdef Py_ssize_t MARGIN
+cdef Py_ssize_t MARGIN, EMPTY_VALUE
 
 cdef class ColumnRenderer(Renderer):
     cdef Layout layout
-    cdef Py_ssize_t word, cell_count
+    cdef Py_ssize_t word, cell_count, blurred
     cdef bint check_each
 
     @cython.locals(start=Py_ssize_t)
@@ -36,9 +36,14 @@ cdef class ColumnRenderer(Renderer):
                    column=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, span='int32_t*', data='const uint8_t*',
                    size=Py_ssize_t, morphology=Py_ssize_t)
     cdef inline int _put_row(self, const int32_t* row, Py_ssize_t first, uint8_t mark, Py_ssize_t second) except -1 nogil
-    cdef inline Py_ssize_t _store_cell(self, uint8_t* target, const uint8_t* data, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef inline Py_ssize_t _store_cell(self, uint8_t* target, const uint8_t* data, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end, Py_ssize_t place) noexcept nogil
+    cdef inline bint _has_placeholder(self, Py_ssize_t place) noexcept nogil
     @cython.locals(index=Py_ssize_t, pair='int32_t*', data='const uint8_t*')
     cdef inline Py_ssize_t _store_morphology(self, uint8_t* target, Py_ssize_t at, const int32_t* row) noexcept nogil
     @cython.locals(data='uint8_t*', line=Py_ssize_t)
     cdef inline int _end_row(self, Py_ssize_t end, Py_ssize_t cells) except -1 nogil
+    cdef inline bint _may_look_padded(self, Py_ssize_t start) noexcept nogil
     cdef inline bint _is_no_row(self, const uint8_t* data, Py_ssize_t line, Py_ssize_t end) noexcept nogil
+
+@cython.locals(stop=Py_ssize_t)
+cdef bint _has_padded_cell(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil

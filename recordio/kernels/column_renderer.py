@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import cython
 
+from .table import STRING_FIELDS
+
 if not cython.compiled:
     from .alignment import derive_text
     from .column_layout import HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
@@ -16,10 +18,14 @@ if not cython.compiled:
     from .pointers import Bytes, Integers, memcpy
     from .renderer import Renderer
     from .scans import count_delimiters
-    from .table import ARGUMENTS, ATTRIBUTES, FEATS, FIRST, HEAD, LAST, UNSET, Rows, Table
+    from .table import ARGUMENTS, ATTRIBUTES, CELLS, FEATS, FIRST, HEAD, LAST, NAMED, UNSET, WORD, Rows, Table
 
 
 MARGIN = 64  # for a column: its separator, and an ID or the bytes that are copied beyond a cell
+
+# A layout has one `_` for both of these. `ColumnRenderer.blurred` has a bit for each that has been written.
+BLURRED = (*[f"a literal _ in {_name}" for _name in STRING_FIELDS], "empty values (now _)")
+EMPTY_VALUE = 1 << len(STRING_FIELDS)
 
 
 class ColumnRenderer(Renderer):
@@ -27,6 +33,17 @@ class ColumnRenderer(Renderer):
         super().__init__(layout.column_names)
         self.layout = layout
         self.word = 0  # the one being written, for messages
+
+    def rewind(self) -> None:
+        Renderer.rewind(self)
+        self.blurred = 0
+
+    def fields_seen(self) -> frozenset[str]:
+        """With them come the values that no layout keeps."""
+        fields = Renderer.fields_seen(self)
+        if not self.blurred:
+            return fields
+        return fields.union([name for bit, name in enumerate(BLURRED) if self.blurred >> bit & 1])
 
     def render(self) -> int:
         if self.table.words.count == 0:
@@ -42,7 +59,10 @@ class ColumnRenderer(Renderer):
             self._note_boundaries(self.table.after, b"# boundary_after = ", 19)
         start = self.out.size
         self._put_rows(self.table, False)
-        if count_delimiters(self.out.data, start, self.out.size, self.layout.separator) != self.cell_count:
+        if self._may_look_padded(start) or (
+            count_delimiters(self.out.data, start, self.out.size, self.layout.separator) != self.cell_count
+        ):
+            self.out.size = start
             self._put_rows(self.table, True)  # to find out which row it is
         self.out.add(self.layout.cutter.terminator, self.layout.cutter.terminator_size)
         self.out.add_byte(ord("\n"))
@@ -155,7 +175,7 @@ class ColumnRenderer(Renderer):
         for column in range(count):
             place = places[column]
             if place >= 0 and place != morphology:
-                at += self._store_cell(target + at, data, size, row[place], row[place + 1])
+                at += self._store_cell(target + at, data, size, row[place], row[place + 1], place)
             elif place == ID_COLUMN:
                 at = store_number(target, at, first)
                 if mark:
@@ -166,26 +186,35 @@ class ColumnRenderer(Renderer):
             elif place == FEATS:
                 at = self._store_morphology(target, at, row)
             else:
-                at += self._store_cell(target + at, data, size, 0, 0)
+                at += self._store_cell(target + at, data, size, UNSET, UNSET, 0)
             target[at] = separator
             at += 1
         for index in range(row[ARGUMENTS], row[ARGUMENTS + 1] if self.layout.has_arguments else UNSET):
             span = self.table.arguments.row(index)
-            at += self._store_cell(target + at, data, size, span[0], span[1]) + 1
+            at += self._store_cell(target + at, data, size, span[0], span[1], 0) + 1
             target[at - 1] = separator
             count += 1
         return self._end_row(at - 1, count)
 
-    def _store_cell(self, target: Bytes, data: Bytes, size: int, start: int, end: int) -> int:
+    def _store_cell(self, target: Bytes, data: Bytes, size: int, start: int, end: int, place: int) -> int:
         """Returns the number of bytes."""
         if start == end:
             target[0] = ord("_")
-            return self.layout.cutter.terminator_size == 0  # MeCab alone has empty cells
+            if self.layout.cutter.terminator_size:  # MeCab alone has empty cells
+                return 0
+            if start != UNSET and not self._has_placeholder(place):
+                self.blurred |= EMPTY_VALUE
+            return 1
+        if data[start] == ord("_") and end - start == 1 and self._has_placeholder(place):
+            self.blurred |= 1 << (place - CELLS) // 2
         if end - start <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
             memcpy(target, data + start, 32)
         else:
             memcpy(target, data + start, end - start)
         return end - start
+
+    def _has_placeholder(self, place: int) -> bool:
+        return self.layout.placeholder and WORD < place < CELLS + 2 * NAMED
 
     def _store_morphology(self, target: Bytes, at: int, row: Integers) -> int:
         """SyntaxNet's attributes as FEATS, where the value `on` stands for a bare name."""
@@ -215,11 +244,18 @@ class ColumnRenderer(Renderer):
         self.cell_count += cells
         if self.check_each and count_delimiters(data, line, end + 1, self.layout.separator) != cells:
             return fail(b"delimiter in cell", 0, self.word)
+        if self.check_each and self._may_look_padded(line) and _has_padded_cell(data, line, end):
+            return fail(b"padded cell", 0, self.word)
         if data[end - 1] == ord("\r") or (data[end - 1] == ord(" ") and self.layout.trims):
             return fail(b"misread row", 0, self.word)
         if self.layout.id_column != 0 and self._is_no_row(data, line, end):
             return fail(b"misread row", 0, self.word)
         return 0
+
+    def _may_look_padded(self, start: int) -> bool:
+        if not self.layout.spaced_cells or self.layout.separator == ord(" "):
+            return False
+        return find_byte(self.out.data, start, self.out.size, ord(" ")) < self.out.size
 
     def _is_no_row(self, data: Bytes, line: int, end: int) -> bool:
         return (
@@ -229,3 +265,12 @@ class ColumnRenderer(Renderer):
             or (self.layout.cutter.is_prelude(data, line, end) and (self.word == 0 or self.layout.numbered))
             or (self.word == 0 and skip_bom(data, line, end) > line)
         )
+
+
+def _has_padded_cell(data: Bytes, start: int, end: int) -> bool:
+    while start < end:
+        stop = find_byte(data, start, end, ord("\t"))
+        if not is_blank(data, start, stop) and (data[start] == ord(" ") or data[stop - 1] == ord(" ")):
+            return True
+        start = stop + 1
+    return False

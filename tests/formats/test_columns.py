@@ -1,5 +1,6 @@
 """The column formats other than CoNLL-U."""
 
+import csv
 import io
 import json
 
@@ -244,3 +245,84 @@ def test_what_is_written_reads_back_the_same(format, fields, options, data):
         return
     for field in fields:
         assert column(read(text, format, **options), field) == column([sentence], field)
+
+
+def test_a_mecab_feature_that_conllu_takes_for_no_value_is_reported():
+    text = "a\t_\nb\t\n\tX\nEOS\n"
+    records = converted(text.encode())
+    for choice in ([], ["--to", "conllu"]):
+        message = run("convert", "-", *choice, stdin=records).message
+        assert "left out: a literal _ in feats, empty values (now _)\n" in message
+    assert converted(converted(records, to_format="jsonl"), to_format="mecab").decode() == text
+
+
+@pytest.mark.parametrize(
+    ("format", "token", "lost"),
+    [
+        *(
+            (format, {"word": "a", field: "_"}, f"a literal _ in {field}")
+            for format in ("conllu", "conllup", "conllx", "conll2009", "conll-sentence")
+            for field in ("tag", "feats")
+        ),
+        ("conllup", {"word": "a", "ner": "_"}, "a literal _ in ner"),
+        ("conllu", {"word": ""}, "empty values (now _)"),
+        ("conll2003", {"word": "a", "ner": ""}, "empty values (now _)"),
+        ("conllup", {"word": "a", "columns": {"MY:ID": ""}}, "empty values (now _)"),
+        ("conll2009", {"word": "a", "argument": [""]}, "empty values (now _)"),
+        ("conllu", {"word": "_", "lemma": "_a", "tag": ""}, None),
+        ("conll2003", {"word": "_", "ner": "_"}, None),
+        ("conll2009", {"word": "a", "argument": ["_"], "columns": {"PRED": "_"}}, None),
+        ("mecab", {"word": "_", "feats": ""}, None),
+    ],
+)
+def test_a_value_that_would_come_back_as_another_is_reported(caplog, format, token, lost):
+    written(Sentence(token=[token]), format=format)
+    assert [message.partition("left out: ")[2] for message in caplog.messages] == ([lost] if lost else [])
+
+
+SHEET = 'Oslo\tB-LOC\n"\tO\n,\tO\n\nNew York\tB-LOC\n5"x\tO\n'
+SHEET_WORDS = [["Oslo", '"', ","], ["New York", '5"x']]
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": "word,ner"}])
+def test_spaces_around_a_cell_are_no_part_of_it(options):
+    padded = " " + SHEET.replace("\t", "  \t ").replace("\n", " \n ")
+    assert read(padded, None, **options) == read(SHEET, None, **options)
+
+
+def test_a_space_is_a_token_and_a_padded_one_is_not_written():
+    assert column(read("a\tO\n \tO\n", None, columns="word,ner"), "word") == [["a", " "]]
+    with pytest.raises(recordio.FormatError, match=r"token\[1\] starts or ends with a space"):
+        written(Sentence(token=[{"word": "a b"}, {"word": "c "}]), format="columns", columns="word,ner")
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": "word,ner"}])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_spreadsheets_quotes_are_named_and_can_be_removed(tmp_path, options, quoting):
+    path = tmp_path / "sheet.tsv"
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        cells = [line.split("\t") if line else [] for line in SHEET.splitlines()]
+        csv.writer(file, csv.excel_tab, quoting=quoting).writerows(cells)
+    with pytest.raises(recordio.FormatError, match=r"line [12]: .*--option quotes=remove"):
+        list(recordio.TextReader(path, **options))
+    for reader in (recordio.TextReader, recordio.Dataset):
+        sentences = list(reader(path, quotes="remove", **options))
+        assert column(sentences, "word") == SHEET_WORDS
+        assert column(sentences, "ner") == [["B-LOC", "O", "O"], ["B-LOC", "O"]]
+    assert column(recordio.TextReader(path, quotes="keep", **options), "word")[0][1] == '""""'
+
+
+@pytest.mark.parametrize("words", [['""', '"Hi"'], ['"', '","', '""""']])
+def test_quotes_that_no_spreadsheet_would_write_are_text(words):
+    assert column(read("".join(f"{word}\tO\n" for word in words), None), "word") == [words]
+
+
+@pytest.mark.parametrize("title", ["word\tfreq\tner", "Token\tFreq\tLabel", '"FORM"\t"freq"\t"Tag"'])
+def test_a_title_row_is_not_taken_for_a_token(title):
+    with pytest.raises(recordio.FormatError, match="is a title"):
+        read(f"{title}\nOslo\t7\tB-LOC\n", None, columns="word,freq,ner")
+
+
+def test_a_quoted_empty_row_does_not_join_two_sentences():
+    with pytest.raises(recordio.FormatError, match="line 2: column 2 is empty"):
+        read('"a"\t"O"\n""\t""\n"b"\t"O"\n', None, columns="word,ner", quotes="remove")
