@@ -14,6 +14,7 @@ from ..documents.registry import FormatChoice
 from ..errors import RecordioError, UsageError, error_handler
 from ..records import RecordBlock
 from ..streams import Place, Sources, expand_sources
+from ..streams.input import in_turn
 from ..streams.sources import map_places, size_of
 
 SETTINGS = ("encoding", "on_error", "max_record_size", "max_sentence_size")
@@ -57,7 +58,7 @@ class Inputs:
         return cls(sources, ReadSettings(from_format, keywords, message=message, **settings))
 
     def __iter__(self) -> Iterator[Source]:
-        for place in self.places:
+        for place in in_turn(self.places):
             with self.open(place) as source:
                 yield source
 

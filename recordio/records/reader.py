@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from ..errors import OnError, RecordioError, UsageError, error_handler
 from ..streams import Place, Sources, expand_sources, name_of, open_input
+from ..streams.input import in_turn
 from .messages import AnyMessage, message_class, parse_messages
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
@@ -70,7 +71,7 @@ class Reader(Generic[Item]):
         self._items = chain.from_iterable(self._batches)
 
     def _read_all(self) -> Generator[Iterable[Item]]:
-        for place in self._places:
+        for place in in_turn(self._places):
             for batch in self._read(place):
                 if isinstance(batch, RecordioError):
                     self._on_error(batch)

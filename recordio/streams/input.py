@@ -5,6 +5,8 @@ import io
 import os
 import stat
 import sys
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from typing import IO, Any, Self
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError
@@ -19,6 +21,7 @@ REWIND_SIZE = 4 * COMPRESSED_READ_SIZE
 SALVAGE_STEP = 1 << 14
 PIPE_SIZE = 1 << 20  # Linux's default limit for users
 IDLE_SECONDS = 0.02
+FILES_AT_ONCE = 4  # downloads under way, each of which may hold 8 MiB
 
 # glibc hands memory back to the system, to fault it in again for the next block, until it has seen a larger
 # piece freed. This one is never touched. It spares a fifth of a conversion's time.
@@ -139,6 +142,38 @@ class Input:
         return BLOCK_SIZE
 
 
+class _Requested(str):
+    """A URL whose download has begun."""
+
+    download: Any
+
+
+def _download(url: str) -> Any:
+    storage_of(url)  # which names a missing extra
+    from .remote.download import Download
+
+    return Download(url)
+
+
+def in_turn(places: Sequence[Place]) -> Iterator[Place]:
+    """`places`, each to be opened once. Remote ones are asked for while those before them are read."""
+    urls = [path_of(place) for place in places if is_url(place)]
+    if len(urls) < 2:
+        yield from places
+        return
+    from .remote.download import overlapping
+
+    counts = chain(
+        range(1, FILES_AT_ONCE), repeat(FILES_AT_ONCE)
+    )  # a look at the first file asks for no other
+    with contextlib.closing(overlapping(map(_download, urls), counts)) as downloads:
+        for place in places:
+            if is_url(place):
+                place = _Requested(path_of(place))
+                place.download = next(downloads)
+            yield place
+
+
 class FileInput(Input):
     """The bytes of a path, URL, `-` or binary file object as they are. Only a path's file is closed here."""
 
@@ -149,7 +184,7 @@ class FileInput(Input):
         self._size: int | None = None
         self._pipe: int | None = None
         if is_url(place):
-            self._open_url(path_of(place))
+            self._open_url(place)
         elif isinstance(place, str | os.PathLike):
             self._stream: Any = sys.stdin.buffer if place == "-" else io.FileIO(place)
         elif isinstance(place, io.TextIOBase):
@@ -179,11 +214,8 @@ class FileInput(Input):
         if self._owned:
             self._stream.close()
 
-    def _open_url(self, url: str) -> None:
-        storage_of(url)  # which names a missing extra
-        from .remote.download import Download
-
-        self._stream = Download(url)
+    def _open_url(self, place: Place) -> None:
+        self._stream = place.download if isinstance(place, _Requested) else _download(path_of(place))
         self._size = self._stream.status.size
 
     def _inspect(self, stream: IO[bytes]) -> None:

@@ -2,10 +2,12 @@
 
 import errno
 import io
-import os
 import time
 import zlib
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple, Self
 
 from ..ranges import changed
 from ..urls import without_secrets
@@ -31,6 +33,7 @@ class Download(io.RawIOBase):
     """
 
     _reply: Reply | None = None
+    _asked: Reply | None = None  # by `begin`, and not yet looked at
 
     def __init__(
         self, url: str, start: int = 0, end: int | None = None, expected: Status | None = None
@@ -55,6 +58,11 @@ class Download(io.RawIOBase):
                 self._recover(error)
         return self._status
 
+    def begin(self) -> Self:
+        """Send the request without waiting. A failure is raised when the bytes are wanted."""
+        self._asked = self._ask()
+        return self
+
     def readable(self) -> bool:
         return True
 
@@ -67,8 +75,12 @@ class Download(io.RawIOBase):
         return count
 
     def readall(self) -> bytes:
+        return b"".join(self.pieces())
+
+    def pieces(self) -> list[memoryview]:
+        """All that remains."""
         rest, self._piece = self._piece, memoryview(b"")
-        return b"".join([rest, *iter(self._next_piece, b"")])
+        return [rest, *iter(self._next_piece, b"")]
 
     def close(self) -> None:
         self._hang_up()
@@ -77,7 +89,7 @@ class Download(io.RawIOBase):
     def _next_piece(self) -> memoryview:
         while self._position not in (self._end, self.status.size):
             try:
-                reply = self._reply if self._reply and self._reply.process == os.getpid() else self._connect()
+                reply = self._reply if self._reply and not self._reply.is_inherited else self._connect()
                 piece = memoryview(reply.read())
                 if not piece:
                     self._reach_end_of(reply)
@@ -88,11 +100,16 @@ class Download(io.RawIOBase):
         self._hang_up()
         return memoryview(b"")
 
-    def _connect(self) -> Reply:
+    def _ask(self) -> Reply:
         start = self._position if self._repeated is None else self._start
         last = "" if self._end is None else self._end - 1
-        request = remote_storage(self._url).request(self._url, f"bytes={start}-{last}")
-        reply = self._reply = Reply(request, self._url, start)
+        return Reply(remote_storage(self._url).request(self._url, f"bytes={start}-{last}"), self._url, start)
+
+    def _connect(self) -> Reply:
+        reply = self._asked if self._asked and not self._asked.is_inherited else self._ask()
+        self._asked = None
+        reply.wait()
+        self._reply = reply
         self._connected_at = self._position
         known = self._status
         if known is None:
@@ -147,9 +164,24 @@ class Download(io.RawIOBase):
             self._repeated = 0
 
     def _hang_up(self) -> None:
-        reply, self._reply = self._reply, None
-        if reply is not None:
+        replies, self._reply, self._asked = (self._reply, self._asked), None, None
+        for reply in filter(None, replies):
             reply.close()
+
+
+def overlapping(downloads: Iterator[Download], counts: Iterable[int]) -> Generator[Download]:
+    """Each download, closed after its turn. At each turn, the next of `counts` says how many are under way."""
+    begun: deque[Download] = deque()
+    try:
+        for count in counts:
+            begun.extend(download.begin() for download in islice(downloads, count - len(begun)))
+            if not begun:
+                return
+            with begun.popleft() as download:
+                yield download
+    finally:
+        for download in begun:
+            download.close()
 
 
 def probe(url: str, count: int = 1) -> tuple[Status, bytes]:

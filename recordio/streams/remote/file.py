@@ -6,22 +6,25 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, repeat
 from typing import IO, Any
 
 import numpy as np
 
 from ...kernels.gather import copy_ranges
 from ..ranges import RangeFile, changed
+from ..sources import INDEX_SUFFIX
 from ..urls import split_query, without_secrets
-from . import remote_storage
-from .download import Download, probe
+from .download import Download, overlapping, probe
+from .store import requests_at_once
 
-HEAD_SIZE = 4096  # fetched on opening, which is all of a small index
+HEAD_SIZE = 4096  # fetched on opening
 LARGEST_GAP = 1 << 16  # fetching this much takes less time than another request
 FIRST_STREAM_STEP = 1 << 16
 LARGEST_STEP = 8 << 20
+
+Piece = bytes | memoryview
 
 
 class _Fetched(threading.local):
@@ -49,7 +52,7 @@ class RemoteFile(RangeFile):
     def __init__(self, path: str) -> None:
         self.path = path
         self.name = self.location = without_secrets(path)
-        self._status, head = probe(path, HEAD_SIZE)
+        self._status, head = probe(path, LARGEST_STEP if self.name.endswith(INDEX_SUFFIX) else HEAD_SIZE)
         self._attach()
         self.size = os.fstat(self._copy.fileno()).st_size if self._copy else self._status.size or 0
         self._status = self._status._replace(size=self.size)
@@ -74,21 +77,26 @@ class RemoteFile(RangeFile):
         return bytes(self._fetch_on(start, end)[: end - start]) if start < end else b""
 
     def read_ranges(self, starts: Any, ends: Any) -> bytes:
+        if not len(starts):
+            return b""
         starts = np.clip(np.asarray(starts, np.int64), 0, self.size)
         ends = np.clip(np.asarray(ends, np.int64), starts, self.size)
         is_apart = (starts[1:] < starts[:-1]) | (starts[1:] > ends[:-1] + LARGEST_GAP)
         is_apart |= np.diff((starts - starts[:1]) // LARGEST_STEP) != 0
-        cuts = [0, *(np.flatnonzero(is_apart) + 1).tolist(), len(starts)] if len(starts) else []
-        fetch = self.read if len(cuts) == 2 else self._fetch
-
-        def read_group(group: slice) -> bytes:
-            start = int(starts[group.start])
-            data = fetch(start, int(ends[group].max()))
-            if (starts[group][1:] == ends[group][:-1]).all():
-                return data
-            return copy_ranges(data, starts[group] - start, ends[group] - start)
-
-        return b"".join(remote_storage(self.path).map(read_group, [slice(*cut) for cut in pairwise(cuts)]))
+        cuts = [0, *(np.flatnonzero(is_apart) + 1).tolist(), len(starts)]
+        spans = list(
+            zip(starts[cuts[:-1]].tolist(), np.maximum.reduceat(ends, cuts[:-1]).tolist(), strict=True)
+        )
+        fetched = [[self.read(*spans[0])]] if len(spans) == 1 else self._fetch_all(spans)
+        wanted: list[Piece] = []
+        for (first, stop), (start, _), pieces in zip(pairwise(cuts), spans, fetched, strict=True):
+            if stop == first + 1 or (starts[first + 1 : stop] == ends[first : stop - 1]).all():
+                wanted += pieces
+            else:
+                wanted.append(
+                    copy_ranges(b"".join(pieces), starts[first:stop] - start, ends[first:stop] - start)
+                )
+        return b"".join(wanted)
 
     @contextlib.contextmanager
     def holding(self, starts: Any, ends: Any) -> Iterator[None]:
@@ -132,18 +140,22 @@ class RemoteFile(RangeFile):
             if len(rest) >= end - start:
                 return rest
             kept, least = bytes(rest), max(least, min(2 * len(_fetched.data), LARGEST_STEP))
-        data = kept + self._fetch(start + len(kept), min(max(end, start + least), self.size))
+        (pieces,) = self._fetch_all([(start + len(kept), min(max(end, start + least), self.size))])
+        data = b"".join([kept, *pieces])
         _fetched.owner = self._identity if len(data) <= 2 * LARGEST_STEP else None
         _fetched.start, _fetched.data = start, data if _fetched.owner else b""
         return memoryview(data)
 
-    def _fetch(self, start: int, end: int) -> bytes:
-        if self._copy is None:
-            with Download(self.path, start, end, self._status) as download:
-                data = download.readall()
-        else:
-            steps = range(start, end, LARGEST_STEP)
-            data = b"".join(os.pread(self._copy.fileno(), min(LARGEST_STEP, end - at), at) for at in steps)
-        if len(data) != end - start:
-            raise changed(self.name)
-        return data
+    def _fetch_all(self, spans: list[tuple[int, int]]) -> Iterator[Sequence[Piece]]:
+        """The bytes of each span, in pieces."""
+        wanted = (Download(self.path, start, end, self._status) for start, end in spans if start < end)
+        with contextlib.closing(overlapping(wanted, repeat(requests_at_once()))) as downloads:
+            for start, end in spans:
+                if self._copy is None:
+                    pieces: Sequence[Piece] = next(downloads).pieces() if start < end else []
+                else:
+                    steps = range(start, end, LARGEST_STEP)
+                    pieces = [os.pread(self._copy.fileno(), min(LARGEST_STEP, end - at), at) for at in steps]
+                if sum(map(len, pieces)) != end - start:
+                    raise changed(self.name)
+                yield pieces

@@ -15,7 +15,7 @@ from fsspec.asyn import get_loop
 from .failures import Interrupted, as_os_error, describe
 
 PIECE_SIZE = 1 << 19
-PIECES_AHEAD = 16
+BYTES_AHEAD = 8 << 20
 _CONTENT_RANGE = re.compile(r"bytes[ =](?:([0-9]{1,19})-[0-9]+|\*)/(?:([0-9]{1,19})|\*)")
 
 
@@ -45,20 +45,31 @@ def _end_downloads() -> None:
 
 
 class Reply:
-    """What the server sent, which need not be what was asked for.
+    """What the server sends, which need not be what was asked for. Making one does not wait for it.
 
-    `position` is the place in the file of the next byte. `size` is that of the whole file, if it was told.
+    After `wait`, `position` is the place in the file of the next byte, and `size` is that of the whole file,
+    if it was told.
     """
 
     def __init__(self, request: Request, url: str, start: int) -> None:
-        self.process = os.getpid()
+        self._process = os.getpid()
         self._url = url
+        self._start = start
         self._loop = get_loop()  # type: ignore[no-untyped-call]
         self._arrived: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._room = asyncio.Semaphore(PIECES_AHEAD)
+        self._received = self._taken = 0  # each has one thread that writes it
+        self._room = asyncio.Event()
         self._task = asyncio.run_coroutine_threadsafe(self._receive(request), self._loop)
+
+    @property
+    def is_inherited(self) -> bool:
+        """The connection of a forked child's parent is not its to read or close."""
+        return self._process != os.getpid()
+
+    def wait(self) -> None:
+        """For the headers."""
         try:
-            self._inspect(self.read(), start)
+            self._inspect(self.read(), self._start)
         except BaseException:
             self.close()
             raise
@@ -70,11 +81,13 @@ class Reply:
             raise as_os_error(item, self._url) from None
         if isinstance(item, bytes) and item:
             self.position += len(item)
-            self._loop.call_soon_threadsafe(self._room.release)
+            self._taken += len(item)
+            if self._received - self._taken + len(item) > BYTES_AHEAD:  # waking the loop is costly
+                self._loop.call_soon_threadsafe(self._room.set)
         return item
 
     def close(self) -> None:
-        if self.process == os.getpid():  # the connection of a forked child's parent is not its to close
+        if not self.is_inherited:
             self._task.cancel()
 
     async def _receive(self, request: Request) -> None:
@@ -86,8 +99,11 @@ class Reply:
                 self._arrived.put(response)
                 try:
                     while response.read and (piece := await response.read(PIECE_SIZE)):
+                        self._received += len(piece)
                         self._arrived.put(piece)
-                        await self._room.acquire()
+                        while self._received - self._taken > BYTES_AHEAD:
+                            self._room.clear()
+                            await self._room.wait()
                 except Exception as error:
                     raise Interrupted(f"The connection broke ({describe(error, self._url)})") from None
             self._arrived.put(b"")

@@ -13,8 +13,21 @@ from .download import probe
 from .reply import Request
 
 THREADS = 32
-INNER_THREADS = 4  # for the ranges of one file, while other threads are at other files
+INNER_THREADS = 4  # for the shards of one set, while other threads are at other sets
+REQUESTS = 128  # under way for the ranges of all files that are read together; each takes a descriptor
 _THREAD_NAME = "recordio request"
+
+
+class _Share(threading.local):
+    requests = REQUESTS
+
+
+_share = _Share()
+
+
+def requests_at_once() -> int:
+    """How many this thread may have under way."""
+    return _share.requests
 
 
 class Store(Storage):
@@ -34,7 +47,9 @@ class Store(Storage):
         if len(items) < 2:
             return super().map(work, items)
         is_inner = threading.current_thread().name.startswith(_THREAD_NAME)
-        with ThreadPoolExecutor(INNER_THREADS if is_inner else THREADS, _THREAD_NAME) as pool:
+        threads = min(INNER_THREADS if is_inner else THREADS, len(items))
+        share = _share, "requests", max(_share.requests // threads, 1)
+        with ThreadPoolExecutor(threads, _THREAD_NAME, setattr, share) as pool:
             return list(pool.map(work, items))
 
     def missing(self, paths: Sequence[str]) -> list[str]:

@@ -1,14 +1,17 @@
 import base64
 import contextlib
+import io
 import itertools
 import os
 import random
+import time
 
 import pytest
 
-from recordio import RecordioError, UsageError
+from recordio import RecordioError, RecordReader, UsageError, convert
 from recordio.streams import expand_sources, open_input
 from recordio.streams.remote import download, reply
+from support.records import frame
 
 DATA = b"data" + random.Random(0).randbytes(300_000)
 EVERY_SERVER = pytest.mark.parametrize(
@@ -134,10 +137,64 @@ def test_parent_and_forked_child_both_read_on(web):
 
 @pytest.mark.parametrize("scheme", ["http", "s3"])
 def test_open_readers_never_keep_another_waiting(web, bucket, monkeypatch, scheme):
-    monkeypatch.setattr(reply, "PIECE_SIZE", 100)
+    monkeypatch.setattr(reply, "BYTES_AHEAD", 100)
     bucket["a"] = DATA * 3
     web["a"] = DATA * 3
     with contextlib.ExitStack() as stack:
         url = (web if scheme == "http" else bucket) / "a"
         heads = [stack.enter_context(open_input(url)).read(4) for _ in range(110)]
     assert heads == [b"data"] * 110
+
+
+def test_a_slow_reader_holds_little_and_gets_all(web, monkeypatch):
+    monkeypatch.setattr(reply, "PIECE_SIZE", 1000)
+    monkeypatch.setattr(reply, "BYTES_AHEAD", 5000)
+    with download.Download(web / "a") as source:
+        head = source.read(10)
+        time.sleep(0.1)
+        assert source._reply._received <= 7000
+        assert head + source.readall() == DATA
+
+
+@pytest.fixture
+def parts(web):
+    for number in range(9):
+        web[f"part{number}"] = frame(b"%d" % number) * 2
+    return [web / f"part{number}" for number in range(9)]
+
+
+def test_the_next_files_are_fetched_while_one_is_read(web, parts):
+    with RecordReader(parts) as reader:
+        web.served.clear()
+        assert list(itertools.islice(reader, 7))[-1] == b"3"
+        for _ in range(500):
+            if len(web.served) >= 7:
+                break
+            time.sleep(0.01)
+        assert sorted(name for name, _ in web.served) == [f"part{number}" for number in range(7)]
+        assert list(reader) == [b"3", *(b"%d" % number for number in range(4, 9) for _ in range(2))]
+    assert len(web.served) == 9
+
+
+def test_a_look_at_the_first_file_asks_for_no_other(web, parts):
+    with RecordReader(parts) as reader:
+        web.served.clear()
+        assert next(reader) == b"0"
+    assert [name for name, _ in web.served] == ["part0"]
+
+
+def test_a_file_that_fails_ahead_of_the_reader_raises_in_its_turn(web, parts):
+    reader, seen = RecordReader(parts), []
+    del web.files["part5"]
+    with pytest.raises(FileNotFoundError, match="part5"):
+        seen.extend(reader)
+    assert seen == [b"%d" % number for number in range(5) for _ in range(2)]
+
+
+def test_local_and_remote_inputs_keep_their_order_when_connections_drop(web, parts, tmp_path):
+    (tmp_path / "local").write_bytes(frame(b"local"))
+    web.cuts = iter([20, 3, 20, 0, 20])
+    out = io.BytesIO()
+    convert([*parts[:4], tmp_path / "local", *parts[4:]], out, to_format="tfrecord")
+    files = [web.files[f"part{number}"] for number in range(9)]
+    assert out.getvalue() == b"".join([*files[:4], frame(b"local"), *files[4:]])
