@@ -59,9 +59,12 @@ class ConllSentence(ColumnFormat):
                 _edited(item, self._apply_options) if has_options and isinstance(item, RecordBlock) else item
             )
 
+    @property
+    def renders_as_stored(self) -> bool:
+        return not (self.join_category_to_pos or self.add_pos_as_attribute)
+
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
-        has_options = self.join_category_to_pos or self.add_pos_as_attribute
-        return super().render_block(_edited(block, self._undo_options) if has_options else block)
+        return super().render_block(block if self.renders_as_stored else _edited(block, self._undo_options))
 
     def _apply_options(self, token: Token) -> None:
         if self.join_category_to_pos:

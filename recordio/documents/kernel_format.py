@@ -51,6 +51,11 @@ class KernelFormat(DocumentFormat):
     def renderer(self) -> Renderer:
         raise NotImplementedError
 
+    @property
+    def renders_as_stored(self) -> bool:
+        """Whether `render_block` adds nothing to what the renderer does."""
+        return type(self).render_block is KernelFormat.render_block
+
     def explain(self, fault: Fault, record: bytes) -> RecordioError:
         return reading_error(fault, record, self.name, 1)
 

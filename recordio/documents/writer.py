@@ -115,7 +115,7 @@ class TextWriter(Writer):
                 raise result
             self._hold(result)
         chosen = self._target.format
-        if isinstance(chosen, KernelFormat) and type(chosen).render_block is KernelFormat.render_block:
+        if isinstance(chosen, KernelFormat) and chosen.renders_as_stored:
             self._renderer = chosen.renderer()  # a block for each message costs more than its text
 
     def _hold(self, rendered: Rendered) -> None:

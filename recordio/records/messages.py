@@ -89,6 +89,9 @@ class Serializer:
     """Makes payloads of one kind of message. A Sentence gets the text and offsets that it lacks."""
 
     def __init__(self, message: type[Message], complete: bool = True) -> None:
+        from google.protobuf.message import EncodeError
+
+        self._failure = EncodeError
         self._class = message
         self._kind = kind_of_class(message)
         self._completer = Completer() if complete and self._kind == "Sentence" else None
@@ -96,16 +99,18 @@ class Serializer:
     def __call__(self, message: Message) -> bytes:
         if type(message) is not self._class:
             self._check_class(message)
-        payload = message.SerializePartialToString(deterministic=True)
         if self._completer is not None:
+            payload = message.SerializePartialToString(deterministic=True)
             try:
                 return self._completer.complete(payload)
             except Fault:  # its ranges are wrong, so its words have no place; it is stored as it is
                 return payload
-        if not message.IsInitialized():
-            missing = message.FindInitializationErrors()  # type: ignore[attr-defined]
-            raise FormatError(f"the message lacks required fields: {', '.join(missing)}")
-        return payload
+        try:
+            return message.SerializeToString(deterministic=True)  # IsInitialized would take as long again
+        except self._failure:
+            if missing := message.FindInitializationErrors():  # type: ignore[attr-defined]
+                raise FormatError(f"the message lacks required fields: {', '.join(missing)}") from None
+            raise
 
     def _check_class(self, message: Message) -> None:
         if not hasattr(message, "DESCRIPTOR") or kind_of_class(type(message)) != self._kind:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from backports import zstd
+from google.protobuf import descriptor_pb2
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -227,3 +228,12 @@ def test_after_a_failed_write_no_later_call_passes_for_a_success():
         writer.write(b"small")
     with pytest.raises(recordio.RecordioError, match="earlier write failed"):
         writer.close()
+
+
+def test_a_message_without_a_required_field_is_refused_and_left_out():
+    part, out = descriptor_pb2.UninterpretedOption.NamePart, io.BytesIO()
+    with recordio.ProtoRecordWriter(out, part) as writer:
+        with pytest.raises(recordio.FormatError, match="lacks required fields: is_extension"):
+            writer.write(part(name_part="a"))
+        writer.write(part(name_part="b", is_extension=True))
+    assert out.getvalue() == frame(b"\n\x01b\x10\x01")
