@@ -22,7 +22,5 @@ cdef class SentenceCensus:
     cdef int add(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(cell='int32_t*', _index=Py_ssize_t, counted=bint, filled=int64_t)
     cdef int _add_column(self, Rows words, Py_ssize_t slot, const uint8_t* data) except -1 nogil
-    @cython.locals(wider=Table)
-    cdef int _widen(self) except -1 with gil
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cpdef list column_names(self)

@@ -39,8 +39,7 @@ class SentenceCensus:
     def add(self, data: Bytes, size: int) -> int:
         """After a Fault, nothing of the payload has been counted."""
         self.decoder.decode(data, size)
-        if NAMED + self.table.names.count > self.table.slot_count:
-            self._widen()
+        if self.table.widen():
             self.decoder.decode(data, size)
         words = self.table.words.count
         if words == 0 and self.decoder.seen & HAS_UNKNOWN:  # many other messages begin with a string, too
@@ -69,14 +68,6 @@ class SentenceCensus:
                     self.values.counters(slot, data + cell[0], cell[1] - cell[0])[0] += 1
             cell += words.width
         self.filled_counts[slot] += filled
-        return 0
-
-    def _widen(self) -> int:
-        """Make a slot for each name that the Decoder has met."""
-        wider = Table([""] * self.table.names.count)
-        wider.names, wider.name_bytes = self.table.names, self.table.name_bytes
-        self.table = wider
-        self.decoder = Decoder(wider)
         return 0
 
     def column_names(self) -> list[bytes]:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memcmp, memset
 
 from .memory cimport Buffer, bytes_of
@@ -13,7 +13,7 @@ cdef class Rows:
     cdef int32_t* items
     cdef Py_ssize_t count, width, room
 
-    @cython.locals(row='int32_t*')
+    @cython.locals(row='int32_t*', room=Py_ssize_t)
     cdef int32_t* add(self) except NULL nogil
     cdef int32_t* row(self, Py_ssize_t index) noexcept nogil
     @cython.locals(row='int32_t*')
@@ -28,6 +28,9 @@ cdef class Table:
     cdef Py_ssize_t size, slot_count, docid, docid_end, text, text_end
     cdef bint explicit_roots, docid_is_derived
 
+    @cython.locals(width=Py_ssize_t)
+    cdef int _make_slots(self, Py_ssize_t count) except -1 with gil
+    cdef bint widen(self) except -1 nogil
     cdef void clear(self, const uint8_t* data, Py_ssize_t size) noexcept nogil
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cdef Py_ssize_t find_name(self, const uint8_t* name, Py_ssize_t size) noexcept nogil

@@ -47,9 +47,9 @@ class Rows:
 
     def add(self) -> Integers:
         if self.count == self.room:
-            self.room = 2 * self.room + 32
-            self.storage.reserve(4 * self.width * self.room)
-            self.items = self.storage.int32s()
+            room = 2 * self.room + 32
+            self.storage.reserve(4 * self.width * room)  # first, as these rows outlive a MemoryError
+            self.items, self.room = self.storage.int32s(), room
         row = self.row(self.count)
         memset(row, 0xFF, 4 * self.width)
         self.count += 1
@@ -74,10 +74,7 @@ class Rows:
 
 class Table:
     def __init__(self, column_names: Sequence[str] = ()) -> None:
-        self.slot_count = NAMED + len(column_names)
-        self.words = Rows(CELLS + 2 * self.slot_count)
-        self.ranges = Rows(CELLS + 2 * self.slot_count)
-        self.empties = Rows(CELLS + 2 * self.slot_count)
+        self._make_slots(NAMED + len(column_names))
         self.comments = Rows(2)
         self.before = Rows(2)  # document boundaries
         self.after = Rows(2)
@@ -88,6 +85,19 @@ class Table:
         for name in column_names:
             encoded = name.encode()
             self.add_name(bytes_of(encoded), len(encoded))
+
+    def _make_slots(self, count: int) -> int:
+        width = CELLS + 2 * count
+        self.words, self.ranges, self.empties = Rows(width), Rows(width), Rows(width)
+        self.slot_count = count
+        return 0
+
+    def widen(self) -> bool:
+        """Make a slot for each name that was added later. Returns whether any was, which empties the rows."""
+        if NAMED + self.names.count <= self.slot_count:
+            return False
+        self._make_slots(NAMED + self.names.count)
+        return True
 
     def clear(self, data: Bytes, size: int) -> None:
         self.data = data

@@ -1,4 +1,4 @@
-"""Checks that Sentences decode, and that their heads form trees.
+"""Checks that Sentences decode, that their strings are UTF-8, and that their heads form trees.
 
 `check_structure` has compared every head with the number of words before one is followed.
 """
@@ -8,10 +8,12 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
+    from .decoder import FIRST_NAME_BIT
     from .memory import Buffer, fail
+    from .pointers import Bytes
     from .renderer import Renderer
     from .scans import check_utf8
-    from .table import CELLS, HEAD, NAMED, UNSET, Table
+    from .table import CELLS, HEAD, UNSET, Rows, Table
 
 
 class SentenceChecker(Renderer):
@@ -22,6 +24,8 @@ class SentenceChecker(Renderer):
         self.visits = Buffer()
 
     def render(self) -> int:
+        if self.table.widen():
+            self.decoder.decode(self.table.data, self.table.size)
         self.decoder.check_structure()
         self._check_strings(self.table)
         return self._check_tree(self.table)
@@ -29,11 +33,18 @@ class SentenceChecker(Renderer):
     def _check_strings(self, table: Table) -> int:
         check_utf8(table.data, table.docid, table.docid_end)
         check_utf8(table.data, table.text, table.text_end)
-        for word in range(table.words.count):
-            row = table.words.row(word)
-            for place in range(CELLS, CELLS + 2 * NAMED, 2):
-                if row[place] != UNSET:
-                    check_utf8(table.data, row[place], row[place + 1])
+        _check_spans(table.data, table.words, CELLS)
+        _check_spans(table.data, table.ranges, CELLS)
+        _check_spans(table.data, table.empties, CELLS)
+        _check_spans(table.data, table.comments, 0)
+        _check_spans(table.data, table.before, 0)
+        _check_spans(table.data, table.after, 0)
+        _check_spans(table.data, table.arguments, 0)
+        _check_spans(table.data, table.attributes, 0)
+        for index in range(table.names.count):  # they include those of earlier sentences
+            if self.decoder.seen >> FIRST_NAME_BIT + index & 1:
+                name = table.names.row(index)
+                check_utf8(table.name_bytes.data, name[0], name[1])
         return 0
 
     def _check_tree(self, table: Table) -> int:
@@ -61,3 +72,13 @@ class SentenceChecker(Renderer):
             if word >= 0 and first_visitor[word] == start:
                 return word
         return UNSET
+
+
+def _check_spans(data: Bytes, rows: Rows, first: int) -> int:
+    """From the place `first` on, each row holds spans of `data`."""
+    for index in range(rows.count):
+        row = rows.row(index)
+        for place in range(first, rows.width, 2):
+            if row[place] != UNSET:
+                check_utf8(data, row[place], row[place + 1])
+    return 0

@@ -43,6 +43,29 @@ def test_checksums_and_payloads_are_checked_to_the_end_of_every_file():
     assert result.records == 8
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"comment": ["??"]},
+        {"boundary_before": ["??"]},
+        {"boundary_after": ["??"]},
+        {"multiword_token": [{"token": {"word": "??"}}]},
+        {"empty_node": [{"token": {"columns": {"a": "??"}}}]},
+        {"token": [{"chunk": "??"}]},
+        {"token": [{"argument": ["a", "??"]}]},
+        {"token": [{"columns": {"a": "b", "c": "??"}}]},
+        {"token": [{"columns": {"??": "a"}}]},
+        {"token": [{"morphology": {"attribute": [{"name": "a", "value": "??"}]}}]},
+    ],
+    ids=str,
+)
+def test_any_string_that_is_not_utf8_is_a_fault_of_its_sentence_alone(fields):
+    good = build(recordio.Sentence, **{"token": [{"word": "a"}], **fields}).SerializeToString()
+    (fault,) = recordio.verify(io.BytesIO(frame(good.replace(b"??", b"\xff\xfe"), good))).faults
+    assert fault.record == 0
+    assert "not UTF-8" in fault.cause
+
+
 def test_an_example_that_does_not_parse_is_a_fault():
     example = build(
         recordio.Example, features={"feature": {"a": {"int64_list": {"value": [1]}}}}
