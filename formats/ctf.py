@@ -184,6 +184,7 @@ class Ctf(DocumentFormat):
                 stream = (
                     parser.stream_name(fault.detail) if "{stream}" in _FAULTS.get(fault.kind, "") else b""
                 )
+                block = block.numbered()
                 error = block.blame(
                     parser.index, fault.position, self._explain_fault(fault, block.data[at:end], stream)
                 )
@@ -236,6 +237,7 @@ class Ctf(DocumentFormat):
                 joined.append(self._with_partner(self.message.FromString(payload), partners))
             except FormatError as error:
                 yield RecordBlock.of(joined, block.path, number - len(joined))
+                block = block.numbered()
                 yield error if error.path else block.blame(number - block.first, 0, error)
                 joined = []
         yield RecordBlock.of(joined, block.path, records.first + records.count - len(joined))

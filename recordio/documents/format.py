@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from ..errors import FormatError, RecordioError, UsageError, check_choice
@@ -44,6 +45,13 @@ class TextBlock(NamedTuple):
     def key_prefix(self) -> str:
         """A record's key is this and its number."""
         return self.path.rpartition("/")[2].encode(errors="replace").decode() + ":"
+
+    def numbered(self) -> TextBlock:
+        """This block with its `lines`, so that each of many errors need not count them from its start."""
+        if self.lines:
+            return self
+        steps = (self.data.count(b"\n", *span) for span in pairwise([0, *self.bounds[::2]]))
+        return self._replace(lines=[self.line + count for count in accumulate(steps)])
 
     def blame(self, index: int, position: int, error: RecordioError) -> RecordioError:
         """Give `error` the line of the byte at `position` in record `index`."""
@@ -154,6 +162,7 @@ class DocumentFormat:
             except Exception as error:
                 records.size = size
                 yield RecordBlock(records.take(), before - first, block.path, first)
+                block = block.numbered()
                 yield self._blame(block, index, error)
                 first = number = before + 1
         yield RecordBlock(records.take(), number - first, block.path, first)

@@ -108,6 +108,7 @@ class KernelFormat(DocumentFormat):
                 parser.run(block.data, block.spans, key.encode(), block.first)
             except Fault as fault:
                 record = block.data[block.bounds[2 * parser.index] : block.bounds[2 * parser.index + 1]]
+                block = block.numbered()
                 error = block.blame(parser.index, fault.position, self.explain(fault, record))
             yield RecordBlock(parser.take(), parser.index - start, block.path, block.first + start)
             if error is not None:

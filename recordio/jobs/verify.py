@@ -101,6 +101,7 @@ class _Check:
             count += block.count
             if self.kind == "Sentence":
                 for index, fault in _sentence_faults(block):
+                    text = text and text.numbered()
                     faults.append(
                         text.blame(block.first - text.first + index, 0, fault)
                         if text
