@@ -4,6 +4,7 @@ import gzip
 import resource
 import struct
 import subprocess
+import sys
 
 import pytest
 
@@ -200,6 +201,7 @@ def test_a_deeply_nested_payload_is_passed_on_without_going_down(refusal, comman
             "256",
         ),
         ("convert --from ctf --option streams=a:dense:99999999999", b"|a 1\n", 2, "16777216"),
+        ("convert --from ctf --option streams=a:dense:16777216", b"1 |a 1\n" * 32, 1, "2 GiB"),
         ("convert -o out@9999999.tfrecord", b"word\n", 2, "1,000,000"),
         ("embeddings info", b"1 99999999999\nword 1 2\n", 1, "1048576"),
         ("embeddings info", b"99999999999999 2\nword 1 2\n", 1, "99999999999999"),
@@ -211,3 +213,26 @@ def test_a_deeply_nested_payload_is_passed_on_without_going_down(refusal, comman
 )
 def test_a_size_past_its_limit(refusal, command, content, status, cause):
     assert cause in refusal(command, content, status=status)
+
+
+WRITING_PAST_MEMORY = f"""
+import contextlib, resource, sys, recordio
+huge = recordio.Sentence.FromString(b"\\x1a\\x00" * 3_000_000)
+with recordio.TextWriter(sys.stdout.buffer, "text") as writer:
+    writer.write(recordio.Sentence(text="before"))
+    with open("/proc/self/statm") as sizes:
+        limit = int(sizes.read().split()[0]) * resource.getpagesize() + {100 * MIB}
+    resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+    for _ in range(2):
+        with contextlib.suppress(MemoryError):
+            writer.write(huge)
+    writer.write(recordio.Sentence(text="after"))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_writer_goes_on_after_a_sentence_that_memory_cannot_hold():
+    result = subprocess.run(
+        [sys.executable, "-c", WRITING_PAST_MEMORY], capture_output=True, timeout=PATIENCE
+    )
+    assert (result.returncode, result.stdout) == (0, b"before\nafter\n"), result.stderr

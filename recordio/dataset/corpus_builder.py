@@ -16,10 +16,10 @@ from ..errors import RecordioError
 from ..index import Index
 from ..index.builder import IndexBuilder
 from ..kernels.column_parser import ColumnParser
-from ..kernels.corpus_index import count_words, span_sides
+from ..kernels.corpus_index import checksums_of, count_words, span_sides
 from ..kernels.parser import Parser
 from ..kernels.plain_text import LineParser
-from ..kernels.survey import Survey, checksums_of
+from ..kernels.survey import Survey
 from ..records import RecordBlock
 from ..streams import Input
 from ..streams.ranges import RangeFile

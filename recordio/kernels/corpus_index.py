@@ -1,6 +1,6 @@
-"""The loops around an index of text: counting words without parsing, parsing scattered records, DALI's lines.
+"""The loops around an index of text: checksums, counting words, parsing scattered records, DALI's lines.
 
-Records are ranges of a text, as in `gather`, which checks them all before any is looked at.
+Records are ranges of a text, in two int64 arrays. `Ranges` checks them all before any is looked at.
 """
 
 from __future__ import annotations
@@ -11,11 +11,21 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from .framing import payload_checksum
     from .gather import range_count, total_size
     from .lines import Cutter, is_blank, put_number, skip_blanks, skip_bom, trim_line_end
     from .memory import Buffer, bytes_of, find_byte, int64s_of, uint32s_of
     from .parser import Parser
     from .pointers import Bytes
+
+
+class Ranges:
+    """Range i is data[starts[i]:ends[i]], and together they have `size` bytes. The caller keeps the buffers alive."""
+
+    def __init__(self, text: Any, starts: Any, ends: Any) -> None:
+        self.count = range_count(starts, ends)
+        self.data, self.starts, self.ends = bytes_of(text), int64s_of(starts), int64s_of(ends)
+        self.size = total_size(self.starts, self.ends, self.count, len(text))
 
 
 def span_sides(spans: Any, side: int, offset: int) -> array[int]:
@@ -29,21 +39,28 @@ def span_sides(spans: Any, side: int, offset: int) -> array[int]:
     return result
 
 
+def checksums_of(text: Any, starts: Any, ends: Any) -> array[int]:
+    """The masked CRC of each range of `text`."""
+    ranges = Ranges(text, starts, ends)
+    result = array("I", [0]) * ranges.count
+    values = uint32s_of(result)
+    for index in range(ranges.count):
+        values[index] = payload_checksum(text, ranges.data, ranges.starts[index], ranges.ends[index])
+    return result
+
+
 def count_words(text: Any, starts: Any, ends: Any, cutter: Cutter, numbered: bool) -> array[int]:
     """The words of each line, or the rows of each block; if `numbered`, those that start with a plain number."""
-    count = range_count(starts, ends)
-    first = int64s_of(starts)
-    last = int64s_of(ends)
-    total_size(first, last, count, len(text))
-    data = bytes_of(text)
-    result = array("I", [0]) * count
+    ranges = Ranges(text, starts, ends)
+    result = array("I", [0]) * ranges.count
     words = uint32s_of(result)
     with cython.nogil:
-        for index in range(count):
+        for index in range(ranges.count):
+            start, end = ranges.starts[index], ranges.ends[index]
             if cutter.by_line:
-                words[index] = _words_in_line(data, first[index], last[index])
+                words[index] = _words_in_line(ranges.data, start, end)
             else:
-                words[index] = _words_in_rows(data, first[index], last[index], cutter, numbered)
+                words[index] = _words_in_rows(ranges.data, start, end, cutter, numbered)
     return result
 
 
@@ -88,21 +105,18 @@ def _starts_with_word_id(data: Bytes, start: int, end: int) -> bool:
 
 def parse_scattered(parser: Parser, text: bytes, starts: Any, ends: Any, key: bytes, numbers: Any) -> bytes:
     """Like `Parser.run`, for records whose int64 `numbers` need not follow each other."""
-    count = range_count(starts, ends)
+    ranges = Ranges(text, starts, ends)
     range_count(starts, numbers)
-    first = int64s_of(starts)
-    last = int64s_of(ends)
-    parser.out.reserve(2 * total_size(first, last, count, len(text)))
-    data = bytes_of(text)
+    parser.out.reserve(2 * ranges.size)
     keys = int64s_of(numbers)
     name = bytes_of(key)
     name_size = len(key)
     with cython.nogil:
-        for index in range(count):
+        for index in range(ranges.count):
             parser.key.size = 0
             parser.key.add(name, name_size)
             put_number(parser.key, keys[index])
-            parser._parse_one(data + first[index], last[index] - first[index])
+            parser._parse_one(ranges.data + ranges.starts[index], ranges.ends[index] - ranges.starts[index])
     return parser.take()
 
 

@@ -11,9 +11,9 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .gather import range_count, total_size
-    from .lines import skip_bom
-    from .memory import Buffer, bytes_of, fail, find_byte, int64s_of, uint32s_of, uint64s_of
+    from .corpus_index import Ranges
+    from .lines import BaseCutter, skip_bom
+    from .memory import Buffer, bytes_of, fail, find_byte, uint32s_of, uint64s_of
     from .pointers import Bytes, memcmp
     from .survey import hash_key
 
@@ -30,14 +30,15 @@ def is_digit(byte: int) -> bool:
     return ord("0") <= byte <= ord("9")
 
 
-class SequenceCutter:
-    """Has the interface of `lines.Cutter`. A sequence reaches up to the next one's first byte.
+class SequenceCutter(BaseCutter):
+    """Finds the sequences of a text. A sequence reaches up to the next one's first byte.
 
     It is one line if `by_line`, and otherwise starts where the id changes. One with no line that counts is
     left out. A line counts if it has the `main` stream, or without that, anything but an id and comments.
     """
 
     def __init__(self, prefix: int, main: bytes, by_line: bool, symbolic: bool) -> None:
+        super().__init__()
         self.prefix = prefix
         self._main_name = main
         self.main = bytes_of(main)
@@ -45,20 +46,11 @@ class SequenceCutter:
         self.by_line = by_line
         self.symbolic = symbolic
         self.has_begun = False
-        self.stop = self.line_count = self.key = 0
-
-    def cut(self, buffer: Any, start: int, end: int, final: bool) -> bytes:
-        if not 0 <= start <= end <= len(buffer):
-            raise IndexError("the span lies outside the buffer")
-        data = bytes_of(buffer)
-        spans = Buffer()
-        with cython.nogil:
-            self._cut(data + start, end - start, final, spans)
-        return spans.take()
+        self.key = 0
 
     def _cut(self, data: Bytes, size: int, final: bool, spans: Buffer) -> int:
         self.stop = self.line_count = 0
-        at = lines = first_id_end = 0
+        at = lines = first_id = first_id_end = 0
         first = -1  # where the open sequence starts
         has_samples = False
         while at < size:
@@ -73,14 +65,15 @@ class SequenceCutter:
             if first < 0:
                 opens = counts or body > line
             else:  # digits that run into the end of the file are no id
-                opens = line < body < size and not self._same_id(data, first, first_id_end, line, body)
+                opens = line < body < size and not self._same_id(data, first_id, first_id_end, line, body)
             if opens and first >= 0:
                 if has_samples:
                     spans.add_int64(first)
                     spans.add_int64(at)
                 self.stop, self.line_count, self.has_begun = at, lines, True
             if opens:
-                first, first_id_end, has_samples = line, body, False
+                first, has_samples = line, False
+                first_id, first_id_end = self._skip_zeros(data, line, body), body
             has_samples = has_samples or counts
             at = min(newline + 1, size)
             lines += 1
@@ -93,11 +86,14 @@ class SequenceCutter:
                 self.stop, self.line_count = at, lines
         return 0
 
+    def _skip_zeros(self, data: Bytes, at: int, end: int) -> int:
+        while not self.symbolic and at + 1 < end and data[at] == ord("0"):
+            at += 1
+        return at
+
     def _same_id(self, data: Bytes, one: int, one_end: int, other: int, other_end: int) -> bool:
-        while not self.symbolic and one + 1 < one_end and data[one] == ord("0"):
-            one += 1
-        while not self.symbolic and other + 1 < other_end and data[other] == ord("0"):
-            other += 1
+        """`one` is past its leading zeros already, as it is compared with every line of its sequence."""
+        other = self._skip_zeros(data, other, other_end)
         while one < one_end and other < other_end and data[one] == data[other]:  # too short for memcmp to pay
             one += 1
             other += 1
@@ -105,26 +101,24 @@ class SequenceCutter:
 
     def describe(self, text: Any, starts: Any, ends: Any, line: int) -> tuple[array[int], array[int]]:
         """The sample count and key of each sequence. `text` starts with line `line`, counting from 0."""
-        count = range_count(starts, ends)
-        first = int64s_of(starts)
-        last = int64s_of(ends)
-        total_size(first, last, count, len(text))
-        data = bytes_of(text)
-        result = array("I", [0]) * count, array("Q", [0]) * count
+        ranges = Ranges(text, starts, ends)
+        data = ranges.data
+        result = array("I", [0]) * ranges.count, array("Q", [0]) * ranges.count
         samples = uint32s_of(result[0])
         keys = uint64s_of(result[1])
         at = 0
         with cython.nogil:
-            for index in range(count):
+            for index in range(ranges.count):
+                start, end = ranges.starts[index], ranges.ends[index]
                 if self.by_line:
-                    at = find_byte(data, at, last[index], ord("\n"))
-                    while at < first[index]:
+                    at = find_byte(data, at, end, ord("\n"))
+                    while at < start:
                         line += 1
-                        at = find_byte(data, at + 1, last[index], ord("\n"))
+                        at = find_byte(data, at + 1, end, ord("\n"))
                     keys[index], samples[index] = line, 1
                 else:
-                    self.read_id(data, first[index], last[index])
-                    keys[index], samples[index] = self.key, self._count_lines(data, first[index], last[index])
+                    self.read_id(data, start, end)
+                    keys[index], samples[index] = self.key, self._count_lines(data, start, end)
         return result
 
     def _count_lines(self, data: Bytes, at: int, end: int) -> int:

@@ -1,23 +1,21 @@
 cimport cython
-from libc.math cimport pow
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from .ctf_lines cimport SequenceCutter, is_digit, skip_space
 from .lines cimport skip_bom
-from .memory cimport Buffer, bytes_of, doubles_of, fail, find_byte, floats_of, uint64s_of
-from .parser cimport Parser
+from .memory cimport Buffer, bytes_of, fail, find_byte, floats_of, uint64s_of
+from .parser cimport MAX_SOURCE_SIZE, Parser
 from .schema cimport KEY_TAG, VALUE_TAG
 from .terms cimport Terms
+from .vector_text cimport read_decimal
 from .wire cimport begin_message, end_message, length_tag, put_bytes, put_varint
 
 cdef uint32_t CONTEXT_TAG, LISTS_TAG, ITEM_TAG, BYTES_TAG, FLOATS_TAG, INTEGERS_TAG
 cdef int UNKNOWN, DENSE, SPARSE
-cdef int KIND, DIMENSION, SEQUENCE, LINE, FIRST, LAST, STREAM_WIDTH, START, END, NEXT, SAMPLE_WIDTH
-cdef int64_t MAX_MANTISSA, MAX_EXPONENT, EXACT_POWERS
-cdef double FLOAT_LIMIT
-cdef object _powers
-cdef double* powers
+cdef int KIND, DIMENSION, SEQUENCE, LINE, FIRST, LAST, STREAM_WIDTH, START, END, NEXT
+cdef int64_t INDEX_LIMIT
+cdef double TOO_LARGE
 
 cdef class SequenceParser(Parser):
     cdef SequenceCutter syntax
@@ -27,7 +25,7 @@ cdef class SequenceParser(Parser):
     cdef uint64_t* line_keys
     cdef float* single
     cdef const uint8_t* single_bytes
-    cdef Py_ssize_t key_count, declared, sequence
+    cdef Py_ssize_t key_count, declared, sequence, dense_size
     cdef bint needs_all
 
     @cython.locals(number=Py_ssize_t, at=Py_ssize_t, newline=Py_ssize_t)
@@ -52,9 +50,7 @@ cdef class SequenceParser(Parser):
     cdef int _put_dense(self, const uint8_t* data, Py_ssize_t at, Py_ssize_t end, int64_t dimension) except -1 nogil
     @cython.locals(start=Py_ssize_t, index=int64_t)
     cdef int _put_sparse(self, const uint8_t* data, Py_ssize_t at, Py_ssize_t end, int64_t dimension, uint32_t tag) except -1 nogil
-    @cython.locals(at=Py_ssize_t, mantissa=int64_t, scale=int64_t, digits=Py_ssize_t, in_fraction=bint, value=double,
-                   exponent=int64_t, sign=Py_ssize_t)
+    @cython.locals(at=Py_ssize_t)
     cdef Py_ssize_t _read_number(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil
 
-cdef Py_ssize_t _skip_sign(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
-cdef double _scaled(int64_t mantissa, int64_t scale) noexcept nogil
+cdef bint _is_sign(uint8_t byte) noexcept nogil

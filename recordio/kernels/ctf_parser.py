@@ -14,15 +14,14 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from math import pow
-
     from .ctf_lines import SequenceCutter, is_digit, skip_space
     from .lines import skip_bom
-    from .memory import Buffer, bytes_of, doubles_of, fail, find_byte, floats_of, uint64s_of
-    from .parser import Parser
+    from .memory import Buffer, bytes_of, fail, find_byte, floats_of, uint64s_of
+    from .parser import MAX_SOURCE_SIZE, Parser
     from .pointers import Bytes, memset
     from .schema import KEY_TAG, VALUE_TAG
     from .terms import Terms
+    from .vector_text import read_decimal
     from .wire import begin_message, end_message, length_tag, put_bytes, put_varint
 
 CONTEXT_TAG = length_tag("SequenceExample", "context")
@@ -35,14 +34,11 @@ INTEGERS_TAG = length_tag("Feature", "int64_list")
 UNKNOWN, DENSE, SPARSE = range(3)
 # A stream's row: SEQUENCE and LINE are where it was seen last, and FIRST and LAST are its samples there.
 KIND, DIMENSION, SEQUENCE, LINE, FIRST, LAST, STREAM_WIDTH = range(7)
-START, END, NEXT, SAMPLE_WIDTH = range(4)
+# A sample's row: the span of its values, and the place in `samples` of its stream's next one, or -1.
+START, END, NEXT = range(3)
 
-MAX_MANTISSA = 100_000_000_000_000_000  # further digits are far below a float's precision
-MAX_EXPONENT = 1_000_000_000_000
-FLOAT_LIMIT = 3.4028235677973366e38  # from here on, a float is infinite
-EXACT_POWERS = 23
-_powers = array("d", [float(f"1e{exponent}") for exponent in range(EXACT_POWERS)])
-powers = doubles_of(_powers)
+INDEX_LIMIT = 10**17  # one more digit still fits an int64
+TOO_LARGE = float("inf")
 
 
 class SequenceParser(Parser):
@@ -76,7 +72,7 @@ class SequenceParser(Parser):
 
     def parse(self, data: Bytes, size: int) -> int:
         self.sequence += 1
-        self.samples.size = self.present.size = 0
+        self.samples.size = self.present.size = self.dense_size = 0
         self._put_context(data, size)
         at = 0
         while at < size:
@@ -138,6 +134,10 @@ class SequenceParser(Parser):
             number = self.names.add(data + name, start - name)
             self._add_stream(UNKNOWN, 0)
         stream = self.streams.int64s() + number * STREAM_WIDTH
+        if stream[KIND] == DENSE:  # its zeros could fill any memory before the record's size is looked at
+            self.dense_size += 4 * stream[DIMENSION]
+            if self.dense_size > MAX_SOURCE_SIZE:
+                return fail(b"too large", 0, 0)
         sample = self.samples.size // 8
         if stream[SEQUENCE] != self.sequence:
             stream[SEQUENCE] = self.sequence
@@ -227,7 +227,7 @@ class SequenceParser(Parser):
         while at < end:
             start = at
             index = 0
-            while at < end and is_digit(data[at]) and index < MAX_MANTISSA:
+            while at < end and is_digit(data[at]) and index < INDEX_LIMIT:
                 index = 10 * index + data[at] - ord("0")
                 at += 1
             if at == start or at == end or data[at] != ord(":"):
@@ -243,42 +243,13 @@ class SequenceParser(Parser):
 
     def _read_number(self, data: Bytes, start: int, end: int) -> int:
         """Put the number at `start` into `single`, and return where it ends: at a space, or the next one's sign."""
-        at = _skip_sign(data, start, end)
-        mantissa = scale = digits = 0
-        in_fraction = False
-        while at < end and (is_digit(data[at]) or (data[at] == ord(".") and not in_fraction)):
-            if data[at] == ord("."):
-                in_fraction = True
-            elif mantissa < MAX_MANTISSA:
-                mantissa = 10 * mantissa + data[at] - ord("0")
-                scale -= in_fraction
-                digits += 1
-            else:
-                scale += not in_fraction
-            at += 1
-        if digits and at < end and data[at] | 0x20 == ord("e"):
-            sign = at + 1
-            at = _skip_sign(data, sign, end)
-            exponent = digits = 0
-            while at < end and is_digit(data[at]):
-                exponent = min(10 * exponent + data[at] - ord("0"), MAX_EXPONENT)
-                digits += 1
-                at += 1
-            scale += -exponent if digits and data[sign] == ord("-") else exponent
-        if digits == 0 or (at < end and skip_space(data, at, end) == at and _skip_sign(data, at, end) == at):
+        at = read_decimal(data, start, end, self.single) if start < end else -1
+        if at < 0 or (at < end and skip_space(data, at, at + 1) == at and not _is_sign(data[at])):
             return fail(b"number", start, 0)
-        value = _scaled(mantissa, scale)
-        if value >= FLOAT_LIMIT:
+        if not -TOO_LARGE < self.single[0] < TOO_LARGE:
             return fail(b"large number", start, 0)
-        self.single[0] = -value if data[start] == ord("-") else value
         return at
 
 
-def _skip_sign(data: Bytes, at: int, end: int) -> int:
-    return at + 1 if at < end and (data[at] == ord("-") or data[at] == ord("+")) else at
-
-
-def _scaled(mantissa: int, scale: int) -> float:
-    if -EXACT_POWERS < scale <= 0:
-        return mantissa / powers[-scale]
-    return mantissa * pow(10.0, min(scale, 100))
+def _is_sign(byte: int) -> bool:
+    return byte == ord("-") or byte == ord("+")

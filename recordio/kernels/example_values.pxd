@@ -43,7 +43,7 @@ cdef class ExampleValues:
     cdef int _merge(self, Fields feature) except -1 nogil
     cdef int _add_items(self, Fields items, Buffer values) except -1 nogil
 
-cdef int64_t _signed(uint64_t value) noexcept nogil
+cdef int64_t as_signed(uint64_t value) noexcept nogil
 @cython.locals(values='int64_t*', count=Py_ssize_t, value=uint64_t, shift=uint64_t, at=Py_ssize_t, byte=uint64_t,
                more=uint64_t)
-cdef int _add_varints(Buffer out, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+cdef int add_varints(Buffer out, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil

@@ -188,9 +188,9 @@ class ExampleValues:
     def _add_items(self, items: Fields, values: Buffer) -> int:
         while items.next():
             if self.kind == INT64 and items.tag == ITEM_TAG:
-                _add_varints(values, items.data, items.start, items.at)
+                add_varints(values, items.data, items.start, items.at)
             elif self.kind == INT64 and items.tag == INTEGER_TAG:
-                values.add_int64(_signed(items.value))
+                values.add_int64(as_signed(items.value))
             elif self.kind == FLOAT and (items.tag == ITEM_TAG or items.tag == FLOAT_TAG):
                 if (items.at - items.start) & 3:
                     return fail(b"wire", items.at, 0)
@@ -201,11 +201,11 @@ class ExampleValues:
         return 0
 
 
-def _signed(value: int) -> int:
+def as_signed(value: int) -> int:
     return cython.cast(cython.longlong, value) if cython.compiled else (value + 2**63) % 2**64 - 2**63
 
 
-def _add_varints(out: Buffer, data: Bytes, start: int, end: int) -> int:
+def add_varints(out: Buffer, data: Bytes, start: int, end: int) -> int:
     """A packed list. The loop has no branch on a value's size, which token ids would make unpredictable."""
     out.reserve(8 * (end - start))
     values = out.int64s()
@@ -216,7 +216,7 @@ def _add_varints(out: Buffer, data: Bytes, start: int, end: int) -> int:
             return fail(b"wire", at, 0)
         byte = data[at]
         value |= (byte & 0x7F) << shift
-        values[count] = _signed(value)
+        values[count] = as_signed(value)
         more = byte >> 7
         count += 1 - more
         value &= -more

@@ -1,9 +1,9 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
 from .example_values cimport (
-    BYTES, FEATURES_TAG, FLOAT, FLOAT_TAG, INT64, INTEGER_TAG, ITEM_TAG, LISTS_TAG, NO_KIND, _add_varints, _signed,
+    BYTES, FEATURES_TAG, FLOAT, FLOAT_TAG, INT64, INTEGER_TAG, ITEM_TAG, LISTS_TAG, NO_KIND, add_varints, as_signed,
 )
 from .framing cimport load32
 from .memory cimport Buffer, fail, int64s_of

@@ -23,8 +23,8 @@ if not cython.compiled:
         ITEM_TAG,
         LISTS_TAG,
         NO_KIND,
-        _add_varints,
-        _signed,
+        add_varints,
+        as_signed,
     )
     from .framing import load32
     from .memory import Buffer, fail, int64s_of
@@ -144,12 +144,12 @@ class FeatureCensus:
         while items.next():
             if self.kind == INT64 and items.tag == ITEM_TAG:
                 self.numbers.size = 0
-                _add_varints(self.numbers, items.data, items.start, items.at)
+                add_varints(self.numbers, items.data, items.start, items.at)
                 numbers = self.numbers.int64s()
                 for index in range(self.numbers.size // 8):
                     self._note(numbers[index])
             elif self.kind == INT64 and items.tag == INTEGER_TAG:
-                self._note(_signed(items.value))
+                self._note(as_signed(items.value))
             elif self.kind == FLOAT and (items.tag == ITEM_TAG or items.tag == FLOAT_TAG):
                 self._read_floats(items.data + items.start, items.at - items.start)
             elif self.kind == BYTES and items.tag == ITEM_TAG:

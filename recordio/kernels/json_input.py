@@ -16,7 +16,7 @@ if not cython.compiled:
     from .lines import starts_with
     from .memory import Buffer, bytes_of, doubles_of, fail, floats_of, uint64s_of
     from .pointers import Bytes, memcpy
-    from .vector_text import _read_number
+    from .vector_text import read_decimal
 
 TOO_LARGE = float("inf")
 SAFE_DIGITS = 19  # any number this long fits in 64 bits
@@ -204,7 +204,7 @@ class JsonInput:
             return is_number and self.wide[0] < TOO_LARGE
         if self.size == self.negative or self.text[self.negative] < ord("0"):
             return False
-        end = _read_number(self.text, self.negative, self.size, self.single)
+        end = read_decimal(self.text, self.negative, self.size, self.single)
         memcpy(self.bits, self.single, 4)
         return end == self.size and self.single[0] < TOO_LARGE
 

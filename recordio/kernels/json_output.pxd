@@ -5,8 +5,8 @@ from libc.string cimport memcpy
 from .json_schema cimport MAX_EXACT, PLAIN, QUOTED
 from .lines cimport store_number
 from .memory cimport Buffer, bytes_of, doubles_of, floats_of, uint64s_of
-from .scans cimport _breaks_utf8
-from .vector_text cimport _put_magnitude
+from .scans cimport is_utf8
+from .vector_text cimport store_decimal
 
 cdef Py_ssize_t NUMBER_ROOM, ESCAPE_SIZE
 cdef const uint8_t* escapes
@@ -33,6 +33,3 @@ cdef class JsonOutput:
     cdef int _put_single(self, uint64_t bits) except -1 nogil
     cdef int _put_double(self, uint64_t bits) except -1 with gil
     cdef int _put_bytes(self, bytes text) except -1
-
-@cython.locals(third=uint8_t, second=uint8_t, last=uint8_t, byte=uint8_t, at=Py_ssize_t)
-cdef bint _is_utf8(const uint8_t* data, Py_ssize_t size) noexcept nogil

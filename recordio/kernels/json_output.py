@@ -12,8 +12,8 @@ if not cython.compiled:
     from .lines import store_number
     from .memory import Buffer, bytes_of, doubles_of, floats_of, uint64s_of
     from .pointers import Bytes, memcpy
-    from .scans import _breaks_utf8
-    from .vector_text import _put_magnitude
+    from .scans import is_utf8
+    from .vector_text import store_decimal
 
 NUMBER_ROOM = 32
 ESCAPE_SIZE = 6  # of \u001f
@@ -46,7 +46,7 @@ class JsonOutput:
             target[at] = byte = data[at]
             high |= byte
             escaped |= (byte < ord(" ")) | (byte == ord('"')) | (byte == ord("\\"))
-        if high >= 0x80 and not _is_utf8(data, size):
+        if high >= 0x80 and not is_utf8(data, size):
             return False
         if escaped:
             return self._put_escaped(data, size, style)
@@ -127,7 +127,7 @@ class JsonOutput:
         self.out.reserve(NUMBER_ROOM)
         target = self.out.data + self.out.size
         target[0] = ord("0")
-        size = _put_magnitude(target, 0, self.single[0], self.single) if bits else 1
+        size = store_decimal(target, 0, self.single[0], self.single) if bits else 1
         self.out.size += size
         for at in range(size):
             if target[at] == ord(".") or target[at] == ord("e"):
@@ -141,13 +141,3 @@ class JsonOutput:
 
     def _put_bytes(self, text: bytes) -> int:
         return self.out.add(bytes_of(text), len(text))
-
-
-def _is_utf8(data: Bytes, size: int) -> bool:
-    third = second = last = 0
-    for at in range(size + 1):
-        byte = data[at] if at < size else 0
-        if (byte | last) >= 0x80 and _breaks_utf8(third, second, last, byte):
-            return False
-        third, second, last = second, last, byte
-    return True

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcmp
 
-from .memory cimport Buffer, bytes_of, find_byte
+from .memory cimport Buffer, bytes_of, fail, find_byte
 
 cdef int MAX_DIGITS
 
@@ -19,17 +19,20 @@ cdef int put_number(Buffer out, int64_t number) except -1 nogil
 @cython.locals(count=uint8_t, doubt=uint8_t, at=Py_ssize_t)
 cdef int _count_filled_lines(const uint8_t* data) noexcept nogil
 
-@cython.final
-cdef class Cutter:
+cdef class BaseCutter:
     cdef public Py_ssize_t stop, line_count
+
+    @cython.locals(data='const uint8_t*', spans=Buffer)
+    cpdef bytes cut(self, object buffer, Py_ssize_t start, Py_ssize_t end, bint final)
+    cdef int _cut(self, const uint8_t* data, Py_ssize_t size, bint final, Buffer spans) except -1 nogil
+
+cdef class Cutter(BaseCutter):
     cdef bint by_line, comments
     cdef object _marks
     cdef const uint8_t* boundary
     cdef const uint8_t* terminator
     cdef Py_ssize_t boundary_size, terminator_size
 
-    @cython.locals(data='const uint8_t*', spans=Buffer)
-    cpdef bytes cut(self, object buffer, Py_ssize_t start, Py_ssize_t end, bint final)
     @cython.locals(at=Py_ssize_t, first=Py_ssize_t, newline=Py_ssize_t, line=Py_ssize_t, line_end=Py_ssize_t,
                    last=Py_ssize_t, lines=Py_ssize_t, inside=Py_ssize_t, passed=int, has_body=bint, ends=bint)
     cdef int _cut(self, const uint8_t* data, Py_ssize_t size, bint final, Buffer spans) except -1 nogil

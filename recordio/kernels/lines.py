@@ -11,7 +11,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, find_byte
+    from .memory import Buffer, bytes_of, fail, find_byte
     from .pointers import Bytes, memcmp
 
 MAX_DIGITS = 9  # so that a number fits an int32
@@ -88,23 +88,10 @@ def _count_filled_lines(data: Bytes) -> int:
     return -1 if doubt else count
 
 
-class Cutter:
-    """Finds the records of a text: its lines, or its blocks, which end at a blank line or a `terminator` line.
+class BaseCutter:
+    """A subclass's `_cut` adds the spans of the records in data[:size], and sets `stop` and `line_count`."""
 
-    Blank lines and BOMs between records belong to none. A prelude (lines that are `comments`, or whose first
-    cell is `boundary`) is no record alone, and joins the block after it.
-    """
-
-    def __init__(
-        self, by_line: bool, comments: bool = False, boundary: bytes = b"", terminator: bytes = b""
-    ) -> None:
-        self.by_line = by_line
-        self.comments = comments
-        self._marks = boundary, terminator  # alive for the pointers
-        self.boundary = bytes_of(boundary)
-        self.boundary_size = len(boundary)
-        self.terminator = bytes_of(terminator)
-        self.terminator_size = len(terminator)
+    def __init__(self) -> None:
         self.stop = self.line_count = 0
 
     def cut(self, buffer: Any, start: int, end: int, final: bool) -> bytes:
@@ -119,6 +106,29 @@ class Cutter:
         with cython.nogil:
             self._cut(data + start, end - start, final, spans)
         return spans.take()
+
+    def _cut(self, data: Bytes, size: int, final: bool, spans: Buffer) -> int:
+        return fail(b"abstract", 0, 0)
+
+
+class Cutter(BaseCutter):
+    """Finds the records of a text: its lines, or its blocks, which end at a blank line or a `terminator` line.
+
+    Blank lines and BOMs between records belong to none. A prelude (lines that are `comments`, or whose first
+    cell is `boundary`) is no record alone, and joins the block after it.
+    """
+
+    def __init__(
+        self, by_line: bool, comments: bool = False, boundary: bytes = b"", terminator: bytes = b""
+    ) -> None:
+        super().__init__()
+        self.by_line = by_line
+        self.comments = comments
+        self._marks = boundary, terminator  # alive for the pointers
+        self.boundary = bytes_of(boundary)
+        self.boundary_size = len(boundary)
+        self.terminator = bytes_of(terminator)
+        self.terminator_size = len(terminator)
 
     def _cut(self, data: Bytes, size: int, final: bool, spans: Buffer) -> int:
         self.stop = self.line_count = 0
@@ -167,7 +177,7 @@ class Cutter:
         return 0
 
     def is_prelude(self, data: Bytes, start: int, end: int) -> bool:
-        """For a line that is not blank, like the next two."""
+        """The line must not be blank."""
         return (self.comments and data[start] == ord("#")) or self.is_boundary(data, start, end)
 
     def is_boundary(self, data: Bytes, start: int, end: int) -> bool:

@@ -1,6 +1,7 @@
 """Pointers into Python's buffers, a buffer that grows, and the way a kernel reports bad input.
 
 A pointer stays valid while its object is alive and keeps its size. The object must be contiguous.
+Only `writable_bytes_of` refuses a read-only one, so write through a wider pointer only into an array of our own.
 """
 
 # This module alone calls Python's C API and casts pointers, with names that only the .pxd declares.

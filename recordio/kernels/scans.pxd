@@ -11,6 +11,8 @@ cdef const uint8_t* set_bit_counts
 
 @cython.locals(at=Py_ssize_t, bits=uint8_t, wrong=uint8_t)
 cdef int check_utf8(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+@cython.locals(third=uint8_t, second=uint8_t, last=uint8_t, byte=uint8_t, at=Py_ssize_t)
+cdef bint is_utf8(const uint8_t* data, Py_ssize_t size) noexcept nogil
 @cython.locals(at=Py_ssize_t, third=uint8_t, second=uint8_t, last=uint8_t, lead=Py_ssize_t)
 cdef int _check_bytewise(const uint8_t* data, Py_ssize_t start, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t end) except -1 nogil
 @cython.locals(must_continue=uint8_t, overlong=uint8_t, surrogate=uint8_t, too_large=uint8_t)

@@ -1,4 +1,4 @@
-"""Passes over every byte of a text. They have no branch on the data, so that the C compiler vectorises them.
+"""Passes over every byte of a text. Most have no branch on the data, so that the C compiler vectorises them.
 
 Each reads only the span that it is given.
 """
@@ -35,6 +35,17 @@ def check_utf8(data: Bytes, start: int, end: int) -> int:
         wrong |= _breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at])
     _check_bytewise(data, start, start, end if wrong else min(start + 3, end), end)
     return _check_bytewise(data, start, end, end + 1, end)
+
+
+def is_utf8(data: Bytes, size: int) -> bool:
+    """For short strings that may well be invalid, where a Fault would cost too much."""
+    third = second = last = 0
+    for at in range(size + 1):
+        byte = data[at] if at < size else 0
+        if (byte | last) >= 0x80 and _breaks_utf8(third, second, last, byte):
+            return False
+        third, second, last = second, last, byte
+    return True
 
 
 def _check_bytewise(data: Bytes, start: int, first: int, stop: int, end: int) -> int:

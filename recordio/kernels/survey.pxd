@@ -2,8 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from .framing cimport FRAMING, HEADER, header_is_intact, load32, load64, payload_checksum
-from .gather cimport range_count, total_size
+from .framing cimport FRAMING, HEADER, header_is_intact, load32, load64
 from .memory cimport bytes_of, int64s_of, uint32s_of
 from .payloads cimport SENTENCE, SEQUENCE_EXAMPLE, classify
 from .schema cimport DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
@@ -18,9 +17,6 @@ cpdef uint64_t symbolic_key(bytes key) except? 0
 cpdef uint32_t docid_key(bytes docid) except? 0
 @cython.locals(values='uint32_t*', digest=uint64_t, index=Py_ssize_t, count=Py_ssize_t)
 cpdef uint64_t digest_of(object checksums) except? 0
-@cython.locals(count=Py_ssize_t, first='int64_t*', last='int64_t*', data='const uint8_t*', values='uint32_t*',
-               index=Py_ssize_t)
-cpdef object checksums_of(object text, object starts, object ends)
 @cython.locals(data='const uint8_t*', at=Py_ssize_t, length=uint64_t)
 cpdef Py_ssize_t whole_records_end(object buffer, Py_ssize_t start, Py_ssize_t end, uint64_t limit) except -1
 @cython.locals(found=uint8_t, at=Py_ssize_t, stop=Py_ssize_t)

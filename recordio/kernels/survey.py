@@ -12,8 +12,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .framing import FRAMING, HEADER, header_is_intact, load32, load64, payload_checksum
-    from .gather import range_count, total_size
+    from .framing import FRAMING, HEADER, header_is_intact, load32, load64
     from .memory import bytes_of, int64s_of, uint32s_of
     from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
     from .pointers import Bytes, memcmp
@@ -49,20 +48,6 @@ def digest_of(checksums: Any) -> int:
     for index in range(count):
         digest = (digest * MULTIPLIER + values[index] + 1) & ALL_BITS
     return digest
-
-
-def checksums_of(text: Any, starts: Any, ends: Any) -> array[int]:
-    """The masked CRC of each range of `text`."""
-    count = range_count(starts, ends)
-    first = int64s_of(starts)
-    last = int64s_of(ends)
-    total_size(first, last, count, len(text))
-    data = bytes_of(text)
-    result = array("I", [0]) * count
-    values = uint32s_of(result)
-    for index in range(count):
-        values[index] = payload_checksum(text, data, first[index], last[index])
-    return result
 
 
 def whole_records_end(buffer: Any, start: int, end: int, limit: int) -> int:

@@ -20,7 +20,7 @@ cdef double _scaled(double value, int64_t power) noexcept nogil
 
 @cython.locals(negative=int, downwards=bint, start=Py_ssize_t, mantissa=uint64_t, power=int64_t,
                exponent=int64_t)
-cdef Py_ssize_t _read_number(const uint8_t* data, Py_ssize_t at, Py_ssize_t end, float* target) noexcept nogil
+cdef Py_ssize_t read_decimal(const uint8_t* data, Py_ssize_t at, Py_ssize_t end, float* target) noexcept nogil
 @cython.locals(column=Py_ssize_t)
 cdef bint _read_vector(const uint8_t* data, Py_ssize_t at, Py_ssize_t end, float* row,
                        Py_ssize_t dims) noexcept nogil
@@ -35,7 +35,7 @@ cpdef tuple read_rows(object buffer, Py_ssize_t start, Py_ssize_t end, object ma
 @cython.locals(digits=int64_t, end=Py_ssize_t, place=int64_t)
 cdef Py_ssize_t _put_digits(uint8_t* target, Py_ssize_t at, uint64_t number, int64_t places) noexcept nogil
 @cython.locals(places=int64_t, last=int64_t, number=int64_t)
-cdef Py_ssize_t _put_magnitude(uint8_t* target, Py_ssize_t at, double value, float* scratch) noexcept nogil
+cdef Py_ssize_t store_decimal(uint8_t* target, Py_ssize_t at, double value, float* scratch) noexcept nogil
 @cython.locals(data='const uint8_t*', text_size=Py_ssize_t, starts='int64_t*', row='float*', count=Py_ssize_t,
                scratch='float*', out=Buffer, index=Py_ssize_t, size=Py_ssize_t, target='uint8_t*',
                at=Py_ssize_t, column=Py_ssize_t, negative=int, value=double)

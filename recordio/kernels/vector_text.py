@@ -59,8 +59,8 @@ def _scaled(value: float, power: int) -> float:
     return value * powers[min(power, LARGEST_POWER)]
 
 
-def _read_number(data: Bytes, at: int, end: int, target: Floats) -> int:
-    """Store the number that starts at data[at], and return where it ends; -1 if the field is no number."""
+def read_decimal(data: Bytes, at: int, end: int, target: Floats) -> int:
+    """Store the number at `at`, which is before `end`, and return where it ends, or -1. It may be infinite."""
     negative = data[at] == MINUS
     at += negative | (data[at] == PLUS)
     start = at
@@ -92,7 +92,7 @@ def _read_number(data: Bytes, at: int, end: int, target: Floats) -> int:
             return -1
         power += -exponent if downwards else exponent
     target[0] = _scaled(mantissa, power) * signs[negative]
-    return at if at == end or _is_blank(data[at]) else -1
+    return at
 
 
 def _read_vector(data: Bytes, at: int, end: int, row: Floats, dims: int) -> bool:
@@ -101,8 +101,8 @@ def _read_vector(data: Bytes, at: int, end: int, row: Floats, dims: int) -> bool
         at = _skip(data, at, end, True)
         if at == end:
             return False
-        at = _read_number(data, at, end, row + column)
-        if at < 0:
+        at = read_decimal(data, at, end, row + column)
+        if at < 0 or (at < end and not _is_blank(data[at])):
             return False
     return _skip(data, at, end, True) == end
 
@@ -172,8 +172,11 @@ def _put_digits(target: Bytes, at: int, number: int, places: int) -> int:
     return end
 
 
-def _put_magnitude(target: Bytes, at: int, value: float, scratch: Floats) -> int:
-    """Write the fewest digits that read back as `value`, a positive float, and return where they end."""
+def store_decimal(target: Bytes, at: int, value: float, scratch: Floats) -> int:
+    """Write the fewest digits that read back as `value`, a positive float, and return where they end.
+
+    They are fewer than NUMBER_SIZE.
+    """
     places = FEWEST_DIGITS
     while _scaled(value, places) >= powers[FEWEST_DIGITS]:
         places -= 1
@@ -218,7 +221,7 @@ def write_rows(text: bytes, offsets: Any, matrix: Any, dims: int) -> bytes:
                 target[at] = SPACE
                 target[at + 1] = MINUS
                 at += 1 + negative
-                at = _put_magnitude(target, at, value, scratch) if value else _put_digits(target, at, 0, 0)
+                at = store_decimal(target, at, value, scratch) if value else _put_digits(target, at, 0, 0)
             out.size = at
             out.add_byte(NEWLINE)
             row += dims

@@ -227,7 +227,11 @@ def put_bytes(out: Buffer, tag: int, data: Bytes | bytes, size: int) -> int:
 
 
 def plan_row(fields: Iterable[tuple[int, int, int]]) -> array[int]:
-    """For `put_rows`: up to 32 fields, each a tag below 16,384, a place, and the number added to an int32."""
+    """For `put_rows`: up to 32 fields, each a tag below 16,384, a place, and the number added to an int32.
+
+    The plan has four int32s for each: the place, that number or -1 for bytes, the encoded tag, and its size.
+    A place of -1 ends it.
+    """
     plan = array("i")
     for tag, place, added in fields:
         encoded = bytes([tag] if tag < 0x80 else [tag & 0x7F | 0x80, tag >> 7])
@@ -245,7 +249,7 @@ def put_rows(
     A row's spans lie apart in data[:size]. The last message stays open: returns the place for `end_message`.
     """
     while True:
-        _make_room(out, size + 33 * MAX_PREFIX + 32)
+        _make_room(out, size + 33 * MAX_PREFIX + 32)  # its own and 32 fields' prefixes, and a fixed-size copy
         target = out.data
         begun = _store_varint(target, out.size, tag) + 1
         out.size = _store_row(target + begun, plan, row, data, size - 32) - target

@@ -172,6 +172,9 @@ def test_the_file_as_people_save_it(variant):
         (b"1 |a 1\n 2 |a 1", "", 2, "'2' stands where"),
         (b"1 |a 1\n1 |a 1,5", "", 2, "'1,5' is no number"),
         (b"|a 1\n|a 1e39", "", 2, "too large"),
+        (b"|a -1e39", "", 1, "too large"),
+        (b"|a 1e", "", 1, "'1e' is no number"),
+        (b"|a 1:", "", 1, "no number"),
         (b"|a 1 |a 2", "", 1, "twice"),
         (b"|a 1 | 2", "", 1, "no stream's name"),
         (b"|a", "", 1, "dense or sparse"),
@@ -185,6 +188,19 @@ def test_a_fault_names_its_line_and_cause(text, streams, line, cause):
     with pytest.raises(FormatError, match=cause) as caught:
         read(text, streams=streams)
     assert caught.value.line == line
+
+
+def test_leading_zeros_make_no_other_id():
+    assert read(b"007 |a 1\n7 |a 2\n07 |a 3\n00 |a 4\n0 |a 5\n") == [
+        {"a": [[1], [2], [3]]},
+        {"a": [[4], [5]]},
+    ]
+
+
+def test_each_of_many_faults_names_its_own_line():
+    errors = []
+    assert len(read(b"\n1 |a x\n2 |a 1\n\n3 |a 1\n3 |a y\n4 |a z\n", on_error=errors.append)) == 1
+    assert [error.line for error in errors] == [2, 6, 7]
 
 
 @pytest.mark.parametrize(
