@@ -27,6 +27,7 @@ from .inputs import Inputs
 
 MEMORY = 256 << 20
 RECORD_COST = 64  # bytes of memory for a record's key, place and rank
+GROWTH = 8
 KEY_RANGES = np.arange(1 << 14, dtype=np.uint64) << np.uint64(50)  # the smallest that can be collected
 
 
@@ -60,34 +61,48 @@ def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: i
         Destination(place, writing, inputs.on_error, *inputs.places[:1]) as destination,
         contextlib.closing(_Runs(place)) as runs,
     ):
-        pile = _Pile()
+        pile = _Pile(memory)
         for source in inputs:
             destination.expect_like(source)
             for block in inputs.blocks_of(source):
-                pile.add(block.data, keys.random_raw(block.count))
-                if pile.cost >= memory:
+                if pile.cost and pile.cost + _cost(len(block.data), block.count) > memory:
                     runs.add(pile)
-                    pile = _Pile()
+                pile.add(block.data, keys.random_raw(block.count))
         if runs.tables:
             runs.add(pile)
-        for ready in runs.collect(memory) if runs.tables else [pile]:
+        for ready in runs.collect(pile) if runs.tables else [pile]:
             for block in ready.sorted_blocks():
                 destination.write(block)
     return destination.count
 
 
-class _Pile:
-    """Records in memory, with their keys."""
+def _cost(size: Any, count: Any) -> Any:
+    return size + RECORD_COST * count
 
-    def __init__(self) -> None:
-        self.cost = 0
-        self._data = bytearray()
+
+class _Pile:
+    """Records in memory, with their keys. Its room is used again, as fresh pages cost more than filling them."""
+
+    def __init__(self, memory: int) -> None:
+        self.memory = memory
+        self._room = self._data = np.empty(0, np.uint8).data  # NumPy asks for huge pages
         self._keys = bytearray()
 
+    @property
+    def cost(self) -> int:
+        return int(_cost(len(self._data), len(self._keys) // 8))
+
     def add(self, records: bytes, keys: Any) -> None:
-        self._data += records
+        start, end = len(self._data), len(self._data) + len(records)
+        if end > len(self._room):
+            size = self.memory if end <= self.memory else 2 * end
+            while size // GROWTH >= end:  # so that the last copy, too, is small beside `memory`
+                size //= GROWTH
+            self._room = np.empty(size, np.uint8).data
+            self._room[:start] = self._data
+        self._room[start:end] = records
+        self._data = self._room[:end]
         self._keys += memoryview(keys)
-        self.cost = len(self._data) + RECORD_COST * (len(self._keys) // 8)
 
     def sort(self) -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.int64]]:
         """The keys in order, and where their records start and end."""
@@ -105,7 +120,7 @@ class _Pile:
         for first in range(0, len(starts), step):
             some = slice(first, first + step)
             yield RecordBlock(copy_ranges(self._data, starts[some], ends[some]), len(starts[some]))
-        self._data, self._keys = bytearray(), bytearray()
+        self._data, self._keys = self._room[:0], bytearray()
 
 
 class _Runs:
@@ -130,17 +145,15 @@ class _Runs:
         except OSError as error:
             raise with_name(error, os.path.abspath(self._folder)) from None
 
-    def collect(self, memory: int) -> Iterator[_Pile]:
+    def collect(self, pile: _Pile) -> Iterator[_Pile]:
+        """Fills the empty `pile` with one range of keys after another."""
         key_bytes, record_bytes = sum(self.tables, np.zeros_like(self.tables[0]))
-        costs = record_bytes + RECORD_COST * key_bytes // 8
+        costs = _cost(record_bytes, key_bytes // 8)
         first = 0
         while first < len(KEY_RANGES):
-            stop = max(first + 1, int(np.searchsorted(costs, costs[first] + memory, "right")) - 1)
-            pile = _Pile()
+            stop = max(first + 1, int(np.searchsorted(costs, costs[first] + pile.memory, "right")) - 1)
             for keys, records in self.tables:
-                for start in range(
-                    records[first], records[stop], BLOCK_SIZE
-                ):  # never a second copy of it all
+                for start in range(records[first], records[stop], BLOCK_SIZE):  # never a second copy of all
                     pile.add(self._read(start, min(start + BLOCK_SIZE, records[stop])), b"")
                 pile.add(b"", self._read(keys[first], keys[stop]))
             yield pile

@@ -100,15 +100,17 @@ def split_inputs(
 
 def _groups(blocks: Iterable[RecordBlock]) -> Iterator[RecordBlock]:
     """The same records in groups that do not depend on how the input arrived."""
-    data, count = bytearray(), 0
+    pieces: list[bytes] = []
+    size = count = 0
     for block in blocks:
-        while len(data) + len(block.data) >= GROUP_SIZE:
-            taken = block.starts.index(boundary_after(block.data, 0, GROUP_SIZE - len(data)))
-            yield RecordBlock(bytes(data) + block.part(0, taken).data, count + taken)
-            data, count, block = bytearray(), 0, block.part(taken, block.count)
-        data += block.data
+        while size + len(block.data) >= GROUP_SIZE:
+            taken = block.starts.index(boundary_after(block.data, 0, GROUP_SIZE - size))
+            yield RecordBlock(b"".join([*pieces, block.part(0, taken).data]), count + taken)
+            pieces, size, count, block = [], 0, 0, block.part(taken, block.count)
+        pieces.append(block.data)
+        size += len(block.data)
         count += block.count
-    yield RecordBlock(bytes(data), count)
+    yield RecordBlock(b"".join(pieces), count)
 
 
 class _Dealer:
