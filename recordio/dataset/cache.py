@@ -38,7 +38,7 @@ class IndexCache:
         if self.folder is None:
             return None
         try:
-            index = read_index(RangeFile(self._entry(file, reading)))
+            index = read_index(RangeFile(self._entry(file, reading), is_kept=False))
         except (OSError, RecordioError):
             return None
         if index.facts.version != file.version:
@@ -49,13 +49,15 @@ class IndexCache:
         """A large entry is written by a thread, which Python waits for on its way out."""
         if self.folder is None:
             return
-        self._added.add(os.path.basename(self._entry(file, reading)))
+        entry = self._entry(file, reading)
+        self._added.add(os.path.basename(entry))
         tied = Index(index.facts._replace(location=file.location, version=file.version), index.columns)
         if sum(column.nbytes for column in index.columns.values()) < MAP_SIZE:
-            _write(self._entry(file, reading), tied)
+            _write(entry, tied)
         else:
-            arguments = self._entry(file, reading), tied
-            threading.Thread(target=_write, args=arguments, name="recordio index cache", daemon=False).start()
+            threading.Thread(
+                target=_write, args=(entry, tied), name="recordio index cache", daemon=False
+            ).start()
 
     def prune(self) -> None:
         """If entries were added, remove some whose files have vanished."""

@@ -64,5 +64,5 @@ def _build(
     file: RangeFile, corpus_format: DocumentFormat | None, settings: ReadSettings, jobs: int | None
 ) -> Index:
     if corpus_format is None:
-        return index_records(file, settings.max_record_size, jobs)
+        return index_records(file, settings.max_record_size)
     return index_corpus(file, settings, jobs)

@@ -30,7 +30,7 @@ def sample_content(file: RangeFile) -> str:
 def load_sidecar_unchecked(path: str) -> Index | None:
     """The index beside `path`, if there is one, whether or not the data still fits it. A damaged one raises."""
     try:
-        return read_index(RangeFile(sidecar_path(path)))
+        return read_index(RangeFile(sidecar_path(path), is_kept=False))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -11,7 +11,7 @@ from ..index import RECORDS, Index, sidecar_path, write_sidecar
 from ..kernels.corpus_index import dali_lines
 from ..streams import Output, Place, Sources, expand_sources, name_of, path_of, refuse_overlap
 from ..streams.sources import INDEX_SUFFIX, is_path
-from ..streams.workers import SOLO_TASKS, Workers
+from ..streams.workers import Workers, count_jobs
 
 INDEX_FORMATS = ("rioidx", "dali")
 DALI_SUFFIX = ".tfindex"
@@ -47,7 +47,7 @@ def index_files(
     if output is not None and len(paths) > 1:
         raise UsageError(f"a DALI index is of one file, not {len(paths)}; without -o, each gets its own")
     refuse_overlap(paths, [] if output is None else [output])
-    by_file = len(paths) >= 4 * SOLO_TASKS  # otherwise the cores share each file
+    by_file = len(paths) >= count_jobs(jobs)  # otherwise the cores share each corpus
 
     def index_one(path: str) -> Indexed:
         index = build_index(path, settings, 1 if by_file else jobs)
@@ -58,7 +58,7 @@ def index_files(
         write_sidecar(path, index)
         return Indexed(name_of(sidecar_path(path)), len(index))
 
-    with Workers(jobs if by_file else 1) as workers:
+    with Workers(jobs if by_file else 1, solo_tasks=0) as workers:
         for path in paths:
             workers.submit(partial(index_one, path), report)
 

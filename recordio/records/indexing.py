@@ -1,7 +1,6 @@
 """Building the index of a record file. Headers are checked here, and payloads when they are read."""
 
 from array import array
-from functools import partial
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError
 from ..index import RECORDS, Index
@@ -10,30 +9,22 @@ from ..kernels.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length
 from ..kernels.survey import Survey, whole_records_end
 from ..streams import Input
 from ..streams.ranges import RangeFile
-from ..streams.workers import Workers
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 
-def index_records(file: RangeFile, max_record_size: int = MAX_RECORD_SIZE, jobs: int | None = 1) -> Index:
+def index_records(file: RangeFile, max_record_size: int = MAX_RECORD_SIZE) -> Index:
+    """On one core: a copy of the records for another thread would cost more than their survey."""
     builder = IndexBuilder(file)
     builder.columns["bounds"] = array("q", [0])
     source = builder.input
     sentences = 0
-
-    def add(survey: Survey) -> None:
-        nonlocal sentences
-        sentences += survey.sentences
-        builder.add(survey.checksums, bounds=survey.ends, samples=survey.samples, keys=survey.keys)
-
     try:
-        with Workers(jobs) as workers:
-            while _want_record(source, max_record_size):
-                end = whole_records_end(source.buffer, source.start, source.end, max_record_size)
-                records = memoryview(source.buffer)[source.start : end]
-                workers.submit(
-                    partial(Survey, records if workers.jobs == 1 else bytes(records), source.offset), add
-                )
-                source.start = end
+        while _want_record(source, max_record_size):
+            end = whole_records_end(source.buffer, source.start, source.end, max_record_size)
+            survey = Survey(memoryview(source.buffer)[source.start : end], source.offset)
+            sentences += survey.sentences
+            builder.add(survey.checksums, bounds=survey.ends, samples=survey.samples, keys=survey.keys)
+            source.start = end
     except (CorruptRecordError, TruncatedError) as error:  # in the compressed stream
         raise error.at(file.name, record=builder.count, offset=source.offset) from None
     if source.available:

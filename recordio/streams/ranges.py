@@ -48,7 +48,7 @@ class RangeFile:
     is_remote = False
     has_sure_version = False  # two writes in one tick of a clock have the same time
 
-    def __new__(cls, path: str = "") -> RangeFile:
+    def __new__(cls, path: str = "", is_kept: bool = True) -> RangeFile:
         if not is_url(path):
             return super().__new__(cls)
         storage_of(path)  # which names a missing extra
@@ -56,9 +56,10 @@ class RangeFile:
 
         return super().__new__(RemoteFile)
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, is_kept: bool = True) -> None:
+        """One that is read at once and dropped need not be found again, which costs more than opening it."""
         self.name = self.path = name = path
-        self.location = os.path.realpath(path)
+        self.location = os.path.realpath(path) if is_kept else path
         status = os.fstat(self._open().number)
         if stat.S_ISDIR(status.st_mode):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)

@@ -30,10 +30,10 @@ class Workers:
     Leaving a `with` block consumes the results that remain, also those from before an error.
     """
 
-    def __init__(self, jobs: int | None = 1) -> None:
+    def __init__(self, jobs: int | None = 1, solo_tasks: int = SOLO_TASKS) -> None:
         self.jobs = count_jobs(jobs)
         self._pending: deque[tuple[Future[Any], Callable[[Any], object]]] = deque()
-        self._submitted = 0
+        self._solo_tasks = solo_tasks
         self._pool: ThreadPoolExecutor | None = None
 
     @property
@@ -41,8 +41,8 @@ class Workers:
         return bool(self._pending)
 
     def submit(self, task: Callable[[], Result], consume: Callable[[Result], object]) -> None:
-        self._submitted += 1
-        if self.jobs == 1 or self._submitted <= SOLO_TASKS:
+        if self.jobs == 1 or self._solo_tasks:
+            self._solo_tasks = max(self._solo_tasks - 1, 0)
             consume(task())
             return
         if self._pool is None:

@@ -49,7 +49,7 @@ class RemoteFile(RangeFile):
 
     is_remote = True
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, is_kept: bool = True) -> None:
         self.path = path
         self.name = self.location = without_secrets(path)
         self._status, head = probe(path, LARGEST_STEP if self.name.endswith(INDEX_SUFFIX) else HEAD_SIZE)
