@@ -67,6 +67,7 @@ class Dataset(Lookup, Sequence[Any]):
         parts = _open_parts(source, settings, index_cache)
         if isinstance(message, str):
             message = load_message(message)
+        self.message_is_default = message is _Default.MESSAGE  # views get it among the extras
         if message is _Default.MESSAGE:
             message = message_class(next((part.format.message for part in parts if part.format), None))
         files = Files(parts, index_cache, chunk_size, mmap)

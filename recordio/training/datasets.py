@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ..dataset import Dataset
 from ..errors import UsageError
+from ..index import RECORDS, Index
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
 from ..streams.workers import Workers
@@ -15,13 +16,21 @@ Result = TypeVar("Result")
 
 
 def message_of(data: Dataset) -> str:
-    """Sentence, Example or SequenceExample. Where the Dataset gives bytes, its first records decide."""
-    if data.message is None:
+    """Sentence, Example or SequenceExample.
+
+    The first records decide if the Dataset gives bytes, or was given no message and holds no Sentences.
+    """
+    if data.message is None or (data.message_is_default and not any(map(_fits_default, data.indexes))):
         return next((message_kind(block) for block in data.blocks() if block.count), "Sentence")
     kind = kind_of_class(data.message)
     if kind.startswith("."):
         raise UsageError(f"training reads Sentence, Example and SequenceExample records, not {kind[1:]}")
     return kind
+
+
+def _fits_default(index: Index) -> bool:
+    """A corpus has its format's message, and only Sentence records have keys."""
+    return index.facts.format != RECORDS or "keys" in index.columns
 
 
 def mean_record_size(data: Dataset) -> int:

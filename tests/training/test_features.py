@@ -218,3 +218,16 @@ def test_records_of_another_kind_are_refused(tmp_path):
 def test_wrong_arguments_are_refused_at_once(features, options, cause):
     with pytest.raises(UsageError, match=cause):
         Loader(SAMPLE, features, **options)
+
+
+def test_a_dataset_of_examples_needs_no_message(tmp_path):
+    trips = [recordio.Example() for _ in range(2)]
+    for trip, company in zip(trips, (b"Red", b"Blue"), strict=True):
+        trip.features.feature["company"].bytes_list.value.append(company)
+    data = Dataset(write(tmp_path / "trips", trips))
+    companies = Vocabulary.build(data, "company", closed=True)
+    assert list(companies) == ["Blue", "Red"]
+    for source in (data, data[:], tmp_path / "trips"):
+        assert next(iter(Loader(source, {"company": companies}, shuffle=False)))["company"].tolist() == [1, 0]
+    with pytest.raises(FormatError, match=r"message=recordio\.Example"):
+        data[0]
