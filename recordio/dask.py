@@ -11,7 +11,7 @@ from typing import Any
 
 from .documents.registry import RECORDS
 from .errors import RecordioError, UsageError, check_number
-from .jobs.cluster import convert_with, record_shards, staging_folder
+from .jobs.cluster import convert_with, publish_with, record_shards, staging_folder
 from .jobs.destination import WriteSettings
 from .jobs.inputs import Inputs
 from .jobs.plan import Reading, input_files, plan_shares
@@ -19,7 +19,7 @@ from .jobs.sections import Section, SectionInputs
 from .records import ProtoRecordWriter, RecordWriter
 from .records.messages import message_class, parse_messages
 from .streams import Sources
-from .streams.sharded_output import publish_shards, refuse_to_replace
+from .streams.sharded_output import refuse_to_replace
 from .streams.shards import existing_shards
 from .streams.storage import storage_of
 
@@ -74,7 +74,7 @@ def write(
         store = partial(_write_partition, folder, shards.extension, compression if is_final else "none")
         paths, counts = zip(*bag.map_partitions(store).compute(), strict=True)
         if is_final:
-            publish_shards(paths, shards, overwrite)
+            publish_with(_compute, paths, shards, overwrite)
         else:  # dealing out files costs no memory, unlike joining partitions
             convert_with(_compute, Inputs.of(paths, from_format=RECORDS), destination, writing)
     finally:

@@ -20,9 +20,10 @@ from .. import __version__, errors
 from ..documents.registry import RECORDS, is_records, local_formats, plug_in_formats
 from ..documents.target import format_of_name
 from ..errors import RecordioError, UsageError, warn
+from ..records.output import renew_sidecar
 from ..streams import Output, Place, name_of, open_input, refuse_overlap
 from ..streams.compression import choose_codec
-from ..streams.sharded_output import publish_shards, refuse_to_replace, shards_to_write
+from ..streams.sharded_output import has_sidecar, publish_shards, refuse_to_replace, shards_to_write
 from ..streams.shards import MAX_SHARDS, ShardSet, existing_shards
 from ..streams.sources import is_file
 from ..streams.storage import storage_of
@@ -82,9 +83,17 @@ def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings)
     for before, after in zip(files, input_files(inputs.places), strict=True):
         if before != after:
             raise RecordioError("the file changed during the conversion; run it again", name_of(before.place))
-    publish_shards(staged, shards, writing.overwrite)
+    publish_with(run, staged, shards, writing.overwrite)
     storage_of(folder).remove_folder(folder)
     return Converted(records, inputs.skipped, list(from_formats), RECORDS)
+
+
+def publish_with(run: Run, staged: Sequence[str], shards: ShardSet, overwrite: bool) -> None:
+    """If the old set had indexes, the workers write the new one's."""
+    was_indexed = has_sidecar(existing_shards(shards))
+    paths = publish_shards(staged, shards, overwrite)
+    if was_indexed:
+        list(run([partial(renew_sidecar, path) for path in paths]))
 
 
 def record_shards(place: Place, writing: WriteSettings) -> ShardSet:

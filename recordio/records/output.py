@@ -10,7 +10,7 @@ from ..errors import RecordioError, UsageError, warn
 from ..kernels.framing import HEADER_SIZE, boundary_after
 from ..streams import Output, Place, name_of, open_input
 from ..streams.compression import choose_codec
-from ..streams.sharded_output import ShardedOutput, shards_to_write
+from ..streams.sharded_output import ShardedOutput, has_sidecar, shards_to_write
 from ..streams.sources import INDEX_SUFFIX, is_path, path_of
 from ..streams.storage import storage_of
 from ..streams.urls import add_suffix
@@ -26,17 +26,23 @@ class IndexedOutput(Output):
     def __init__(self, place: Place, compression: str | None = None, **options: Any) -> None:
         super().__init__(place, compression, **options)
         self._path = path_of(place)
+        self._indexed: list[str] | None = None
+
+    def finish(self) -> None:
+        """The indexes are noted now, as a split removes all its old parts before the first new one is closed."""
+        super().finish()
+        if self._indexed is None and self.can_undo:
+            paths = {self._path, storage_of(self._path).resolve(self._path)}  # a link may have its own
+            self._indexed = [path for path in sorted(paths) if has_sidecar([path])]
 
     def close(self) -> None:
-        if self.closed or not self.can_undo:
-            return super().close()
+        if self.closed:
+            return
         self.finish()
-        storage, indexed = storage_of(self._path), []
-        for path in sorted({self._path, storage.resolve(self._path)}):  # a link may have its own
-            with contextlib.suppress(OSError):  # a bucket may allow writing alone
-                if storage.is_file(add_suffix(path, INDEX_SUFFIX)):
-                    indexed.append(path)
-                    storage.remove([add_suffix(path, INDEX_SUFFIX)])
+        indexed = self._indexed or []
+        for path in indexed:
+            with contextlib.suppress(OSError):  # a bucket may forbid deleting
+                storage_of(path).remove([add_suffix(path, INDEX_SUFFIX)])
         try:
             super().close()
         finally:
@@ -50,14 +56,19 @@ class IndexedOutput(Output):
 
 class RecordOutput(IndexedOutput):
     def _renew_sidecar(self, path: str) -> None:
-        from ..index import write_sidecar  # most outputs have none
-        from ..streams.ranges import RangeFile
-        from .indexing import index_records
+        renew_sidecar(path)
 
-        try:
-            write_sidecar(path, index_records(RangeFile(path), sys.maxsize))
-        except (OSError, RecordioError) as error:  # the records themselves are safe
-            warn(f"{name_of(path)}{INDEX_SUFFIX} could not be renewed ({error}); run `recordio index`")
+
+def renew_sidecar(path: str) -> None:
+    """Index a record file that has replaced one with a `.rioidx`."""
+    from ..index import write_sidecar  # most outputs have none
+    from ..streams.ranges import RangeFile
+    from .indexing import index_records
+
+    try:
+        write_sidecar(path, index_records(RangeFile(path), sys.maxsize))
+    except (OSError, RecordioError) as error:  # the records themselves are safe
+        warn(f"{name_of(path)}{INDEX_SUFFIX} could not be renewed ({error}); run `recordio index`")
 
 
 def open_record_output(
@@ -78,7 +89,9 @@ def open_record_output(
             raise UsageError("a shard set cannot be appended to; write another", name_of(place))
         choose_codec(compression, "")  # a wrong name raises now, not after all has been written
         open_shard = partial(open_file, compression=compression)
-        return ShardedOutput(shards, open_shard, boundary_after, shard_size=shard_size, overwrite=overwrite)
+        return ShardedOutput(
+            shards, open_shard, boundary_after, renew_sidecar, shard_size=shard_size, overwrite=overwrite
+        )
     if append and is_path(place) and os.path.isfile(name_of(place)) and os.path.getsize(name_of(place)):
         compression = _check_before_appending(place, compression, max_record_size)
     return open_file(place, compression)

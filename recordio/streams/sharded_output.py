@@ -15,7 +15,7 @@ from .members import Boundary
 from .output import Output
 from .shards import MAX_SHARDS, ShardSet, existing_shards, parse_shard_set
 from .sinks import temporary_beside
-from .sources import INDEX_SUFFIX, Place, is_path, name_of, path_of
+from .sources import INDEX_SUFFIX, Place, is_file, is_path, map_places, name_of, path_of
 from .storage import storage_of
 from .urls import add_suffix, is_url, split_query
 
@@ -39,26 +39,40 @@ def refuse_to_replace(old: Sequence[str], overwrite: bool) -> None:
         raise UsageError(cause, name_of(old[0]))
 
 
+def has_sidecar(paths: Sequence[str]) -> bool:
+    """Whether any of these has a `.rioidx`."""
+    try:
+        return any(map_places(is_file, [add_suffix(path, INDEX_SUFFIX) for path in paths]))
+    except OSError:  # a bucket may allow writing alone
+        return False
+
+
 def remove_outputs(paths: Sequence[str]) -> None:
     if paths:
         storage_of(paths[0]).remove(name for path in paths for name in (path, add_suffix(path, INDEX_SUFFIX)))
 
 
-def publish_shards(staged: Sequence[str], shards: ShardSet, overwrite: bool) -> None:
-    """All old shards go before a new one comes, so a crash leaves a set that is visibly incomplete, never mixed."""
+def publish_shards(staged: Sequence[str], shards: ShardSet, overwrite: bool) -> list[str]:
+    """All old shards go before a new one comes, so a crash leaves a set that is visibly incomplete, never mixed.
+
+    Returns the new shards' paths.
+    """
     old = existing_shards(shards)
     refuse_to_replace(old, overwrite)
     remove_outputs(old)
     storage, folder = storage_of(shards.stem), os.path.dirname(shards.stem)
     storage.sync_folder(folder)
-    storage.move(zip(staged, shards._replace(size=len(staged)).names(), strict=True))
+    paths = list(shards._replace(size=len(staged)).names())
+    storage.move(zip(staged, paths, strict=True))
     storage.sync_folder(folder)
+    return paths
 
 
 class ShardedOutput(Completable):
     """Like an Output. Shards are written in a hidden folder, by the Outputs that `open_shard` gives for a path.
 
     For a given number of shards the total size must be known, so the bytes first go to a local file.
+    If the old set had indexes, `renew_sidecar` is called for each new shard.
     """
 
     can_undo = True
@@ -69,12 +83,15 @@ class ShardedOutput(Completable):
         shards: ShardSet,
         open_shard: Callable[[str], Output],
         boundary: Boundary,
+        renew_sidecar: Callable[[str], None],
         *,
         shard_size: int | None = None,
         overwrite: bool = False,
     ) -> None:
         self.name = name_of(f"{shards.stem}@{shards.size or 'N'}{shards.extension}")
-        refuse_to_replace(existing_shards(shards), overwrite)
+        old = existing_shards(shards)
+        refuse_to_replace(old, overwrite)
+        self._renew_sidecar = renew_sidecar if has_sidecar(old) else None
         self._shards, self._open_shard, self._boundary = shards, open_shard, boundary
         self._shard_size, self._overwrite = shard_size, overwrite
         self._folder = temporary_beside(shards.stem)
@@ -127,8 +144,11 @@ class ShardedOutput(Completable):
         if not self.closed:
             self.finish()
             with self._aborting_on_failure(self.name):
-                publish_shards(self._staged, self._shards, self._overwrite)
+                paths = publish_shards(self._staged, self._shards, self._overwrite)
             self._clean_up()
+            if self._renew_sidecar is not None:
+                for path in paths:
+                    self._renew_sidecar(path)
 
     def abort(self) -> None:
         if self._shard is not None:

@@ -1,5 +1,6 @@
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -95,3 +96,26 @@ def test_a_failed_write_leaves_it_alone(indexed):
         write(indexed, [b"a", None])
     assert os.stat(f"{indexed}.rioidx") == before
     assert len(Dataset(indexed, None)) == 400
+
+
+@pytest.mark.parametrize("on_workers", [False, True])
+@pytest.mark.parametrize("was_indexed", [False, True])
+def test_a_shard_set_gets_the_indexes_that_the_old_one_had(tmp_path, on_workers, was_indexed):
+    recordio.convert(TESTDATA / "sample.conllu", tmp_path / "a@3.gz")
+    if was_indexed:
+        index_files(tmp_path / "a@3.gz")
+    with ThreadPoolExecutor(1) as pool:
+        sources, executor = [TESTDATA / "sample.conllu"] * 2, pool if on_workers else None
+        recordio.convert(sources, tmp_path / "a@2.gz", overwrite=True, executor=executor)
+    counts = [len(load_sidecar(str(path.with_suffix("")))) for path in tmp_path.glob("*.rioidx")]
+    assert (len(counts), sum(counts)) == ((2, 8) if was_indexed else (0, 0))
+
+
+@pytest.mark.parametrize(("name", "files"), [("{}.tfrecord", 1), ("{}@2.tfrecord", 2)])
+def test_a_split_renews_the_indexes_of_its_parts(indexed, tmp_path, name, files):
+    recordio.split(indexed, tmp_path / name)
+    index_files(tmp_path / name.format("dev"))
+    recordio.split(indexed, tmp_path / name, {"train": 2, "dev": 1, "test": 1}, overwrite=True)
+    counts = [len(load_sidecar(str(path))) for path in tmp_path.glob("dev*.tfrecord")]
+    assert (len(counts), sum(counts)) == (files, 100)
+    assert not list(tmp_path.glob("t*.rioidx"))

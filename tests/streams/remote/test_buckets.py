@@ -145,7 +145,7 @@ def test_what_cannot_be_done_is_explained(bucket, web):
     for action, cause in (
         (lambda: RecordWriter(bucket / "a", append=True), "cannot be appended"),
         (lambda: Output(web / "a"), "can only be read"),
-        (lambda: ShardedOutput(parse_shard_set(web / "a@2"), Output, None), "can only be read"),
+        (lambda: ShardedOutput(parse_shard_set(web / "a@2"), Output, None, None), "can only be read"),
         (lambda: expand_sources("ftp://127.0.0.1/a"), "must start with one of s3://"),
         (lambda: expand_sources("s3:///a"), "names no bucket"),
         (lambda: expand_sources(bucket / "a?versionId=1"), "no query"),
