@@ -42,36 +42,36 @@ def _extension(place: Place) -> str:
     return split_extension(name_of(place))[1].lower()
 
 
-def _is_compressed(settings: WriteSettings) -> bool:
-    return choose_codec(settings.compression, "") is not None
+def _named_format(place: Place, is_sharded: bool, like: Place | None) -> str | None:
+    """An extension that the input `like` has too chooses no corpus format: `.txt` may stand for any."""
+    named = format_of_name(name_of(place)) if is_path(place) else None
+    if is_sharded or named == RECORDS:
+        return named or RECORDS
+    return None if like is not None and _extension(like) == _extension(place) else named
+
+
+def _refuse_terminal(place: Place) -> None:
+    if is_terminal(place):
+        raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `> FILE`")
 
 
 class Destination:
     """Call `expect` for each input. `prepare` may then run in any thread; `write` takes its results in order.
 
-    An extension that the input `like` has too chooses no format: `.txt` may stand for any.
+    The output opens once its format is known: from the settings or name, the first input, or the first records.
     """
 
     def __init__(
         self, place: Place, settings: WriteSettings, on_error: ErrorHandler, like: Place | None = None
     ) -> None:
+        if choose_codec(settings.compression, "") is not None:
+            _refuse_terminal(place)
         self._place = place
         self._settings = settings
         self._on_error = on_error
-        by_name = format_of_name(name_of(place)) if is_path(place) else None
-        self._shards = shards_to_write(place, settings.shard_size)
-        if (
-            like is not None
-            and by_name != RECORDS
-            and not self._shards
-            and _extension(like) == _extension(place)
-        ):
-            by_name = None
-        self._choice = settings.format or by_name
-        if self._shards is not None and self._choice is None:
-            self._choice = RECORDS
-        self._is_chosen = self._choice is not None
-        self._default: Callable[[RecordBlock], FormatChoice] = default_format
+        self._is_sharded = shards_to_write(place, settings.shard_size) is not None
+        self._choice = settings.format or _named_format(place, self._is_sharded, like)
+        self._format_for: Callable[[RecordBlock], FormatChoice] | None = None  # if the records are to choose
         self._output: Output | ShardedOutput | None = None
         self._text: TextTarget | None = None
         self._is_ready = False
@@ -93,22 +93,22 @@ class Destination:
 
     def expect(self, records: bool) -> None:
         """With no format chosen, the first input says whether the output is `records`."""
-        if self._choice is not None or not records:
-            self._choice = self._choice or ""
+        if not self._is_undecided:
+            return
+        if not records:
+            self._format_for = default_format
         elif is_path(self._place) and _extension(self._place) in TEXT_EXTENSIONS:
             advice = "choose a format with --to, or name the records *.tfrecord"
             raise UsageError(f"this name suggests text, but not which format; {advice}", name_of(self._place))
-        elif is_terminal(self._place) and not _is_compressed(self._settings):
+        elif is_terminal(self._place):
             warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
-            self._choice, self._default = "", readable_format
+            self._format_for = readable_format
         else:
-            self._choice = RECORDS
             self._open(RECORDS)
 
     def expect_like(self, source: Source) -> None:
         """Instead of `expect`: with no format chosen, keep that of the first input."""
-        if source.format is not None and self._choice is None:
-            self._choice = source.format
+        if source.format is not None and self._is_undecided:
             self._open(source.format)
         elif not source.is_empty:
             self.expect(records=True)
@@ -124,7 +124,7 @@ class Destination:
             self._begin(prepared)
         if self._text is not None:
             self._text.write(self._text.render(prepared) if isinstance(prepared, RecordBlock) else prepared)
-            if not self._is_chosen:
+            if self._choice is None:
                 refuse_unchosen_loss(self._text)
         elif self._output is not None and isinstance(prepared, RecordBlock):
             self._output.write(prepared.data)
@@ -152,22 +152,25 @@ class Destination:
         if kind is None and self._text is not None:
             self._text.report_dropped()
 
+    @property
+    def _is_undecided(self) -> bool:
+        return self._output is None and self._format_for is None
+
     def _begin(self, first: RecordBlock) -> None:
         if self._output is None:
-            self._open(self._default(first))
+            self._open((self._format_for or default_format)(first))
         if self._text is not None:
             self._text.begin(first)
         self._is_ready = True
 
     def _open(self, choice: FormatChoice) -> None:
         _, options, compression, jobs, shard_size, overwrite = self._settings
-        if is_terminal(self._place) and (is_records(choice) or _is_compressed(self._settings)):
-            raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `> FILE`")
         if is_records(choice):
+            _refuse_terminal(self._place)
             self._output = open_record_output(
                 self._place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs
             )
-        elif self._shards is not None:
+        elif self._is_sharded:
             raise UsageError("a shard set holds records; give --to tfrecord", name_of(self._place))
         else:
             corpus_format = make_format(choice, options)
