@@ -16,6 +16,7 @@ from ..kernels.bincode import Cursor
 from ..kernels.connections import Bigrams
 from ..kernels.feature_sets import FeatureSets
 from ..kernels.memory import Fault
+from ..streams.content import VIBRATO_MODEL, name_content
 from .characters import CODE_POINTS, Characters
 from .features import U32, U64, Edge, Extractor, Node, Piece, Rewriter, Template
 
@@ -206,3 +207,5 @@ def _refuse_other_files(data: memoryview) -> None:
             "this is a compiled dictionary, which no longer holds the weights; "
             "give the model that vibrato's `train` wrote"
         )
+    if (content := name_content(bytes(data[:512]))) not in (None, VIBRATO_MODEL):
+        raise FormatError(f"this is not a model trained by vibrato but {content}")

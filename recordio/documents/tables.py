@@ -7,9 +7,11 @@ from ..errors import FormatError, excerpt
 from .sample import Sample, has_extension
 
 FEWEST_ROWS = 3
+VECTORS_LOOKED_AT = 10
 AGREEMENT = 0.9  # the share of rows that must have one shape
 _AS_TEXT = "or give --from text to read each line as a sentence"
 _TAG = re.compile(r"[A-Z][-+|=:$\w]*(?<![a-z]{2})|[BI]-\S+|[^\w\s]{1,2}|[a-z]")
+_VECTOR = re.compile(r"\S+( -?\d+(\.\d+)?(e-?\+?\d+)?){4,}+ ?")
 _SUGGESTED = {2: "word,tag", 3: "word,tag,ner", 4: "word,lemma,tag,ner"}
 
 
@@ -21,8 +23,16 @@ def refuse_table(sample: Sample) -> None:
     is_named = has_extension(sample.name, (".csv", ".tsv"))
     if len(lines) < (1 if is_named else FEWEST_ROWS):
         return
-    if table := _unnamed_columns(lines) or _separated_values(lines, is_named):
+    if table := _vectors(lines) or _unnamed_columns(lines) or _separated_values(lines, is_named):
         raise FormatError(f"{table}, {_AS_TEXT}", sample.name)
+
+
+def _vectors(lines: list[str]) -> str | None:
+    rows = lines[1:VECTORS_LOOKED_AT]  # the first line may give the sizes
+    is_even = len({row.count(" ") for row in rows}) == 1
+    if is_even and all(map(_VECTOR.fullmatch, rows)) and any("." in row.partition(" ")[2] for row in rows):
+        return "these are word vectors, and no corpus; `recordio embeddings` reads them"
+    return None
 
 
 def _unnamed_columns(lines: list[str]) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import FormatError, RecordioError, TruncatedError, check_choice, excerpt
 from ..streams import Input, Output, Place, open_input
 from ..streams.compression import without_compression_extension
-from ..streams.content import name_foreign_content
+from ..streams.content import name_content
 from ..streams.encoding import RecodedInput
 from ..streams.sources import is_path
 from ..streams.urls import is_url
@@ -105,7 +105,7 @@ def _recognise(source: Input) -> str:
         return "word2vec" if _is_binary(rest, int(shape[2])) else "vec"
     if text.trailing_numbers(line) and b"\0" not in line:  # in a tar archive, a header comes first
         return "text"
-    if content := name_foreign_content(sample):
+    if content := name_content(sample):
         raise FormatError(f"this is {content}")
     if b"\0" in line:
         cause = f"the magic number {excerpt(start)} is neither finalfusion's 'FiFu' nor fastText's"

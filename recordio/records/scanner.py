@@ -143,7 +143,7 @@ class RecordScanner:
         head = self._source.peek(min(self._source.available, 512))
         if self._salvager and find_header(self._source.buffer, self._source.start, self._source.end) >= 0:
             return
-        content = name_foreign_content(head) if len(head) >= HEADER_SIZE and any(head[4:8]) else None
+        content = name_foreign_content(head) if len(head) >= HEADER_SIZE else None
         if content is None and looks_like_text(head):
             content = "text, such as a corpus; TextReader reads those, and `recordio convert` makes records"
         if content is not None:
