@@ -1,20 +1,21 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options that several commands share. Those that read vectors need not import the formats."""
 
 import functools
 import re
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..documents.registry import RECORDS, format_names
 from ..errors import warn
-from ..jobs.inputs import SETTINGS, Inputs
 from ..streams import name_of
 from ..streams.compression import COMPRESSIONS
 from ..streams.shards import missing_shards
 from ._common import PLACE
+
+if TYPE_CHECKING:
+    from ..jobs.inputs import Inputs
 
 Command = Callable[..., None]
 
@@ -33,6 +34,8 @@ class Size(click.ParamType):  # type: ignore[type-arg]
 
 
 def complete_format(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from ..documents.registry import RECORDS, format_names
+
     return [name for name in (RECORDS, *format_names()) if name.startswith(start)]
 
 
@@ -45,35 +48,20 @@ def _parse_options(
 
 
 inputs_argument = click.argument("paths", metavar="INPUT...", nargs=-1, required=True, type=PLACE)
-_KEYWORDS = ("from_format", "context", "message", "descriptor_set", *SETTINGS)
-_READING = [
-    inputs_argument,
-    click.option(
-        "--from",
-        "from_format",
-        metavar="FORMAT",
-        shell_complete=complete_format,
-        help="The inputs' format. [default: recognised]",
-    ),
+layout_options = [
     click.option(
         "--option",
         "options",
         metavar="NAME=VALUE",
         multiple=True,
         callback=_parse_options,
-        help="An option of a format.",
+        help="An option of a format. May be repeated.",
     ),
     click.option(
         "--columns", metavar="NAME,...", help="The layout of a corpus in columns, such as word,tag,ner."
     ),
-    click.option(
-        "--context", metavar="FILE", help="A SyntaxNet context.pbtxt. Each INPUT is then a name in it."
-    ),
-    click.option("--message", metavar="NAME", help="The payloads' protobuf message, such as package.Name."),
-    click.option(
-        "--descriptor-set", metavar="FILE", help="Where --message is defined: protoc's --descriptor_set_out."
-    ),
-    click.option("--encoding", metavar="NAME", help="The encoding of text inputs. [default: utf-8]"),
+]
+limit_options = [
     click.option(
         "--max-record-size", type=Size(), default="2G", show_default=True, help="Refuse larger records."
     ),
@@ -84,6 +72,26 @@ _READING = [
         show_default=True,
         help="Refuse longer lines and sentences.",
     ),
+]
+_READING = [
+    inputs_argument,
+    click.option(
+        "--from",
+        "from_format",
+        metavar="FORMAT",
+        shell_complete=complete_format,
+        help="The inputs' format. [default: recognised]",
+    ),
+    *layout_options,
+    click.option(
+        "--context", metavar="FILE", help="A SyntaxNet context.pbtxt. Each INPUT is then a name in it."
+    ),
+    click.option("--message", metavar="NAME", help="The payloads' protobuf message, such as package.Name."),
+    click.option(
+        "--descriptor-set", metavar="FILE", help="Where --message is defined: protoc's --descriptor_set_out."
+    ),
+    click.option("--encoding", metavar="NAME", help="The encoding of text inputs. [default: utf-8]"),
+    *limit_options,
 ]
 
 on_error_option = click.option(
@@ -107,24 +115,35 @@ compression_option = click.option(
 )
 
 
+def with_options(options: Sequence[Callable[[Command], Command]]) -> Callable[[Command], Command]:
+    """One decorator that adds them all, in this order."""
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def take_inputs(paths: Sequence[str], arguments: dict[str, Any]) -> "Inputs":
+    """Remove the options for reading from a command's `arguments`, and apply them to `paths`."""
+    from ..jobs.inputs import SETTINGS, Inputs
+
+    keywords = ("from_format", "context", "message", "descriptor_set", *SETTINGS)
+    reading = {name: arguments.pop(name) for name in keywords if name in arguments}
+    options = arguments.pop("options")
+    if (columns := arguments.pop("columns")) is not None:
+        options["columns"] = columns
+    message = options.pop("message", None)
+    reading["message"] = reading.get("message") or message
+    inputs = Inputs.of(paths, options, **reading)
+    absent = list(islice(missing_shards(paths), len(paths)))
+    if 0 < len(absent) < len(paths):  # most of a set, as a shell's glob gives when one is lost
+        warn(f"the shard {name_of(absent[0])} is not among the inputs")
+    return inputs
+
+
 def reads_inputs(command: Command) -> Command:
     """Add INPUT... and the options for reading, and pass them to the command as `inputs`."""
 
     @functools.wraps(command)
-    def with_inputs(
-        paths: Sequence[str], options: dict[str, str], columns: str | None, **arguments: Any
-    ) -> None:
-        reading = {name: arguments.pop(name) for name in _KEYWORDS if name in arguments}
-        if columns is not None:
-            options["columns"] = columns
-        message = options.pop("message", None)
-        reading["message"] = reading["message"] or message
-        inputs = Inputs.of(paths, options, **reading)
-        absent = list(islice(missing_shards(paths), len(paths)))
-        if 0 < len(absent) < len(paths):  # most of a set, as a shell's glob gives when one is lost
-            warn(f"the shard {name_of(absent[0])} is not among the inputs")
+    def with_inputs(paths: Sequence[str], **arguments: Any) -> None:
+        inputs = take_inputs(paths, arguments)
         command(inputs=inputs, **arguments)
 
-    for decorate in reversed(_READING):
-        with_inputs = decorate(with_inputs)
-    return with_inputs
+    return with_options(_READING)(with_inputs)

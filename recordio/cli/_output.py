@@ -8,10 +8,10 @@ import click
 
 from ..jobs.destination import WriteSettings
 from ._common import PLACE
-from ._options import Command, Size, complete_format, compression_option
+from ._options import Command, Size, complete_format, compression_option, with_options
 
 seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses the order."
+    "--seed", type=click.IntRange(min=0), metavar="N", default=0, show_default=True, help="Chooses the order."
 )
 to_option = click.option(
     "--to",
@@ -41,8 +41,6 @@ def writes_output(required: bool = True) -> Callable[[Command], Command]:
             }
             command(output=output or "-", writing=WriteSettings(to, **settings), **arguments)
 
-        for option in reversed(options):
-            with_output = option(with_output)
-        return with_output
+        return with_options(options)(with_output)
 
     return decorate

@@ -3,7 +3,7 @@ import click
 from ..jobs.count import count_inputs
 from ..jobs.inputs import Inputs
 from ..views.tables import json_line, visible
-from ._common import json_option
+from ._common import json_option, quiet_option
 from ._options import on_error_option, reads_inputs
 from ._progress import progress_bar
 from ._screen import print_lines
@@ -14,7 +14,8 @@ from ._screen import print_lines
 @json_option
 @reads_inputs
 @on_error_option
-def command(inputs: Inputs, each: bool, as_json: bool) -> None:
+@quiet_option
+def command(inputs: Inputs, each: bool, as_json: bool, quiet: bool) -> None:
     """Count records or sentences.
 
     Prints one number for all the inputs. Every checksum of a record file is checked. A corpus is only cut into
@@ -26,7 +27,7 @@ def command(inputs: Inputs, each: bool, as_json: bool) -> None:
       recordio count --each train@8.tfrecord
       xzcat web.txt.xz | recordio count -
     """
-    with progress_bar(inputs):
+    with progress_bar(inputs, quiet):
         files = list(count_inputs(inputs))
     total = sum(file.records for file in files)
     if as_json:

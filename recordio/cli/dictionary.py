@@ -2,22 +2,31 @@ import os
 
 import click
 
-from ..errors import printable
+from ..errors import UsageError, printable
 from ._common import PLACE, json_option, quiet_option, summarise
 
 
 @click.group("dictionary")
 def command() -> None:
-    """Export MeCab dictionaries from vibrato's trained models."""
+    """Export MeCab dictionaries from vibrato's trained models.
+
+    \b
+    Examples:
+      recordio dictionary info model.zst
+      recordio dictionary export model.zst -o dictionary
+    """
 
 
 @command.command(no_args_is_help=True)
 @click.argument("model", type=PLACE)
-@click.option("-o", "--output", "folder", metavar="FOLDER", required=True, help="Where the dictionary goes.")
+@click.option(
+    "-o", "--output", "folder", metavar="FOLDER", required=True, type=PLACE, help="Where the dictionary goes."
+)
 @click.option(
     "--user-lexicon",
     "lexicons",
     metavar="CSV",
+    type=PLACE,
     multiple=True,
     help="Your own words, for user.csv. Rows with 0,0,0 get ids and a cost from the model. May be repeated.",
 )
@@ -39,7 +48,7 @@ def export(
     """Write a dictionary that vibrato and MeCab can compile.
 
     \b
-    Example:
+    Examples:
       recordio dictionary export model.zst -o dictionary --user-lexicon words.csv
     """
     from ..dictionary import DictionaryModel
@@ -48,7 +57,7 @@ def export(
     from ..streams.folders import check_output_folder
 
     if [model, *lexicons].count("-") > 1:
-        raise click.UsageError("only one input can be standard input")
+        raise UsageError("only one input can be standard input")
     check_output_folder(folder, overwrite)
     replaced = [os.path.join(folder, name) for name in DICTIONARY_FILES + BIGRAM_FILES]
     refuse_overlap([model, *lexicons], replaced)
@@ -68,7 +77,12 @@ def export(
 @click.argument("model", type=PLACE)
 @json_option
 def info(model: str, as_json: bool) -> None:
-    """Check a model, and say what it holds."""
+    """Check a model, and say what it holds.
+
+    \b
+    Examples:
+      recordio dictionary info model.zst
+    """
     import json
 
     from ..dictionary import DictionaryModel

@@ -2,13 +2,22 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import FormatError, RecordioError, UsageError, excerpt, printable
+from ..errors import FormatError, RecordioError, UsageError, counted, excerpt, printable
 from ._common import PLACE, json_option, quiet_option, summarise
+from ._options import (
+    complete_format,
+    compression_option,
+    layout_options,
+    limit_options,
+    on_error_option,
+    take_inputs,
+    with_options,
+)
 
 if TYPE_CHECKING:
     from ..embeddings import Embeddings
@@ -30,8 +39,18 @@ class TextOut(io.BufferedIOBase):
         return len(data)
 
 
-def reading_options(function: Callable[..., None]) -> Callable[..., None]:
-    for decorate in (
+reading_options = with_options(
+    [
+        click.argument("source", metavar="INPUT", type=PLACE),
+        click.option(
+            "--from",
+            "format",
+            type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+            help="The input's format. [default: recognised]",
+        ),
+        click.option(
+            "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The words' encoding."
+        ),
         click.option(
             "--errors",
             type=click.Choice(["strict", "replace"], case_sensitive=False),
@@ -39,19 +58,30 @@ def reading_options(function: Callable[..., None]) -> Callable[..., None]:
             show_default=True,
             help="With replace, invalid bytes in a word become U+FFFD.",
         ),
+    ]
+)
+corpus_options = with_options(
+    [
         click.option(
-            "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The words' encoding."
+            "--vocab",
+            multiple=True,
+            metavar="CORPUS",
+            type=PLACE,
+            help="Keep only this corpus's words. May be repeated. The options below are for reading it.",
         ),
         click.option(
-            "--from",
-            "format",
-            type=click.Choice(INPUT_FORMATS, case_sensitive=False),
-            help="The input's format. [default: recognised]",
+            "--vocab-from",
+            "from_format",
+            metavar="FORMAT",
+            shell_complete=complete_format,
+            help="The corpus's format. [default: recognised]",
         ),
-        click.argument("source", metavar="INPUT", type=PLACE),
-    ):
-        function = decorate(function)
-    return function
+        click.option("--vocab-encoding", metavar="NAME", help="The corpus's encoding. [default: utf-8]"),
+        *layout_options,
+        *limit_options,
+        on_error_option,
+    ]
+)
 
 
 def read(source: str, options: dict[str, Any]) -> "Embeddings":
@@ -82,45 +112,74 @@ def command() -> None:
     type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
     help="The output's format. [default: by its name (.bin, .w2v, .txt, .vec), else finalfusion]",
 )
-@click.option(
-    "--vocab", multiple=True, metavar="CORPUS", help="Keep only this corpus's words. May be repeated."
-)
+@compression_option
 @quiet_option
+@corpus_options
 def convert(
     source: str,
+    format: str | None,
+    encoding: str,
+    errors: str,
     output: str,
     to: str | None,
-    vocab: tuple[str, ...],
-    format: str | None,
+    compression: str | None,
     quiet: bool,
-    **options: Any,
+    vocab: tuple[str, ...],
+    vocab_encoding: str | None,
+    **reading: Any,
 ) -> None:
-    """Convert vectors to another format. The matrix need not fit in memory."""
+    """Convert vectors to another format. The matrix need not fit in memory.
+
+    \b
+    Examples:
+      recordio embeddings convert cc.en.300.bin.gz -o cc.en.fifu
+      recordio embeddings convert cc.en.fifu --vocab ner.txt --columns word,tag,ner -o small.fifu
+    """
     from .. import embeddings
-    from ..streams import expand_sources, refuse_overlap
+    from ..streams import refuse_overlap
 
     on_terminal = output == "-" and sys.stdout.isatty()
-    if on_terminal and to not in ("text", "vec"):
-        raise UsageError("binary output is not for a terminal; name a file with -o, or use --to vec")
+    if on_terminal and (to not in ("text", "vec") or compression not in (None, "none")):
+        raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `--to vec`")
     if source == "-" and "-" in vocab:
         raise UsageError("standard input cannot give both the vectors and the corpus")
-    refuse_overlap(expand_sources(vocab), [output])
-    words = None
+    words = corpus = None
     if vocab:
         from ..training.vocabulary import Vocabulary
 
-        words = Vocabulary.build(vocab, closed=True)
+        corpus = take_inputs(vocab, reading | {"encoding": vocab_encoding})
+        refuse_overlap(corpus.places, [output])
+        words = Vocabulary.build(corpus, closed=True)
+    elif vocab_encoding or any(reading[name] for name in ("from_format", "columns", "options")):
+        raise UsageError("these options describe a corpus; name it with --vocab")
     target: Any = TextOut() if on_terminal else output
-    written = embeddings.convert(source, target, from_format=format, to_format=to, words=words, **options)
-    if words is not None:
-        summarise(f"{len(written):,} of the corpus's {len(words):,} distinct words have a vector", quiet)
+    written = embeddings.convert(
+        source,
+        target,
+        from_format=format,
+        to_format=to,
+        words=words,
+        compression=compression,
+        encoding=encoding,
+        errors=errors,
+    )
+    if words is None or corpus is None:
+        summarise(f"{counted(len(written), 'word')} converted", quiet)
+    else:
+        summary = f"{len(written):,} of the corpus's {len(words):,} distinct words have a vector"
+        summarise(summary, quiet, corpus.skipped)
 
 
 @command.command(no_args_is_help=True)
 @reading_options
 @json_option
 def info(source: str, as_json: bool, **options: Any) -> None:
-    """Show the format, sizes and metadata."""
+    """Show the format, sizes and metadata.
+
+    \b
+    Examples:
+      recordio embeddings info cc.en.fifu
+    """
     import json
 
     import tomli_w
@@ -165,6 +224,11 @@ def lookup(source: str, words: tuple[str, ...], original: bool, **options: Any) 
     """Print each word with its vector. Without WORDs, they are read from standard input, one a line.
 
     Words without a vector are left out and reported, and the exit status is then 1.
+
+    \b
+    Examples:
+      recordio embeddings lookup cc.en.fifu house 'New York'
+      cut -f1 ner.txt | recordio embeddings lookup cc.en.fifu
     """
     from ..embeddings.text import lines_of
     from ..embeddings.words import PackedWords
@@ -190,7 +254,9 @@ def lookup(source: str, words: tuple[str, ...], original: bool, **options: Any) 
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @click.option(
     "-n",
+    "--limit",
     "--count",
+    "count",
     type=click.IntRange(min=1),
     metavar="N",
     default=10,
@@ -198,7 +264,14 @@ def lookup(source: str, words: tuple[str, ...], original: bool, **options: Any) 
     help="Neighbours for each word.",
 )
 def similar(source: str, words: tuple[str, ...], count: int, **options: Any) -> None:
-    """Print the nearest known words: on each line WORD, a neighbour and their cosine, with tabs between."""
+    """Print the nearest known words.
+
+    Each line has WORD, a neighbour and their cosine, with tabs between.
+
+    \b
+    Examples:
+      recordio embeddings similar cc.en.fifu house -n 5
+    """
     vectors = read(source, options)
     if not len(vectors):
         raise RecordioError(

@@ -6,7 +6,7 @@ from ..jobs.convert import convert_inputs
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
 from ._common import quiet_option, summarise
-from ._options import Size, inputs_argument
+from ._options import Size, inputs_argument, jobs_option
 from ._output import writes_output
 from ._progress import progress_bar
 
@@ -17,6 +17,7 @@ from ._progress import progress_bar
 @click.option(
     "--max-record-size", type=Size(), default="2G", show_default=True, help="Leave out larger records."
 )
+@jobs_option
 @quiet_option
 def command(
     paths: tuple[str, ...], output: str, writing: WriteSettings, max_record_size: int, quiet: bool

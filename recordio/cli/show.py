@@ -1,5 +1,6 @@
 import click
 
+from ..errors import UsageError
 from ..jobs.inputs import Inputs
 from ..jobs.pick import pick
 from ..views.records import record_json, record_lines
@@ -40,7 +41,7 @@ def command(
       recordio show -n 100 --json taxi@2.gz | jq .
     """
     if tree and (raw or as_json):
-        raise click.UsageError("--tree goes with neither --raw nor --json")
+        raise UsageError("--tree goes with neither --raw nor --json")
     screen = current_screen(full)
     for shown, picked in enumerate(pick(inputs, at or 0, limit or (FIRST_RECORDS if at is None else 1))):
         if as_json:

@@ -4,7 +4,7 @@ from ..errors import counted
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
 from ._common import quiet_option, summarise
-from ._options import Size, on_error_option, reads_inputs
+from ._options import Size, jobs_option, on_error_option, reads_inputs
 from ._output import seed_option, to_option, writes_output
 from ._progress import progress_bar
 
@@ -18,6 +18,7 @@ from ._progress import progress_bar
 @writes_output()
 @reads_inputs
 @on_error_option
+@jobs_option
 @quiet_option
 def command(inputs: Inputs, output: str, writing: WriteSettings, seed: int, memory: int, quiet: bool) -> None:
     """Put records or sentences in a random order.

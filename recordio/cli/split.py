@@ -6,7 +6,7 @@ from ..errors import counted
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
 from ._common import quiet_option, summarise
-from ._options import on_error_option, reads_inputs
+from ._options import jobs_option, on_error_option, reads_inputs
 from ._output import seed_option, to_option, writes_output
 from ._progress import progress_bar
 
@@ -30,21 +30,27 @@ def parse_ratios(context: click.Context, parameter: click.Parameter, text: str) 
 
 @click.command("split", no_args_is_help=True)
 @click.option(
-    "--ratios", default="train=80,dev=10,test=10", show_default=True, callback=parse_ratios, help="The parts."
+    "--ratios",
+    metavar="NAME=SHARE,...",
+    default="train=80,dev=10,test=10",
+    show_default=True,
+    callback=parse_ratios,
+    help="The parts.",
 )
 @seed_option
 @to_option
 @writes_output()
 @reads_inputs
 @on_error_option
+@jobs_option
 @quiet_option
 def command(
     inputs: Inputs, output: str, writing: WriteSettings, ratios: dict[str, float], seed: int, quiet: bool
 ) -> None:
-    """Deal records or sentences at random into parts, such as train, dev and test.
+    """Deal records or sentences into parts at random.
 
-    Each goes to exactly one part, and keeps its order there. A part's name replaces {} in the output's name, or
-    goes before its extension.
+    Each goes to exactly one part, such as train, dev or test, and keeps its order there. A part's name replaces
+    {} in the output's name, or goes before its extension.
 
     \b
     Examples:

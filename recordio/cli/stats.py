@@ -4,7 +4,7 @@ from ..jobs.inputs import Inputs
 from ..jobs.stats import stats_of_inputs
 from ..views.statistics import stats_lines
 from ..views.tables import json_line
-from ._common import json_option
+from ._common import json_option, quiet_option
 from ._options import jobs_option, on_error_option, reads_inputs
 from ._progress import progress_bar
 from ._screen import current_screen, print_lines
@@ -23,7 +23,8 @@ from ._screen import current_screen, print_lines
 @reads_inputs
 @on_error_option
 @jobs_option
-def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None) -> None:
+@quiet_option
+def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None, quiet: bool) -> None:
     """Summarise corpora and record files.
 
     For sentences: words, lengths and tag frequencies. For Examples: each feature's type, length and range, and
@@ -35,6 +36,6 @@ def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None) -> None:
       recordio stats taxi@2.gz
       recordio stats --json train.tfrecord | jq .columns.category.frequencies
     """
-    with progress_bar(inputs):
+    with progress_bar(inputs, quiet):
         figures = stats_of_inputs(inputs, jobs)
     print_lines([json_line(figures)] if as_json else stats_lines(figures, current_screen(), top))

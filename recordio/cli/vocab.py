@@ -1,13 +1,16 @@
 import click
 
+from ..errors import UsageError
 from ..jobs.inputs import Inputs
-from ._common import quiet_option, summarise
+from ._common import PLACE, quiet_option, summarise
 from ._options import jobs_option, on_error_option, reads_inputs
 from ._progress import progress_bar
 
 
 @click.command("vocab", no_args_is_help=True)
-@click.option("-o", "--output", "folder", metavar="FOLDER", required=True, help="Where the lexicon goes.")
+@click.option(
+    "-o", "--output", "folder", metavar="FOLDER", required=True, type=PLACE, help="Where the lexicon goes."
+)
 @click.option(
     "--min-count", type=click.IntRange(min=1), default=1, metavar="N", help="Leave out rarer words."
 )
@@ -51,7 +54,7 @@ def command(
     from ..training.lexicon import write_lexicon
 
     if boundaries and not ngrams:
-        raise click.UsageError("--mark-boundaries needs --char-ngrams")
+        raise UsageError("--mark-boundaries needs --char-ngrams")
     with progress_bar(inputs, quiet):
         sizes = write_lexicon(
             inputs,

@@ -68,7 +68,7 @@ class Vocabulary:
     @classmethod
     def build(
         cls,
-        data: Dataset | Sources,
+        data: Dataset | Sources | Inputs,
         field: str = "word",
         *,
         min_count: int = 1,
@@ -95,7 +95,7 @@ class Vocabulary:
             message = message_of(data)
             read_all(data, lambda block: strings_of(block, message, [field]), count, jobs)
         else:
-            scan(Inputs.of(data), [field], count, jobs)
+            scan(data if isinstance(data, Inputs) else Inputs.of(data), [field], count, jobs)
         if not len(tally):
             raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
         ranking = most_frequent(rank(tally, folding), min_count, max_size)
@@ -260,7 +260,7 @@ def _pack(terms: Iterable[str | bytes]) -> Strings:
 
 def _read_text(source: Place) -> str:
     with open_input(source) as stream:
-        if stream.want(MAX_FILE_SIZE + 1):
+        if (stream.size or 0) > MAX_FILE_SIZE or stream.want(MAX_FILE_SIZE + 1):
             raise FormatError("this is over 1 GiB, so it is no vocabulary", stream.name)
         content = stream.read(stream.available)
     try:

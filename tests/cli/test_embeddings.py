@@ -124,3 +124,18 @@ def test_control_characters_reach_a_terminal_escaped(tmp_path, arguments):
     Embeddings(["a", "\x1b[2J"], [[1], [1]], {"note": "\x9b[2J"}).write(tmp_path / "a.fifu")
     _, screen = on_terminal("embeddings", arguments[0], tmp_path / "a.fifu", *arguments[1:])
     assert b"\\x1b[2J" in screen or b"\\x9b[2J" in screen
+
+
+def test_the_vocabs_corpus_is_read_with_its_own_options(text):
+    corpus = "NN;x\nNN\tdog\n\nNN\tcat\n\nNN\tcafé\n".encode("latin-1")
+    options = ["--columns", "tag,word", "--vocab-from", "columns", "--vocab-encoding", "latin-1"]
+    command = ["embeddings", "convert", text, "--to", "text", *options, "--on-error", "skip"]
+    result = run(*command, "--vocab", "-", stdin=corpus)
+    assert result.stdout == b"cat 3 4\n"
+    assert "1 of the corpus's 2 distinct words have a vector, 1 skipped" in result.message
+    assert "name it with --vocab" in run(*command, status=2).message
+
+
+def test_convert_compresses_and_reports_as_other_commands_do(text):
+    result = run("embeddings", "convert", text, "--to", "text", "--compression", "gzip")
+    assert (gzip.decompress(result.stdout), result.message) == (TEXT, "3 words converted\n")
