@@ -1,17 +1,23 @@
-"""Input past a stated limit is refused by the commands, in little memory and with a message that says why."""
+"""Input past a stated limit is refused by the commands and calls, in little memory and with a message that says why."""
 
+import gc
 import gzip
+import io
 import resource
 import struct
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
+import recordio
+from recordio.dataset import files
+from recordio.training import vocabulary
 from support import RECORDIO, TESTDATA
-from support.descriptors import FILES
+from support.descriptors import FILES, Read
 from support.dictionary_models import small_model, u64
-from support.records import frame, header
+from support.records import converted, frame, header
 from support.wire import varint
 
 pytestmark = pytest.mark.compiled_only
@@ -236,3 +242,55 @@ def test_a_writer_goes_on_after_a_sentence_that_memory_cannot_hold():
         [sys.executable, "-c", WRITING_PAST_MEMORY], capture_output=True, timeout=PATIENCE
     )
     assert (result.returncode, result.stdout) == (0, b"before\nafter\n"), result.stderr
+
+
+def test_a_vocabulary_over_1_gib_is_refused_unread(tmp_path):
+    with open(tmp_path / "word-map", "wb") as file:
+        file.truncate(GIB + 1)
+    tracemalloc.start()
+    try:
+        with pytest.raises(recordio.FormatError, match="over 1 GiB"):
+            recordio.Vocabulary.load(tmp_path / "word-map")
+        assert tracemalloc.get_traced_memory()[1] < 16 * MIB
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_vocabulary_that_expands_is_refused_at_its_limit(monkeypatch):
+    monkeypatch.setattr(vocabulary, "MAX_FILE_SIZE", 8 * MIB)
+    source = io.BytesIO(bomb(b"1\n", b"word 1\n"))
+    with pytest.raises(recordio.FormatError, match="no vocabulary"):
+        recordio.Vocabulary.load(source)
+    assert source.tell() < len(source.getvalue()) / 2
+
+
+@pytest.mark.parametrize(
+    ("format", "opening", "inmost"), [("jsonl", b'{"mate":', b"{}"), ("prototext", b"mate {", b"")]
+)
+def test_messages_nest_100_deep(format, opening, inmost):
+    def convert(depth):
+        text = opening * (depth - 1) + inmost + b"}" * (depth - 1)
+        return converted(text, from_format=format, message=Read)
+
+    assert convert(100) == frame(nested(varint(41 << 3 | 2), 99))
+    with pytest.raises(recordio.FormatError, match="nested more"):
+        convert(102)
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "distinct"),
+    [(100_000, 6, 100_000), (100_001, 6, None), (1023, 4096, 1023), (1025, 4096, None)],
+)
+def test_stats_counts_100_000_distinct_values_or_4_mib_of_them(count, size, distinct):
+    text = b"".join(b"a\t%0*d\n\n" % (size, number) for number in range(count))
+    assert recordio.stats(io.BytesIO(text), columns="word,tag")["columns"]["tag"]["distinct"] == distinct
+
+
+def test_files_are_mapped_only_up_to_the_budget(tmp_path, monkeypatch):
+    gc.collect()  # earlier tests' maps
+    monkeypatch.setattr(files, "MAX_MAPPED_BYTES", files._Maps.size + 1000)
+    for name, size in (("large", 2000), ("small", 100)):
+        (tmp_path / name).write_bytes(frame(bytes(size)))
+    data = recordio.Dataset([tmp_path / "large", tmp_path / "small"], None, cache=False)
+    assert [len(data[number]) for number in (0, 1, 0, 1)] == [2000, 100] * 2
+    assert files._Maps.size == files.MAX_MAPPED_BYTES - 1000 + len(frame(bytes(100)))
