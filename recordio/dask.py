@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from .documents.registry import RECORDS
-from .errors import RecordioError, UsageError, check_number
+from .errors import RecordioError, UsageError, check_number, warn
 from .jobs.cluster import convert_with, publish_with, record_shards, staging_folder
 from .jobs.destination import WriteSettings
 from .jobs.inputs import Inputs
@@ -94,6 +94,8 @@ def connect(address: str) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         raise RecordioError(f"no Dask scheduler answers ({error})", address) from None
     with client:
+        if not client.nthreads():
+            warn(f"{address} has no workers yet; waiting for one, as `dask worker {address}` starts")
         try:
             yield client
         except (KilledWorker, CancelledError) as error:

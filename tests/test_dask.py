@@ -147,3 +147,8 @@ def test_killing_a_worker_loses_and_doubles_nothing(running, corpus):
     assert not joined(corpus)
     assert process.wait() == 0
     assert joined(corpus) == (corpus / "local.tfrecord").read_bytes()
+
+
+def test_a_scheduler_without_workers_is_pointed_out(tmp_path, caplog):
+    with cluster(tmp_path, workers=0) as (client, _), recordio.dask.connect(client.scheduler.address):
+        assert "has no workers yet" in caplog.text

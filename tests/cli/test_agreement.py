@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import recordio
+from recordio import embeddings
 from recordio.cli import recordio as root
 from support import TESTDATA
 
@@ -61,7 +62,7 @@ def test_so_is_one_that_vibrato_wrote(refusal, reference, name):
 
 @pytest.mark.parametrize("name", ["a.fifu", "a.bin", "a.vec", "a.txt.gz"])
 def test_vectors_are_sent_to_their_command(refusal, name):
-    recordio.embeddings.convert(TESTDATA / "embeddings" / "sample.fifu", name)
+    embeddings.convert(TESTDATA / "embeddings" / "sample.fifu", name)
     for command in READERS:
         assert "`recordio embeddings` reads" in refusal(command, name), command
 

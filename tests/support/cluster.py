@@ -30,7 +30,8 @@ def cluster(folder, workers=2):
         for _ in range(workers):
             start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", folder)
         with Client(address) as client:
-            client.wait_for_workers(workers, timeout=120)
+            if workers:
+                client.wait_for_workers(workers, timeout=120)
             yield client, processes[1:]
     finally:
         for process in processes:
