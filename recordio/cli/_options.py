@@ -143,7 +143,12 @@ def reads_inputs(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_inputs(paths: Sequence[str], **arguments: Any) -> None:
-        inputs = take_inputs(paths, arguments)
+        try:
+            inputs = take_inputs(paths, arguments)
+        except FileNotFoundError as error:
+            if len(paths) > 1 and error.filename == paths[-1] and arguments.get("output") == "-":
+                error.strerror = f"{error.strerror}; if this is the output, put -o before it"
+            raise
         command(inputs=inputs, **arguments)
 
     return with_options(_READING)(with_inputs)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..documents import Source
+from ..documents import ReadSettings, Source
 from ..documents.context import Context
 from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
@@ -76,24 +76,20 @@ def convert(
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     refuse_overlap(inputs.places, replaced_by(place, writing))
     settings = inputs.settings
-    to_format = writing.format or format_of_name(name_of(place))
-    read_options, write_options = _share_options(settings.options, settings.format, to_format)
-    inputs.settings = settings._replace(
-        options=read_options,
-        shared_options=tuple(item for item in write_options.items() if item[0] != "columns"),
-    )
+    writing = share_options(inputs, place, writing)
     sources: Iterator[Source] = (source for source in inputs if not source.is_empty)
-    if settings.message is not None or "columns" in read_options:  # with records, they describe the output
+    if (
+        settings.message is not None or "columns" in inputs.settings.options
+    ):  # with records, they describe the output
         first = list(islice(sources, 1))
         sources = chain(first, sources)
         if first and first[0].format is None:
-            to_format = to_format or ("columns" if settings.message is None else "jsonl")
-            writing = writing._replace(format=to_format)
-            _, write_options = _share_options(settings.options, RECORDS, to_format)
-    if settings.message is not None and "message" in option_names(to_format):
-        write_options["message"] = settings.message
+            implied = "columns" if settings.message is None else "jsonl"
+            to_format = writing.format or format_of_name(name_of(place)) or implied
+            _, options = _divide_options(settings._replace(format=RECORDS), to_format)
+            writing = writing._replace(format=to_format, options=options)
     from_formats: dict[str, None] = {}
-    destination = Destination(place, writing._replace(options=write_options), inputs.on_error)
+    destination = Destination(place, writing, inputs.on_error)
     with destination, Workers(writing.jobs) as workers:
         for source in sources:
             from_formats[source.format_name] = None
@@ -103,13 +99,25 @@ def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Conv
     return Converted(destination.count, inputs.skipped, list(from_formats), destination.format_name)
 
 
-def _share_options(
-    options: Mapping[str, Any], from_format: FormatChoice | None, to_format: FormatChoice | None
+def share_options(inputs: Inputs, place: Place, writing: WriteSettings) -> WriteSettings:
+    """Move the options that are for the output's format from `inputs` to `writing`."""
+    to_format = writing.format or format_of_name(name_of(place))
+    read_options, write_options = _divide_options(inputs.settings, to_format)
+    inputs.settings = inputs.settings._replace(
+        options=read_options,
+        shared_options=tuple(item for item in write_options.items() if item[0] != "columns"),
+    )
+    return writing._replace(options=write_options)
+
+
+def _divide_options(
+    settings: ReadSettings, to_format: FormatChoice | None
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each option goes to the formats that have it. A format yet to be recognised gets those that remain.
 
     `columns` describes a corpus that is read, unless the output's format is `columns` itself.
     """
+    options, from_format = settings.options, settings.format
     readable, writable = option_names(from_format), option_names(to_format)
     if to_format != "columns" and not is_records(from_format):
         writable -= {"columns"}
@@ -118,7 +126,8 @@ def _share_options(
     for name in options.keys() - readable - writable:
         known = ", ".join(sorted(readable | writable)) or "none"
         raise UsageError(f"there is no option {name!r}; these formats have {known}")
+    message = {"message": settings.message} if settings.message and "message" in writable else {}
     return (
         {name: options[name] for name in readable & options.keys()},
-        {name: options[name] for name in writable & options.keys()},
+        {name: options[name] for name in writable & options.keys()} | message,
     )

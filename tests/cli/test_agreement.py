@@ -10,7 +10,8 @@ from click.testing import CliRunner
 import recordio
 from recordio import embeddings
 from recordio.cli import recordio as root
-from support import TESTDATA
+from support import TESTDATA, run
+from support.records import converted
 
 MODEL = TESTDATA / "dictionary" / "model.zst"
 RECORDS = TESTDATA / "records" / "sentences-v1.tfrecord"
@@ -95,3 +96,23 @@ def test_lines_that_end_in_whole_numbers_are_text():
 def test_a_damaged_length_is_not_taken_for_a_byte_order_mark(refusal, tmp_path, start):
     (tmp_path / "a").write_bytes(start + RECORDS.read_bytes()[len(start) :])
     assert "`recordio repair`" in refusal("count", "a")
+
+
+@pytest.mark.parametrize(
+    ("command", "written"), [("convert", "out"), ("shuffle", "out"), ("split --ratios a=99,b=1", "out-a")]
+)
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        ("--to conll2003 --option separator=space", "Oslo B-LOC\n\n"),
+        ("--to columns --columns ner,word", "B-LOC\tOslo\n\n"),
+    ],
+)
+def test_options_reach_the_outputs_format(tmp_path, command, written, options, text):
+    records = converted(b"Oslo\tB-LOC\n", columns="word,ner")
+    run(*command.split(), "-", "-o", "out", *options.split(), stdin=records, cwd=tmp_path)
+    assert (tmp_path / written).read_text() == text
+
+
+def test_an_output_without_its_flag_gets_a_hint(refusal):
+    assert "put -o before it" in refusal(f"convert {RECORDS}", "out.conllu")
