@@ -22,6 +22,9 @@ from .progress import Progress
 from .tasks import Task, Tasks, divide, task_from, tasks_from
 
 WINDOW_BYTES = 128 << 20  # by default. The next window is read while one is in use
+SHARING_BYTES = (
+    32 * WINDOW_BYTES
+)  # up to here, a window's worth of sentences has about two from a gzip member
 
 
 class DatasetFeed:
@@ -79,12 +82,20 @@ class DatasetFeed:
 
     @property
     def _shares_members(self) -> bool:
-        """Whether a window's worth of shuffled records has many from each compressed member."""
+        """Whether a window's worth of shuffled records has several from each compressed member."""
         is_compressed = any(index.facts.compression for index in self.data.indexes)
-        return self._shuffle and is_compressed and self._record_size * len(self.data) <= 8 * WINDOW_BYTES
+        return self._shuffle and is_compressed and self._record_size * len(self.data) <= SHARING_BYTES
 
     def _read_together(self, parts: Iterator[Pool]) -> Tasks:
-        """A member is decompressed once for many tasks. The first is read alone, so that it comes soon."""
+        """A member is decompressed once for many tasks."""
+        with contextlib.closing(prefetch(self._groups(parts), 1)) as groups:
+            for block, numbers, group in groups:
+                yield from (
+                    Task(part) if block is None else task_from(block, numbers, part) for part in group
+                )
+
+    def _groups(self, parts: Iterator[Pool]) -> Generator[tuple[RecordBlock | None, Numbers, list[Pool]]]:
+        """The first part is read alone, so that it comes soon."""
         count = 1
         while group := list(islice(parts, count)):
             count = WINDOW_BYTES // BLOCK_BYTES
@@ -92,9 +103,8 @@ class DatasetFeed:
             try:
                 block = self.data.read_block(numbers)
             except (RecordioError, OSError):  # it is raised at the batch that it belongs to
-                yield from map(Task, group)
-            else:
-                yield from (task_from(block, numbers, part) for part in group)
+                block = None
+            yield block, numbers, group
 
     def _choose_window(self) -> int:
         if not self.data.prefers_chunks or not len(self.data):
