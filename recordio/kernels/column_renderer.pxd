@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 from .alignment cimport derive_text
 from .column_layout cimport HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
 from .decoder cimport HAS_TEXT
-from .lines cimport is_blank, skip_bom, starts_with, store_number
+from .lines cimport is_blank, skip_bom, store_number
 from .memory cimport fail, find_byte
 from .renderer cimport Renderer
 from .scans cimport count_delimiters
@@ -38,8 +38,6 @@ cdef class ColumnRenderer(Renderer):
     cdef inline int _put_row(self, const int32_t* row, Py_ssize_t first, uint8_t mark, Py_ssize_t second) except -1 nogil
     cdef inline Py_ssize_t _store_cell(self, uint8_t* target, const uint8_t* data, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end, Py_ssize_t place) noexcept nogil
     cdef inline bint _has_placeholder(self, Py_ssize_t place) noexcept nogil
-    @cython.locals(index=Py_ssize_t, pair='int32_t*', data='const uint8_t*')
-    cdef inline Py_ssize_t _store_morphology(self, uint8_t* target, Py_ssize_t at, const int32_t* row) noexcept nogil
     @cython.locals(data='uint8_t*', line=Py_ssize_t)
     cdef inline int _end_row(self, Py_ssize_t end, Py_ssize_t cells) except -1 nogil
     cdef inline bint _may_look_padded(self, Py_ssize_t start) noexcept nogil

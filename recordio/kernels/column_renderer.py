@@ -13,7 +13,7 @@ if not cython.compiled:
     from .alignment import derive_text
     from .column_layout import HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
     from .decoder import HAS_TEXT
-    from .lines import is_blank, skip_bom, starts_with, store_number
+    from .lines import is_blank, skip_bom, store_number
     from .memory import fail, find_byte
     from .pointers import Bytes, Integers, memcpy
     from .renderer import Renderer
@@ -184,7 +184,7 @@ class ColumnRenderer(Renderer):
             elif place == HEAD_COLUMN and row[HEAD] != UNSET:
                 at = store_number(target, at, row[HEAD])
             elif place == FEATS:
-                at = self._store_morphology(target, at, row)
+                at += self.table.store_morphology(target + at, row)
             else:
                 at += self._store_cell(target + at, data, size, UNSET, UNSET, 0)
             target[at] = separator
@@ -215,25 +215,6 @@ class ColumnRenderer(Renderer):
 
     def _has_placeholder(self, place: int) -> bool:
         return self.layout.placeholder and WORD < place < CELLS + 2 * NAMED
-
-    def _store_morphology(self, target: Bytes, at: int, row: Integers) -> int:
-        """SyntaxNet's attributes as FEATS, where the value `on` stands for a bare name."""
-        data = self.table.data
-        for index in range(row[ATTRIBUTES], row[ATTRIBUTES + 1]):
-            pair = self.table.attributes.row(index)
-            memcpy(target + at, data + pair[0], pair[1] - pair[0])
-            at += pair[1] - pair[0]
-            if (
-                pair[0] == pair[1]
-                or pair[3] - pair[2] != 2
-                or not starts_with(data, pair[2], pair[3], b"on", 2)
-            ):
-                target[at] = ord("=")
-                memcpy(target + at + 1, data + pair[2], pair[3] - pair[2])
-                at += 1 + pair[3] - pair[2]
-            target[at] = ord("|")
-            at += 1
-        return at - 1
 
     def _end_row(self, end: int, cells: int) -> int:
         """Turn the last separator into a line feed, and check that the line would be read as this row."""

@@ -113,9 +113,7 @@ def parse_scattered(parser: Parser, text: bytes, starts: Any, ends: Any, key: by
     name_size = len(key)
     with cython.nogil:
         for index in range(ranges.count):
-            parser.key.size = 0
-            parser.key.add(name, name_size)
-            put_number(parser.key, keys[index])
+            parser._set_key(name, name_size, keys[index])
             parser._parse_one(ranges.data + ranges.starts[index], ranges.ends[index] - ranges.starts[index])
     return parser.take()
 

@@ -258,7 +258,10 @@ class Decoder:
         names = list(FIELD_NAMES)
         for index in range(min(self.table.names.count, MAX_NAMES)):
             span = self.table.names.row(index)
-            names.append(self.table.name_bytes.data[span[0] : span[1]].decode("utf-8", "replace"))
+            try:
+                names.append(self.table.name_bytes.data[span[0] : span[1]].decode())
+            except UnicodeDecodeError:  # with spaces, so that no layout takes it for a column
+                names.append("a column whose name is not UTF-8")
         return {name for bit, name in enumerate(names) if seen >> bit & 1}
 
 

@@ -8,7 +8,7 @@ from .example_values cimport (
 from .framing cimport load32
 from .memory cimport Buffer, fail, int64s_of
 from .schema cimport KEY_TAG, VALUE_TAG
-from .tally cimport Tally
+from .counters cimport Counters
 from .wire cimport LENGTH, Fields
 
 cdef Py_ssize_t BY_KIND, RECORDS, STEPS, VALUES, NOT_FINITE, RANGES, STEP_RANGE, LENGTH_RANGE, VALUE_RANGES
@@ -17,7 +17,7 @@ cdef int64_t LARGEST, MAGNITUDE, INFINITE
 
 @cython.final
 cdef class FeatureCensus:
-    cdef readonly Tally features
+    cdef readonly Counters features
     cdef Fields outer, entry, pair, steps, feature, items
     cdef Buffer pending, numbers
     cdef object blank_storage

@@ -1,6 +1,6 @@
 """The schema of Examples and SequenceExamples: a row of int64s, laid out as in COUNTERS, for each feature name.
 
-The features are group 0 of the tally, and the feature lists group 1. A record's entries are first read into
+The features are group 0 of the counters, and the feature lists group 1. A record's entries are first read into
 `pending`, each as such a row followed by its key's span and its group, as only the last entry of a name counts.
 A float is noted as an integer of the same order: its bits without the sign, negated if it has one. All spans come
 from `Fields`, and a row is reserved before it is written.
@@ -13,6 +13,7 @@ from array import array
 import cython
 
 if not cython.compiled:
+    from .counters import Counters
     from .example_values import (
         BYTES,
         FEATURES_TAG,
@@ -30,7 +31,6 @@ if not cython.compiled:
     from .memory import Buffer, fail, int64s_of
     from .pointers import Bytes, Integers, memcpy
     from .schema import KEY_TAG, VALUE_TAG
-    from .tally import Tally
     from .wire import LENGTH, Fields
 
 # The first four count features by kind. The values' ranges are in the same order; that of bytes is of their sizes.
@@ -47,7 +47,7 @@ STEP_RANGE = COUNTERS.index("min steps")
 LENGTH_RANGE = COUNTERS.index("min length")
 VALUE_RANGES = COUNTERS.index("min bytes")
 WIDTH = len(COUNTERS)
-STAMP = WIDTH  # in the tally: the last record that had the name
+STAMP = WIDTH  # in the counters: the last record that had the name
 KEY = WIDTH  # in `pending`
 GROUP = KEY + 2
 ENTRY_WIDTH = GROUP + 1
@@ -61,7 +61,7 @@ class FeatureCensus:
     def __init__(self, max_names: int, max_bytes: int) -> None:
         self.blank_storage = array("q", [0] * RANGES + [LARGEST, -LARGEST - 1] * len(RANGED) + [0, 0, 0])
         self.blank = int64s_of(self.blank_storage)
-        self.features = Tally(self.blank_storage[: STAMP + 1], max_names, max_bytes)
+        self.features = Counters(self.blank_storage[: STAMP + 1], max_names, max_bytes)
         self.outer, self.entry, self.pair = Fields(), Fields(), Fields()
         self.steps, self.feature, self.items = Fields(), Fields(), Fields()
         self.pending, self.numbers = Buffer(), Buffer()

@@ -23,6 +23,7 @@ cdef class Parser:
     @cython.locals(data='const uint8_t*', bounds='int64_t*', size=Py_ssize_t, count=Py_ssize_t,
                    name='const uint8_t*', name_size=Py_ssize_t)
     cpdef void run(self, bytes text, object spans, bytes key, int64_t first) except *
+    cdef int _set_key(self, const uint8_t* name, Py_ssize_t size, int64_t number) except -1 nogil
     @cython.locals(at=Py_ssize_t)
     cdef int _parse_one(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cpdef bytes take(self)

@@ -69,14 +69,16 @@ class Parser:
             while 0 <= self.index < count:
                 if not 0 <= bounds[2 * self.index] <= bounds[2 * self.index + 1] <= size:
                     fail(b"span", 0, 0)
-                self.key.size = 0
-                self.key.add(name, name_size)
-                if first >= 0:
-                    put_number(self.key, first + self.index)
+                self._set_key(name, name_size, first + self.index if first >= 0 else -1)
                 self._parse_one(
                     data + bounds[2 * self.index], bounds[2 * self.index + 1] - bounds[2 * self.index]
                 )
                 self.index += 1
+
+    def _set_key(self, name: Bytes, size: int, number: int) -> int:
+        self.key.size = 0
+        self.key.add(name, size)
+        return put_number(self.key, number) if number >= 0 else 0
 
     def _parse_one(self, data: Bytes, size: int) -> int:
         if size > MAX_SOURCE_SIZE:

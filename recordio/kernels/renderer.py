@@ -38,6 +38,7 @@ class Renderer:
         """Render to the block's end. A Fault is about record `index - 1`; run again to carry on after it."""
         data = bytes_of(records)
         end = len(records)
+        self.out.size = self.finished
         self.out.reserve(end - self.at)
         with cython.nogil:
             while self.at < end:

@@ -1,6 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 from .decoder cimport Decoder
 from .framing cimport FRAMING, HEADER, payload_end
@@ -45,7 +45,5 @@ cdef class SentenceCells:
 
 @cython.locals(index=Py_ssize_t, value=int64_t)
 cdef int _put_integers(int64_t* values, Rows words, Py_ssize_t place) except -1 nogil
-@cython.locals(data='const uint8_t*', index=Py_ssize_t, pair='int32_t*')
-cdef int _add_morphology(Buffer text, Table table, int32_t* row) except -1 nogil
 @cython.locals(splits=Buffer)
 cdef Buffer _splits()

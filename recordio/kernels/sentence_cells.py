@@ -16,7 +16,7 @@ if not cython.compiled:
     from .decoder import Decoder
     from .framing import FRAMING, HEADER, payload_end
     from .memory import Buffer, bytes_of, fail
-    from .pointers import Bytes, Integers, memcmp, memcpy
+    from .pointers import Bytes, Integers, memcpy
     from .schema import BREAK_TAG, TOKEN_TAG
     from .table import ARGUMENTS, ATTRIBUTES, CELLS, END, FEATS, HEAD, START, UNSET, Rows, Table
     from .wire import Fields
@@ -113,8 +113,7 @@ class SentenceCells:
                 memcpy(text.data + text.size, table.data + start, size)
             text.size += size
             if place == FEATS and start == UNSET and row[ATTRIBUTES] != UNSET:
-                _add_morphology(text, table, row)
-                text.reserve(table.size + 16)
+                text.size += table.store_morphology(text.data + text.size, row)
             offsets[index] = text.size
         return 0
 
@@ -156,20 +155,6 @@ def _put_integers(values: Integers, words: Rows, place: int) -> int:
         if place == HEAD and value > words.count:
             return fail(b"stored head", 0, index)
         values[index] = NO_VALUE if value == UNSET else value - (place == END)
-    return 0
-
-
-def _add_morphology(text: Buffer, table: Table, row: Integers) -> int:
-    """SyntaxNet's attributes as the FEATS column has them, where a bare name stands for the value `on`."""
-    data = table.data
-    for index in range(row[ATTRIBUTES], row[ATTRIBUTES + 1]):
-        pair = table.attributes.row(index)
-        if index > row[ATTRIBUTES]:
-            text.add_byte(ord("|"))
-        text.add(data + pair[0], pair[1] - pair[0])
-        if pair[0] == pair[1] or pair[3] - pair[2] != 2 or memcmp(data + pair[2], b"on", 2) != 0:
-            text.add_byte(ord("="))
-            text.add(data + pair[2], pair[3] - pair[2])
     return 0
 
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from .decoder cimport HAS_UNKNOWN, MAX_NAMES, Decoder
 from .memory cimport Buffer, fail, int64s_of
 from .table cimport ATTRIBUTES, CELLS, FEATS, HEAD, NAMED, UNSET, Rows, Table
-from .tally cimport Tally
+from .counters cimport Counters
 
 cdef uint64_t FREE_TEXT
 
@@ -12,7 +12,7 @@ cdef uint64_t FREE_TEXT
 cdef class SentenceCensus:
     cdef Table table
     cdef Decoder decoder
-    cdef readonly Tally values
+    cdef readonly Counters values
     cdef readonly Buffer lengths
     cdef readonly object filled
     cdef int64_t* filled_counts

@@ -13,11 +13,11 @@ import cython
 from .table import STRING_FIELDS
 
 if not cython.compiled:
+    from .counters import Counters
     from .decoder import HAS_UNKNOWN, MAX_NAMES, Decoder
     from .memory import Buffer, fail, int64s_of
     from .pointers import Bytes
     from .table import ATTRIBUTES, CELLS, FEATS, HEAD, NAMED, UNSET, Rows, Table
-    from .tally import Tally
 
 MAX_NAMED_COLUMNS = MAX_NAMES  # for Python code, which cannot import a C variable
 UNCOUNTED_FIELDS = ("lemma", "feats", "deps", "misc")  # they hold no tags
@@ -30,7 +30,7 @@ class SentenceCensus:
     def __init__(self, max_values: int, max_bytes: int) -> None:
         self.table = Table()
         self.decoder = Decoder(self.table)
-        self.values = Tally([0], max_values, max_bytes)
+        self.values = Counters([0], max_values, max_bytes)
         self.lengths = Buffer()
         self.filled = array("q", [0]) * (NAMED + MAX_NAMES)
         self.filled_counts = int64s_of(self.filled)

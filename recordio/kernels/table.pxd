@@ -1,6 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memcmp, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from .memory cimport Buffer, bytes_of
 
@@ -32,6 +32,8 @@ cdef class Table:
     cdef int _make_slots(self, Py_ssize_t count) except -1 with gil
     cdef bint widen(self) except -1 nogil
     cdef void clear(self, const uint8_t* data, Py_ssize_t size) noexcept nogil
+    @cython.locals(at=Py_ssize_t, index=Py_ssize_t, pair='int32_t*')
+    cdef Py_ssize_t store_morphology(self, uint8_t* target, const int32_t* row) noexcept nogil
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cdef Py_ssize_t find_name(self, const uint8_t* name, Py_ssize_t size) noexcept nogil
     cdef int add_name(self, const uint8_t* name, Py_ssize_t size) except -1 nogil

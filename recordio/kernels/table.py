@@ -13,7 +13,7 @@ import cython
 
 if not cython.compiled:
     from .memory import Buffer, bytes_of
-    from .pointers import Bytes, Integers, memcmp, memset
+    from .pointers import Bytes, Integers, memcmp, memcpy, memset
 
 UNSET = -1
 
@@ -106,6 +106,24 @@ class Table:
         self.before.count = self.after.count = self.arguments.count = self.attributes.count = 0
         self.docid = self.docid_end = self.text = self.text_end = UNSET
         self.explicit_roots = self.docid_is_derived = False
+
+    def store_morphology(self, target: Bytes, row: Integers) -> int:
+        """SyntaxNet's attributes as FEATS, where a bare name stands for the value `on`. Returns the size.
+
+        The row must have some. They take no more room than in `data`, where each has a tag and a length too.
+        """
+        at = 0
+        for index in range(row[ATTRIBUTES], row[ATTRIBUTES + 1]):
+            pair = self.attributes.row(index)
+            memcpy(target + at, self.data + pair[0], pair[1] - pair[0])
+            at += pair[1] - pair[0]
+            if pair[0] == pair[1] or pair[3] - pair[2] != 2 or memcmp(self.data + pair[2], b"on", 2) != 0:
+                target[at] = ord("=")
+                memcpy(target + at + 1, self.data + pair[2], pair[3] - pair[2])
+                at += 1 + pair[3] - pair[2]
+            target[at] = ord("|")
+            at += 1
+        return at - 1
 
     def find_name(self, name: Bytes, size: int) -> int:
         for index in range(self.names.count):

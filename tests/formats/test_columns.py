@@ -12,7 +12,7 @@ import recordio
 from recordio import Sentence, Token
 from support import run
 from support.corpora import CONLL2003, CONLL2009, CONLLU, CONLLUP, CONLLX, MECAB, NER, rows
-from support.records import converted
+from support.records import converted, frame
 from support.sentences import cells, read, written
 
 
@@ -30,6 +30,14 @@ def test_conllup_keeps_extra_columns_by_name():
         "_",
     ]
     assert column([first], "category") == [["NOUN", "VERB", "ADP"]]
+
+
+def test_conllup_reports_a_column_whose_name_is_not_utf8(caplog):
+    payload = Sentence(token=[Token(word="a", columns={"MY:ID": "7"})]).SerializeToString()
+    records, out = io.BytesIO(frame(payload.replace(b"MY:ID", b"MY\xffID"))), io.BytesIO()
+    recordio.convert(records, out, to_format="conllup")
+    assert out.getvalue().split(b"\n")[0].endswith(b"DEPS MISC")
+    assert "left out: a column whose name is not UTF-8" in caplog.text
 
 
 def test_conllup_declares_the_columns_of_sentences_from_elsewhere():

@@ -8,7 +8,7 @@ from .terms cimport Terms
 cdef Py_ssize_t GROUPS
 
 @cython.final
-cdef class Tally:
+cdef class Counters:
     cdef Terms terms
     cdef Buffer key, rows
     cdef object blank_storage, room_storage

@@ -19,7 +19,7 @@ if not cython.compiled:
 GROUPS = 256
 
 
-class Tally:
+class Counters:
     def __init__(self, blank: Sequence[int], max_strings: int, max_bytes: int) -> None:
         """A new string's row starts as `blank`. The limits hold for each group."""
         self.terms = Terms()
