@@ -24,6 +24,7 @@ from recordio.documents.faults import invalid_utf8
 from recordio.errors import check_choice, excerpt
 from recordio.kernels.corpus_index import span_sides
 from recordio.kernels.ctf_lines import SequenceCutter
+from recordio.kernels.ctf_renderer import CtfRenderer
 from recordio.kernels.memory import Fault
 from recordio.kernels.survey import symbolic_key
 from recordio.records import RecordBlock
@@ -205,7 +206,7 @@ class Ctf(DocumentFormat):
         return self.keys == "numeric" or key_of(self.message.FromString(payload)) == key
 
     def to_string(self, sequence: SequenceExample) -> str:
-        return render_sequence(sequence, key_of(sequence) or "0", self.prefix)
+        return render_sequence(sequence, key_of(sequence) or "0", self.prefix, CtfRenderer()).decode()
 
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
         return render_block(block, self.prefix, self._last_key)

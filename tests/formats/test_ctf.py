@@ -11,7 +11,7 @@ import recordio
 from recordio import Dataset, FormatError, SequenceExample, UsageError
 from support import TESTDATA, Trickle, run
 from support.messages import build
-from support.records import converted
+from support.records import converted, frame
 
 SAMPLE = (TESTDATA / "sample.ctf").read_bytes()
 
@@ -271,6 +271,8 @@ def test_any_text_is_read_alike_in_order_and_at_random(tmp_path_factory, pieces,
         ("a", {"bytes_list": {"value": [b"x"]}}, "bytes"),
         ("a", {"int64_list": {"value": [2**24 + 1]}}, "round"),
         ("a", {"float_list": {"value": [float("nan")]}}, "not a number"),
+        ("a", {"int64_list": {"value": [-(2**63)]}}, "round"),
+        ("a", {"float_list": {"value": [1, float("-inf")]}}, "infinite"),
         ("a b", {"float_list": {"value": [1]}}, "no stream name"),
     ],
 )
@@ -278,6 +280,34 @@ def test_what_ctf_cannot_hold_is_refused(name, values, cause):
     sequence = build(SequenceExample, feature_lists={"feature_list": {name: {"feature": [values]}}})
     with pytest.raises(FormatError, match=cause), recordio.TextWriter(io.BytesIO(), "ctf") as out:
         out.write(sequence)
+
+
+def sequence_of(**lists):
+    """Each step is a list of ints or of floats. `_` in a name stands for `/`."""
+
+    def feature(step):
+        return {"float_list" if float in map(type, step) else "int64_list": {"value": step}}
+
+    named = {name.replace("_", "/"): {"feature": list(map(feature, steps))} for name, steps in lists.items()}
+    return build(SequenceExample, feature_lists={"feature_list": named})
+
+
+def test_streams_of_unequal_length_are_written_side_by_side():
+    sequence = sequence_of(
+        b=[[-(2**24), 0], [0.1, -0.0, 2.0], []], a_indices=[[2**63 - 1, 0], []], a_values=[[1.5, -3.0], []]
+    )
+    assert converted(frame(sequence.SerializeToString()), to_format="ctf") == (
+        b"0 |a 9223372036854775807:1.5 0:-3 |b -16777216 0\n0 |a |b 0.1 -0 2\n0 |b\n"
+    )
+
+
+@pytest.mark.parametrize("indices", [[], [[1]], [[1, 2, 3]], [[1, -2]], [[1.0, 2.0]], [[1, 2], []]])
+def test_indices_that_do_not_fit_their_values_cost_that_sequence_alone(indices):
+    good, bad = sequence_of(x=[[7]]), sequence_of(a_indices=indices, a_values=[[0.5, 0.25]])
+    records = b"".join(frame(sequence.SerializeToString()) for sequence in (good, bad, good))
+    errors = []
+    assert converted(records, to_format="ctf", on_error=errors.append) == b"0 |x 7\n2 |x 7\n"
+    assert [(error.record, "one index" in error.cause) for error in errors] == [(1, True)]
 
 
 def test_neighbours_with_one_key_are_not_written_as_one_sequence():
