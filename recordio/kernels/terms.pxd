@@ -18,9 +18,9 @@ cdef uint64_t hash_of(const uint8_t* data, Py_ssize_t size) noexcept nogil
 
 cpdef Py_ssize_t packed_count(object offsets) except -1
 cdef Py_ssize_t packed_size(const int64_t* offsets, Py_ssize_t index, Py_ssize_t text_size) except -1 nogil
-cpdef bytes encode(object string)
+cpdef bytes encode(object string, object encode_other=*)
 @cython.locals(items=tuple, text=Buffer, offsets='int64_t*', index=Py_ssize_t, encoded=bytes)
-cpdef tuple pack(object strings)
+cpdef tuple pack(object strings, object encode_other=*)
 
 @cython.final
 cdef class Terms:

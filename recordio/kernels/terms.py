@@ -69,24 +69,28 @@ def packed_size(offsets: Integers, index: int, text_size: int) -> int:
     return offsets[index + 1] - offsets[index]
 
 
-def encode(string: str) -> bytes:
+def encode(string: Any, encode_other: Any = None) -> bytes:
     """UTF-8. A lone surrogate becomes bytes that no valid text holds, so it is simply never found."""
-    if not isinstance(string, str):
+    if isinstance(string, str):
+        try:
+            return cython.cast(str, string).encode()  # faster than with an error handler named
+        except UnicodeEncodeError:
+            if encode_other is None:
+                return string.encode("utf-8", "surrogatepass")
+    if encode_other is None:
         raise TypeError(f"expected a str, not {type(string).__name__}")
-    try:
-        return cython.cast(str, string).encode()  # faster than with an error handler named
-    except UnicodeEncodeError:
-        return string.encode("utf-8", "surrogatepass")
+    encoded: bytes = encode_other(string)
+    return encoded
 
 
-def pack(strings: Iterable[str]) -> tuple[bytes, array[int]]:
-    """The text and the offsets of some strings."""
+def pack(strings: Iterable[Any], encode_other: Any = None) -> tuple[bytes, array[int]]:
+    """The text and the offsets of some strings. `encode_other` gives the bytes of any that is no valid str."""
     items = tuple(strings)
     text = Buffer()
     result = array("q", [0]) * (len(items) + 1)
     offsets = int64s_of(result)
     for index in range(len(items)):
-        encoded = encode(items[index])
+        encoded = encode(items[index], encode_other)
         text.add(encoded, len(encoded))
         offsets[index + 1] = text.size
     return text.take(), result

@@ -8,7 +8,6 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +18,7 @@ from ..errors import FormatError, UsageError, excerpt
 from ..jobs.inputs import Inputs
 from ..kernels.sentence_cells import MISSING_INTEGER
 from ..kernels.strings import Strings, Tally
-from ..kernels.terms import Terms
+from ..kernels.terms import Terms, pack
 from ..streams import Output, Place, Sources, name_of, open_input
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
 from .datasets import message_of, read_all
@@ -58,12 +57,14 @@ class Vocabulary:
         self.reserved = 0 if closed else len(RESERVED_TERMS)
         self._folding = make_folding(lowercase, fold_digits)
         self._counts: list[int] | None = None
-        self._table = Terms()
-        for number, term in enumerate(self._folding.apply(_pack(terms)).items()):
-            if not term:
-                raise UsageError("a term is empty, which stands for a missing value")
-            if self._table.add_term(term) != number:
-                raise UsageError(f"the term {excerpt(term)} is listed twice")
+        strings = self._folding.apply(_pack(terms))
+        self._table = Terms(len(strings))
+        numbers = self._table.add_packed(*strings.packed(b""))
+        if self._table.find_term(b"") >= 0:
+            raise UsageError("a term is empty, which stands for a missing value")
+        if len(self._table) < len(strings):
+            again = next(place for place, number in enumerate(numbers) if number != place)
+            raise UsageError(f"the term {excerpt(strings.item(again))} is listed twice")
 
     @classmethod
     def build(
@@ -99,7 +100,7 @@ class Vocabulary:
         if not len(tally):
             raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
         ranking = most_frequent(rank(tally, folding), min_count, max_size)
-        return cls._of(ranking, closed, lowercase, fold_digits)
+        return cls._of(*_unzip(ranking), closed, lowercase, fold_digits)
 
     @classmethod
     def load(
@@ -121,29 +122,27 @@ class Vocabulary:
         name, text = name_of(source), _read_text(source)
         if text.lstrip().startswith("{"):
             terms, counts, found = _parse_saved(text, name)
-            ranking = list(zip(terms, counts or [min_count] * len(terms), strict=True))
         else:
-            ranking = parse_term_map(text, name)
-            counts = [count for _, count in ranking]
-            digits = set(re.findall(rb"\d", b"".join(term for term, _ in ranking)))
+            terms, counts = _unzip(parse_term_map(text, name))
+            digits = set(re.findall(rb"\d", b"".join(terms)))
             in_lower_case = os.path.basename(name).startswith("lcword-map")
             found = (False, "ascii" if in_lower_case else False, digits == {b"9"} and not closed)
         given = (closed, lowercase, fold_digits)
         settings: list[Any] = [old if new is None else new for old, new in zip(found, given, strict=True)]
         make_folding(*settings[1:])
+        if counts and min(counts) < min_count:
+            terms, counts = _unzip(most_frequent(list(zip(terms, counts, strict=True)), min_count, max_size))
         try:
-            vocabulary = cls._of(most_frequent(ranking, min_count, max_size), *settings)
+            return cls._of(terms[:max_size], counts and counts[:max_size], *settings)
         except UsageError as error:
             raise FormatError(error.cause, name) from None
-        if counts is None:
-            vocabulary._counts = None
-        return vocabulary
 
     @classmethod
-    def _of(cls, ranking: Ranking, closed: bool, lowercase: Lowercase, fold_digits: bool) -> Self:
-        terms = [term for term, _ in ranking]
+    def _of(
+        cls, terms: list[Any], counts: list[int] | None, closed: bool, lowercase: Lowercase, fold_digits: bool
+    ) -> Self:
         vocabulary = cls(terms, closed=closed, lowercase=lowercase, fold_digits=fold_digits)
-        vocabulary._counts = [count for _, count in ranking]
+        vocabulary._counts = counts
         return vocabulary
 
     def save(self, destination: Place) -> None:
@@ -204,17 +203,16 @@ class Vocabulary:
         ids = self.ids_of(strings)
         if self.closed and NOT_FOUND in ids:
             raise self.unknown(strings.item(ids.index(NOT_FOUND)))
-        return np.array(ids, np.int64)
+        return np.frombuffer(ids, np.int64)
 
     def decode(self, ids: ArrayLike) -> list[str]:
         """The term of each id of one sequence. Padding, -100 too, becomes `<pad>`."""
         numbers: Any = ids
-        terms = []
-        for number in numbers.tolist() if hasattr(numbers, "tolist") else numbers:
-            if not hasattr(number, "__index__") or not (number == IGNORED or 0 <= number < len(self)):
-                raise UsageError(f"expected ids from 0 to {len(self) - 1}, and got {excerpt(repr(number))}")
-            terms.append(RESERVED_TERMS[PADDING_ID] if number == IGNORED else self._terms[number])
-        return terms
+        terms, count = self._terms, len(self._terms)
+        return [
+            terms[number] if type(number) is int and 0 <= number < count else self._decode_other(number)
+            for number in (numbers.tolist() if hasattr(numbers, "tolist") else numbers)
+        ]
 
     def ids_of(self, strings: Strings) -> array[int]:
         """`encode` for the Loader, which finds the record of a NOT_FOUND itself."""
@@ -232,6 +230,11 @@ class Vocabulary:
             *RESERVED_TERMS[: self.reserved],
             *(term.decode("utf-8", "surrogateescape") for term in terms),
         ]
+
+    def _decode_other(self, number: Any) -> str:
+        if not hasattr(number, "__index__") or not (number == IGNORED or 0 <= number < len(self)):
+            raise UsageError(f"expected ids from 0 to {len(self) - 1}, and got {excerpt(repr(number))}")
+        return RESERVED_TERMS[PADDING_ID] if number == IGNORED else self._terms[number]
 
     def _find(self, term: str | bytes) -> int:
         folded = self._folding.apply(_pack([term])).item(0) if any(self._folding) else as_bytes(term)
@@ -254,8 +257,12 @@ def as_bytes(term: str | bytes) -> bytes:
 def _pack(terms: Iterable[str | bytes]) -> Strings:
     if isinstance(terms, str | bytes):
         raise UsageError(f"expected a list of terms, not the one string {excerpt(terms)}")
-    encoded = [term if type(term) is bytes else as_bytes(term) for term in terms]
-    return Strings(b"".join(encoded), array("q", accumulate(map(len, encoded), initial=0)).tobytes())
+    text, offsets = pack(terms, as_bytes)
+    return Strings(text, offsets.tobytes())
+
+
+def _unzip(ranking: Ranking) -> tuple[list[Any], list[int]]:
+    return [term for term, _ in ranking], [count for _, count in ranking]
 
 
 def _read_text(source: Place) -> str:
@@ -270,7 +277,7 @@ def _read_text(source: Place) -> str:
         raise FormatError(cause, stream.name, line=error.object.count(b"\n", 0, error.start) + 1) from None
 
 
-def _parse_saved(text: str, name: str) -> tuple[list[bytes], list[int] | None, tuple[bool, Lowercase, bool]]:
+def _parse_saved(text: str, name: str) -> tuple[list[Any], list[int] | None, tuple[bool, Lowercase, bool]]:
     try:
         saved = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -292,8 +299,8 @@ def _parse_saved(text: str, name: str) -> tuple[list[bytes], list[int] | None, t
         and _is_list_of([closed, digits, lowercase != "ascii" and lowercase], bool)
     ):
         raise FormatError("this vocabulary's terms, counts or settings are damaged", name)
-    return [as_bytes(term) for term in terms], counts, (closed, lowercase, digits)
+    return terms, counts, (closed, lowercase, digits)
 
 
 def _is_list_of(items: object, kind: type) -> bool:
-    return isinstance(items, list) and all(type(item) is kind for item in items)
+    return isinstance(items, list) and set(map(type, items)) <= {kind}
