@@ -36,7 +36,7 @@ def format_names() -> list[str]:
 
 def find_format(name: str) -> type[DocumentFormat]:
     name = name.lower()
-    if name in _built_in():
+    if name not in _registered and name in _built_in():
         import_module(f"{GROUP}.{name.replace('-', '_')}")
     if name not in _registered:
         check_choice("the format", name, [RECORDS, *format_names()])
@@ -46,11 +46,7 @@ def find_format(name: str) -> type[DocumentFormat]:
 
 def local_formats() -> Iterator[type[DocumentFormat]]:
     """The formats that are built in or registered, which are found without searching the installed packages."""
-    # Each is imported as it is reached, so the commonest comes first, after those of the user's own.
-    for name in sorted(
-        {*_built_in(), *_registered}, key=lambda name: (name in _built_in(), name != "conllu", name)
-    ):
-        yield find_format(name)
+    return map(find_format, [*sorted(_registered.keys() - _built_in()), *_built_in()])
 
 
 def plug_in_formats() -> Iterator[type[DocumentFormat]]:
@@ -91,8 +87,10 @@ def is_records(choice: FormatChoice | None) -> bool:
 
 @cache
 def _built_in() -> list[str]:
+    """Each is imported as recognition reaches it, so the commonest comes first."""
     files = (name for folder in import_module(GROUP).__path__ for name in os.listdir(folder))
-    return [name[:-3].replace("_", "-") for name in files if name.endswith(".py") and name[0] != "_"]
+    names = [name[:-3].replace("_", "-") for name in files if name.endswith(".py") and name[0] != "_"]
+    return sorted(names, key=lambda name: (name != "conllu", name))
 
 
 @cache

@@ -32,8 +32,10 @@ class IndexedOutput(Output):
         """The indexes are noted now, as a split removes all its old parts before the first new one is closed."""
         super().finish()
         if self._indexed is None and self.can_undo:
-            paths = {self._path, storage_of(self._path).resolve(self._path)}  # a link may have its own
-            self._indexed = [path for path in sorted(paths) if has_sidecar([path])]
+            target = (
+                [os.path.realpath(self._path)] if os.path.islink(self._path) else []
+            )  # it may have its own
+            self._indexed = [path for path in (self._path, *target) if has_sidecar([path])]
 
     def close(self) -> None:
         if self.closed:
@@ -81,20 +83,21 @@ def open_record_output(
     max_record_size: int = MAX_RECORD_SIZE,
     jobs: int | None = 1,
 ) -> Output | ShardedOutput:
-    open_file = partial(
-        RecordOutput, append=append, boundary=boundary_after, failure_mark=FAILURE_MARK, jobs=jobs
-    )
     if shards := shards_to_write(place, shard_size):
         if append:
             raise UsageError("a shard set cannot be appended to; write another", name_of(place))
         choose_codec(compression, "")  # a wrong name raises now, not after all has been written
-        open_shard = partial(open_file, compression=compression)
+        open_shard = partial(
+            Output, compression=compression, is_staged=True, boundary=boundary_after, jobs=jobs
+        )
         return ShardedOutput(
             shards, open_shard, boundary_after, renew_sidecar, shard_size=shard_size, overwrite=overwrite
         )
     if append and is_path(place) and os.path.isfile(name_of(place)) and os.path.getsize(name_of(place)):
         compression = _check_before_appending(place, compression, max_record_size)
-    return open_file(place, compression)
+    return RecordOutput(
+        place, compression, append=append, boundary=boundary_after, failure_mark=FAILURE_MARK, jobs=jobs
+    )
 
 
 def _check_before_appending(place: Place, compression: str | None, max_record_size: int) -> str:

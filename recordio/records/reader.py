@@ -85,7 +85,7 @@ class Reader(Generic[Item]):
 def _origin(place: Place) -> int | None:
     """Where reading starts, or None if there is no way back to it."""
     if isinstance(place, str | os.PathLike):
-        return None if place == "-" or (os.path.exists(place) and not os.path.isfile(place)) else 0
+        return 0 if place != "-" and (os.path.isfile(place) or not os.path.exists(place)) else None
     return place.tell() if hasattr(place, "seekable") and place.seekable() else None
 
 

@@ -132,6 +132,8 @@ CODECS = {
     )
 }
 COMPRESSIONS = ("none", *CODECS)
+_MAGICS = {magic: codec for codec in CODECS.values() for magic in codec.magics}
+_FIRST_BYTES = {magic[:1] for magic in _MAGICS}
 
 
 def choose_codec(compression: str | None, name: str) -> Codec | None:
@@ -162,9 +164,8 @@ def split_extension(name: str) -> tuple[str, str]:
 def recognise_codec(peek: Callable[[int], bytes]) -> Codec | None:
     """The codec of a stream, from its first bytes. It waits for more only while they could start one."""
     first = peek(1)
-    candidates = [(magic, codec) for codec in CODECS.values() for magic in codec.magics if magic[:1] == first]
-    for magic, codec in candidates:
-        if all(peek(size) == magic[:size] for size in range(2, len(magic) + 1)):
+    for magic, codec in _MAGICS.items() if first in _FIRST_BYTES else ():
+        if magic[:1] == first and all(peek(size) == magic[:size] for size in range(2, len(magic) + 1)):
             # A plain file whose first record has 376 or 35,615 bytes starts like a compressed one.
             return None if framing.claimed_length(peek(MAGIC_SIZE), 0) is not None else codec
     return CODECS["zlib"] if _is_unusual_zlib(peek) else None

@@ -7,30 +7,33 @@ from ..kernels.framing import claimed_length
 VIBRATO_MODEL = "a model trained by vibrato, which `recordio dictionary` reads"
 _SIGNATURES = {
     # It has no magic number. It starts with a count and a name's length, or with three empty tables of names.
-    rb"(?s).{4}\0{4}[^\0]\0{7}[^\0-\x1f]|\0{24}([^\0].\0\0){3}[^\0]\0{7}": VIBRATO_MODEL,
+    rb".{4}\0{4}[^\0]\0{7}[^\0-\x1f]|\0{24}([^\0].\0\0){3}[^\0]\0{7}": VIBRATO_MODEL,
     rb"version https://git-lfs": "a Git LFS pointer; `git lfs pull` fetches the file that it stands for",
-    rb"(?i)(\xef\xbb\xbf)?\s*(<!doctype html|<html[\s>])": "an HTML page; was the download's address that of a page?",
+    rb"(\xef\xbb\xbf)?\s*(?i:<!doctype html|<html[\s>])": "an HTML page; was the download's address that of a page?",
     rb"%PDF-\d": "a PDF document; extract its text first",
     rb"PK\x03\x04": "a ZIP archive or an office document; unpack it, or save it as UTF-8 text",
     rb"\xd0\xcf\x11\xe0": "an office document; save it as UTF-8 text",
     rb"\{\\rtf1": "an RTF document; save it as UTF-8 text",
-    rb"(?s).{257}ustar(\x0000|  \x00)": "a tar archive; unpack it first",
+    rb".{257}ustar(\x0000|  \x00)": "a tar archive; unpack it first",
     rb"PAR1\x15": "a Parquet file",
     rb"FiFu\0\0\0\0": "a finalfusion file, which `recordio embeddings` reads",
     rb"\xba\x16\x4f\x2f": "a fastText model, which `recordio embeddings` reads",
-    rb"(?s)\d+ \d+\n\S+ .{0,400}?[\0-\x08]": "a word2vec file, which `recordio embeddings` reads",
+    rb"\d+ \d+\n\S+ .{0,400}?[\0-\x08]": "a word2vec file, which `recordio embeddings` reads",
     rb"\x89RIOIDX\n": "an index; name the file that it lies beside",
     # Four zero bytes after these would make them a damaged record's length.
     rb"(\xff\xfe\0\0|\0\0\xfe\xff)(?!\0{4})": "UTF-32 text; give --encoding utf-32",
-    rb"(?s)(\xff\xfe|\xfe\xff)(?!..\0{4})": "UTF-16 text; give --encoding utf-16",
+    rb"(\xff\xfe|\xfe\xff)(?!..\0{4})": "UTF-16 text; give --encoding utf-16",
     rb"([\t-~]\0){6}": "UTF-16 text; give --encoding utf-16-le",
     rb"(\0[\t-~]){6}": "UTF-16 text; give --encoding utf-16-be",
 }
+_ANY_SIGNATURE = b"|".join(_SIGNATURES)
 
 
 def name_foreign_content(head: bytes) -> str | None:
     """What a file that starts with `head` is and what to do with it, if it is a well-known kind of non-corpus."""
-    return next((name for pattern, name in _SIGNATURES.items() if re.match(pattern, head)), None)
+    if not re.match(_ANY_SIGNATURE, head, re.DOTALL):
+        return None
+    return next(name for pattern, name in _SIGNATURES.items() if re.match(pattern, head, re.DOTALL))
 
 
 def name_content(head: bytes) -> str | None:

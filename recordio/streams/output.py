@@ -18,6 +18,7 @@ class Output(Completable):
 
     `compression` defaults to what the name says. `failure_mark` is written after a failure to an output that
     cannot be undone, so that whoever reads it fails too. File objects are flushed, never closed.
+    An output that `is_staged` lies in a hidden folder, whose owner publishes or removes it.
     """
 
     def __init__(
@@ -26,6 +27,7 @@ class Output(Completable):
         compression: str | None = None,
         *,
         append: bool = False,
+        is_staged: bool = False,
         boundary: Boundary = anywhere,
         failure_mark: bytes = b"",
         jobs: int | None = 1,
@@ -38,7 +40,7 @@ class Output(Completable):
         self.compression = codec and codec.name
         self._failure_mark = failure_mark
         try:
-            self.sink = open_sink(place, append)
+            self.sink = open_sink(place, append, is_staged)
         except OSError as error:
             raise with_name(error, self.name) from None
         self._members = MemberWriter(self.sink.write, codec, boundary, jobs) if codec else None

@@ -79,6 +79,15 @@ class NewFile(Sink):
         self._close()
 
 
+class StagedFile(Sink):
+    """A file that nobody sees yet, and so needs no second name and no sync of its folder."""
+
+    can_undo = True
+
+    def __init__(self, path: str) -> None:
+        super().__init__(io.FileIO(path, "x"), owned=True)
+
+
 class FileEnd(Sink):
     """The end of an existing file, which is cut back to its old length on failure."""
 
@@ -101,7 +110,7 @@ class FileEnd(Sink):
         self._close()
 
 
-def open_sink(place: Place, append: bool = False) -> Sink:
+def open_sink(place: Place, append: bool = False, is_staged: bool = False) -> Sink:
     if isinstance(place, io.TextIOBase):
         raise UsageError("this file is open in text mode; open it with 'wb'", name_of(place))
     if not isinstance(place, str | os.PathLike):
@@ -118,6 +127,8 @@ def open_sink(place: Place, append: bool = False) -> Sink:
         if append:
             raise UsageError("a remote file cannot be appended to; write another shard", name_of(path))
         return remote_storage(path).open_sink(path)
+    if is_staged:
+        return StagedFile(path)
     if path.endswith(os.sep):
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
     if _is_device(path):
