@@ -1,6 +1,7 @@
 """One open input, a corpus or a record file, as blocks of records."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -124,7 +125,7 @@ class Source:
         for piece in self.pieces():
             if not _is_empty(piece):
                 blocks = iter(list(self.decode(piece))) if in_order else self.decode(piece)
-                workers.submit(lambda blocks=blocks: task(blocks), finish)  # type: ignore[misc]
+                workers.submit(partial(task, blocks), finish, len(getattr(piece, "data", b"")))
             if isinstance(piece, RecordioError) or ((workers.busy or pause) and self.input.is_idle()):
                 workers.drain()
                 if pause is not None:

@@ -73,7 +73,7 @@ class MemberWriter:
     def _submit(self) -> None:
         members, self._full = self._full, []
         if members:
-            self._workers.submit(partial(self._compress, members), self._emit)
+            self._workers.submit(partial(self._compress, members), self._emit, sum(map(len, members)))
 
     def _compress(self, members: list[bytearray]) -> bytes:
         pieces = []

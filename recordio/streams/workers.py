@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 SOLO_TASKS = 8  # a small input is done before threads would have started
+SPARE_TASKS = 8  # small ones, which keep the threads busy while the submitting one waits for a core
+LARGE = 1 << 20
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -40,7 +42,10 @@ class Workers:
     def busy(self) -> bool:
         return bool(self._pending)
 
-    def submit(self, task: Callable[[], Result], consume: Callable[[Result], object]) -> None:
+    def submit(
+        self, task: Callable[[], Result], consume: Callable[[Result], object], size: int = LARGE
+    ) -> None:
+        """`size` is the number of bytes that the task holds, if that is known."""
         if self.jobs == 1 or self._solo_tasks:
             self._solo_tasks = max(self._solo_tasks - 1, 0)
             consume(task())
@@ -50,7 +55,8 @@ class Workers:
 
             self._pool = ThreadPoolExecutor(self.jobs, "recordio")
         self._pending.append((self._pool.submit(task), consume))
-        while self._pending and (len(self._pending) > 2 * self.jobs or self._pending[0][0].done()):
+        most = 2 * self.jobs + (SPARE_TASKS if size < LARGE else 0)
+        while self._pending and (len(self._pending) > most or self._pending[0][0].done()):
             self._consume_oldest()
 
     def drain(self) -> None:
