@@ -7,7 +7,7 @@ from ..records.indexing import index_records
 from ..streams.ranges import RangeFile
 from .cache import CacheChoice, IndexCache
 from .corpus_builder import index_corpus
-from .signatures import cache_signature, format_signature
+from .signatures import cache_signature, fits_signature
 
 
 def find_index(path: str, settings: ReadSettings | None = None, cache: CacheChoice = True) -> Index | None:
@@ -50,7 +50,7 @@ def look_up(
     corpus_format = format_of(file, settings)
     if corpus_format is None:
         return None, None
-    if sidecar is not None and sidecar.facts.format == format_signature(corpus_format, settings, file.name):
+    if sidecar is not None and fits_signature(sidecar.facts.format, corpus_format, settings, file.name):
         return sidecar, corpus_format
     return cache.load(file, cache_signature(corpus_format, settings, file.name)), corpus_format
 

@@ -18,6 +18,15 @@ def format_signature(corpus_format: DocumentFormat, settings: ReadSettings, path
     return " ".join([corpus_format.name, check_encoding(settings.encoding) or "utf-8", *options, *name])
 
 
+def fits_signature(stored: str, corpus_format: DocumentFormat, settings: ReadSettings, path: str) -> bool:
+    """An index that is older than one of the format's options was made as with that option's default."""
+    signature = format_signature(corpus_format, settings, path) + " "
+    for name, default in corpus_format.options.items():
+        if f" {name}=" not in stored:
+            signature = signature.replace(f" {name}={_plain(default)} ", " ", 1)
+    return signature == stored + " "
+
+
 def cache_signature(corpus_format: DocumentFormat | None, settings: ReadSettings, path: str) -> str:
     """What names an entry in the cache. It also changes when the format's code is edited."""
     if corpus_format is None:

@@ -20,7 +20,14 @@ def indexed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["sentences-v1.tfrecord", "sentences-v1.tfrecord.gz", "sentences-v1.conllu", "sequences-v1.ctf"]
+    "name",
+    [
+        "sentences-v1.tfrecord",
+        "sentences-v1.tfrecord.gz",
+        "sentences-v1.conllu",
+        "sequences-v1.ctf",
+        "entities-v1.conll2003",
+    ],
 )
 def test_a_version_1_index_opens(monkeypatch, name):
     path = TESTDATA / "index" / name
@@ -30,10 +37,16 @@ def test_a_version_1_index_opens(monkeypatch, name):
         assert data.sample_counts().tolist() == [2, 3, 1]
         assert data.by_key(7) == list(recordio.TextReader(path))[1]
     else:
-        sentences = list((recordio.TextReader if "conllu" in name else recordio.ProtoRecordReader)(path))
+        sentences = list((recordio.TextReader if "conll" in name else recordio.ProtoRecordReader)(path))
         assert list(data) == sentences
         assert data.sample_counts().tolist() == [len(sentence.token) for sentence in sentences]
         assert data.by_key(sentences[1].docid) == sentences[1]
+
+
+def test_an_index_from_before_an_option_holds_only_for_its_default(monkeypatch):
+    forbid_building(monkeypatch)
+    with pytest.raises(NameError, match="_build"):
+        Dataset(TESTDATA / "index" / "entities-v1.conll2003", cache=False, quotes="remove")
 
 
 def test_it_survives_copying_and_globs_pass_over_it(indexed, tmp_path, monkeypatch):
