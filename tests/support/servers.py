@@ -147,8 +147,10 @@ class WebServer(ThreadingHTTPServer):
     authorization = None
     delay = 0
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        if tls is not None:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.files = {}  # bytes, or the address to redirect to
         self.versions = {}
         self.cuts = iter(())  # for each body in turn, the number of bytes after which the connection drops
