@@ -32,7 +32,11 @@ from . import seeds
 SCREEN = Screen(width=60, terminal=True)
 # The sets of options to try for each text format, beside none.
 FORMAT_OPTIONS = {name: [{}] for name, _ in seeds.TEXTS} | {
-    "columns": [{"columns": "word,tag,ner"}, {"columns": "id,word,head", "separator": " "}],
+    "columns": [
+        {"columns": "word,tag,ner"},
+        {"columns": "id,word,head", "separator": " "},
+        {"columns": "word,ner", "quotes": "remove"},
+    ],
     "conll-sentence": [
         {},
         {"join_category_to_pos": True, "add_pos_as_attribute": True},
