@@ -1,5 +1,5 @@
 """A Dask scheduler and two single-threaded workers on 127.0.0.1, which share two cores with the client. The
-cluster is running and the client is connected before the clock starts."""
+cluster is running and the library's client is connected before the clock starts."""
 
 import shutil
 import sys
@@ -25,12 +25,18 @@ def run(scratch):
 
     with cores(2), cluster(scratch) as (client, _):
         corpus = large_treebank("English", 2000, scratch)
-        ours, local = best(
+        ours, command, local = best(
             lambda: recordio.convert(corpus, out / "a@16.tfrecord", executor=client),
+            shell(
+                f"{RECORDIO} convert {corpus} --scheduler {client.scheduler.address} -o {out}/a@16.tfrecord"
+            ),
             shell(f"{RECORDIO} convert {corpus} --jobs 2 -o {out}/a.tfrecord"),
             before=clear,
         )
         yield Row("2 GB of CoNLL-U to 16 shards", "`--jobs 2` to one file", ours, local, 1 / 1.3)
+        yield Row(
+            "The same with `--scheduler`, whole process", "`--jobs 2` to one file", command, local, 1 / 1.3
+        )
         corpus.unlink()
         yield from small_files(scratch, client, out, clear)
         yield from bags(scratch, out, clear)

@@ -19,13 +19,15 @@ UDPIPE = """
 import sys
 from ufal.udpipe import InputFormat, Sentence
 reader, sentence = InputFormat.newConlluInputFormat(), Sentence()
-with open(sys.argv[1], encoding="utf-8") as corpus:
-    while text := corpus.read(1 << 20):
-        while not text.endswith("\\n\\n") and (line := corpus.readline()):
-            text += line
-        reader.setText(text)
-        while reader.nextSentence(sentence):
-            pass
+for path in sys.argv[1:]:
+    with open(path, encoding="utf-8") as corpus:
+        while text := corpus.read(1 << 20):
+            lines = [text, corpus.readline()]
+            while lines[-1] and (lines[-1] != "\\n" or not lines[-2].endswith("\\n")):
+                lines.append(corpus.readline())
+            reader.setText("".join(lines))
+            while reader.nextSentence(sentence):
+                pass
 """
 PYCONLL = "import pyconll, sys\nfor sentence in pyconll.iter_from_file(sys.argv[1]): pass"
 

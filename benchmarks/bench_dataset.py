@@ -119,6 +119,9 @@ def building(folder):
         )
         yield Row(f"`Dataset` indexes {name}", "`wc -l`", library, theirs, 0.1)
         yield Row(f"`recordio index`, {name}", "`wc -l`", whole, theirs, 0.1, peak_mb=peak_mb(command))
+        if path.suffix == ".tfrecord":  # one core indexes a record file
+            recordio.convert(path, shards := folder / "a@8.tfrecord", overwrite=True)
+            command, name = f"{RECORDIO} index {shards}", f"{name} in 8 shards"
         with cores(2):
             two, one = best(shell(f"{command} --jobs 2"), shell(f"{command} --jobs 1"))
         yield Row(f"`recordio index --jobs 2`, {name}", "`--jobs 1`", two, one)

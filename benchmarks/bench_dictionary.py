@@ -11,6 +11,7 @@ user lexicon. All on one core, in memory-backed files, best of three.
 import csv
 import os
 import random
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -120,6 +121,16 @@ def command_rows(model: Path) -> Iterator[Row]:
         yield Row(work, "budget, not measured", *best(shell(command)), 1.0, peak_mb=peak_mb(command))
 
 
+def other_rows(model: Path) -> Iterator[Row]:
+    command, copy = f"{RECORDIO} dictionary info {model}", model.with_suffix(".copy")
+    times = best(shell(command), shell(f"{sys.executable} -c \"open('{model}', 'rb').read()\""))
+    yield Row("`dictionary info`, whole process", "Python, only reading", *times, peak_mb=peak_mb(command))
+    times = best(
+        lambda: DictionaryModel.read(model).write(copy), lambda: plain_copy(model, model.stat().st_size, copy)
+    )
+    yield Row("Read, check and write the model", "plain copy", *times)
+
+
 def user_lexicon_row(model: Path) -> Row:
     rng = random.Random(1)
     lexicon = model.with_suffix(".csv")
@@ -143,5 +154,6 @@ def run(scratch: Path) -> Iterator[Row]:
     wide.write_bytes(generate_model(words=3000, ids=1500, filled=1, pairs_per_row=90).encode())
     yield from export_rows("Read and export 392,000 words", large, budget=1)
     yield from command_rows(large)
+    yield from other_rows(large)
     yield user_lexicon_row(large)
     yield from export_rows("Read and export 1,500 x 1,500 connection ids", wide, budget=3)

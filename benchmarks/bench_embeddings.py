@@ -5,12 +5,14 @@ Each is given the same content in its own format, and uses its batch call where 
 the peers so long that they do it once; at the larger size they read the first 20,000 rows of text, and
 that time is scaled up to the whole. Everything else is the best of three. Unknown words use a fastText
 model with n-grams of 3 to 6 characters in 2,000,000 buckets. Commands are timed as whole processes.
+For one word gensim gives a view of a row that it has not read, and recordio a copy.
 """
 
 import gc
 import struct
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import fasttext
@@ -108,6 +110,15 @@ def known_words(scratch: Path, vectors: Embeddings, queries: list[str], size: st
         "finalfusion": lambda: each(theirs.__getitem__, queries),
     }
     yield race(f"The same, one call each, {size}", lambda: each(vectors.__getitem__, queries), peers, None)
+    peers = {
+        "gensim": lambda: sum(map(keyed.get_vector, queries)),
+        "finalfusion": lambda: sum(map(theirs.__getitem__, queries)),
+    }
+    work = f"One call each, and their sum, {size}"
+    yield race(work, lambda: sum(map(vectors.__getitem__, queries)), peers, None)
+    if len(vectors) == SMALL[0]:
+        yield from writing(scratch, vectors, keyed, theirs, size)
+        yield from queries_by_command(fifu, word, size)
     few = queries[:10]
     peers = {
         "gensim": lambda: each(keyed.most_similar, few),
@@ -116,6 +127,29 @@ def known_words(scratch: Path, vectors: Embeddings, queries: list[str], size: st
     yield race(
         f"Nearest neighbours of {len(few)} words, {size}", lambda: each(vectors.similar, few), peers, 1
     )
+
+
+def writing(scratch, vectors, keyed, theirs, size) -> Iterator[Row]:
+    out = str(scratch / "out.any")
+    for format, peers in (
+        ("finalfusion", {"finalfusion": lambda: theirs.write(out)}),
+        ("word2vec", {"gensim": lambda: keyed.save_word2vec_format(out, binary=True)}),
+        ("vec", {"gensim": lambda: keyed.save_word2vec_format(out)}),
+    ):
+        repeat = 1 if format == "vec" else 3
+        yield race(f"Write {format}, {size}", partial(vectors.write, out, format=format), peers, None, repeat)
+
+
+def queries_by_command(fifu: str, word: str, size: str) -> Iterator[Row]:
+    for name, arguments, call in (
+        ("info", "", "e.storage.shape"),
+        ("lookup", word, f"e['{word}']"),
+        ("similar", word, f"e.word_similarity('{word}')"),
+    ):
+        command = f"{RECORDIO} embeddings {name} {fifu} {arguments}"
+        script = f"import finalfusion; e = finalfusion.load_finalfusion('{fifu}', mmap=True); print({call})"
+        times = best(shell(command), shell(f'{sys.executable} -c "{script}"'))
+        yield Row(f"Command: `{name}`, {size}", "finalfusion", *times, peak_mb=peak_mb(command))
 
 
 def unknown_words(scratch: Path, vectors: Embeddings, queries: list[str], size: str) -> Iterator[Row]:

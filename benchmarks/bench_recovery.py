@@ -1,8 +1,9 @@
-"""Whole processes on English Sentence records. The baselines are `wc -l`, which only reads the bytes, and short
-scripts on TensorFlow's reader and writer, timed without TensorFlow's start-up. `repair` meets damage in 1,000
-places; TensorFlow cannot read on after damage, so it copies the sound file."""
+"""English Sentence records. The baselines are `wc -l`, which only reads the bytes, and short scripts on TensorFlow's
+reader and writer. Commands are timed as whole processes, but TensorFlow always without its start-up. `repair` meets
+damage in 1,000 places; TensorFlow cannot read on after damage, so it copies the sound file."""
 
 import random
+from functools import partial
 
 import tensorflow as tf
 
@@ -61,25 +62,34 @@ def compare(records, damaged, out):
         for path in out.iterdir():
             path.unlink()
 
-    size = f"{records.stat().st_size / 1e6:.0f} MB"
-    count_lines, copy = shell(f"wc -l {records}"), lambda: write(read())
-    for work, arguments, peer, baseline, floor in (
-        ("verify --checksums-only", f"{records}", "wc -l", count_lines, 0.1),
-        ("verify --checksums-only -", f"< {records}", "wc -l", count_lines, None),
-        ("verify", f"{records}", "TensorFlow and protobuf, parsing", parse, None),
-        ("repair", f"{damaged} -o {out}/a.tfrecord", "TensorFlow, copying", copy, None),
-        ("shuffle", f"{records} -o {out}/a.tfrecord", "TensorFlow, all in memory", shuffle, None),
+    size, target = f"{records.stat().st_size / 1e6:.0f} MB", out / "a.tfrecord"
+    for work, arguments, floor in (("", f"{records}", 0.1), (" -", f"< {records}", None)):
+        command = f"{RECORDIO} verify --checksums-only{work} {arguments}"
+        times = best(shell(command), shell(f"wc -l {records}"))
+        yield Row(
+            f"`verify --checksums-only{work}`, {size}", "wc -l", *times, floor, peak_mb=peak_mb(command)
+        )
+
+    parsing = "TensorFlow and protobuf, parsing", parse
+    copying, in_memory = (
+        ("TensorFlow, copying", lambda: write(read())),
+        ("TensorFlow, all in memory", shuffle),
+    )
+    for work, arguments, call, (peer, baseline) in (
+        ("verify", records, partial(recordio.verify, records), parsing),
+        ("repair", f"{damaged} -o {target}", partial(recordio.repair, damaged, target), copying),
+        ("shuffle", f"{records} -o {target}", partial(recordio.shuffle, records, target), in_memory),
         (
             "shuffle --memory 32M",
-            f"{records} -o {out}/a.tfrecord",
-            "TensorFlow, all in memory",
-            shuffle,
-            None,
+            f"{records} -o {target}",
+            partial(recordio.shuffle, records, target, memory=32 << 20),
+            in_memory,
         ),
-        ("split", f"{records} -o {out}/a.tfrecord", "TensorFlow, copying", copy, None),
-        ("convert -o a@8", f"{records}", "TensorFlow, copying", copy, None),
+        ("split", f"{records} -o {target}", partial(recordio.split, records, target), copying),
+        ("convert -o a@8", records, partial(recordio.convert, records, out / "a@8"), copying),
     ):
         command = f"cd {out} && {RECORDIO} {work} {arguments}"
-        ours, theirs = best(shell(command), baseline, before=clear)
+        library, whole, theirs = best(call, shell(command), baseline, before=clear)
         clear()
-        yield Row(f"`{work}`, {size}", peer, ours, theirs, floor, peak_mb=peak_mb(command))
+        yield Row(f"`{work}`, {size}, library", peer, library, theirs)
+        yield Row(f"`{work}`, {size}, command", peer, whole, theirs, peak_mb=peak_mb(command))

@@ -2,7 +2,7 @@
 It holds English EWT as 8 shards of records with their `.rioidx` files, and counts the requests and bytes that
 it serves. The baseline is the same recordio code with plain fsspec as its transport: a file from `fsspec.open`,
 `cat_ranges` at offsets that are known already, or `get` to tmpfs before a local epoch by windows.
-Times are taken after imports."""
+Times are taken after imports. Uploads go to moto's S3 server, which takes most of their time."""
 
 import contextlib
 import multiprocessing
@@ -10,15 +10,16 @@ import os
 import random
 import shutil
 from collections import deque
+from functools import partial
 
 import fsspec
 
 import recordio
 from recordio.jobs.index import index_files
-from tests.support.servers import WebServer
+from tests.support.servers import Bucket, WebServer, s3_server
 
 from .corpora import large_treebank
-from .harness import ALL_CORES, Row, best
+from .harness import ALL_CORES, Row, best, cores
 
 TITLE = "Remote files"
 DELAY = 0.02
@@ -126,3 +127,23 @@ def run(scratch):
             lambda: data.read_block(picked), lambda: files.cat_ranges([url] * len(picked), starts, ends)
         )
         yield Row("Fetch 256 random records of one shard", "fsspec cat_ranges", *times)
+    yield from uploads(list(recordio.RecordReader(folder / sets["plain"])))
+
+
+def uploads(payloads):
+    with cores(2), s3_server() as s3:
+        url = Bucket(s3) / "a.tfrecord"
+
+        def write(destination, payloads):
+            with recordio.RecordWriter(destination) as writer:
+                deque(map(writer.write, payloads), 0)
+
+        def through_fsspec(payloads):
+            with fsspec.open(url, "wb") as file:
+                write(file, payloads)
+
+        for some in (payloads[:1000], payloads):
+            times = best(partial(write, url, some), partial(through_fsspec, some))
+            yield Row(
+                f"Upload {sum(map(len, some)) / 1e6:.3g} MB of records, two cores", "fsspec.open", *times
+            )
