@@ -142,10 +142,14 @@ class Input:
         return BLOCK_SIZE
 
 
-class _Requested(str):
-    """A URL whose download has begun."""
+class _Requested(os.PathLike[str]):
+    """A URL whose download has begun. It is no str, which would carry the download into names and errors."""
 
-    download: Any
+    def __init__(self, url: str, download: Any) -> None:
+        self._url, self.download = url, download
+
+    def __fspath__(self) -> str:
+        return self._url
 
 
 def _download(url: str) -> Any:
@@ -163,15 +167,11 @@ def in_turn(places: Sequence[Place]) -> Iterator[Place]:
         return
     from .remote.download import overlapping
 
-    counts = chain(
-        range(1, FILES_AT_ONCE), repeat(FILES_AT_ONCE)
-    )  # a look at the first file asks for no other
+    # A look at the first file asks for no other.
+    counts = chain(range(1, FILES_AT_ONCE), repeat(FILES_AT_ONCE))
     with contextlib.closing(overlapping(map(_download, urls), counts)) as downloads:
         for place in places:
-            if is_url(place):
-                place = _Requested(path_of(place))
-                place.download = next(downloads)
-            yield place
+            yield _Requested(path_of(place), next(downloads)) if is_url(place) else place
 
 
 class FileInput(Input):
@@ -183,7 +183,7 @@ class FileInput(Input):
         self.path = path_of(place) if self._owned else None
         self._size: int | None = None
         self._pipe: int | None = None
-        if is_url(place):
+        if isinstance(place, _Requested) or is_url(place):
             self._open_url(place)
         elif isinstance(place, str | os.PathLike):
             self._stream: Any = sys.stdin.buffer if place == "-" else io.FileIO(place)

@@ -3,6 +3,7 @@ import contextlib
 import io
 import itertools
 import os
+import pickle
 import random
 import time
 
@@ -198,3 +199,10 @@ def test_local_and_remote_inputs_keep_their_order_when_connections_drop(web, par
     convert([*parts[:4], tmp_path / "local", *parts[4:]], out, to_format="tfrecord")
     files = [web.files[f"part{number}"] for number in range(9)]
     assert out.getvalue() == b"".join([*files[:4], frame(b"local"), *files[4:]])
+
+
+def test_an_error_in_a_file_that_was_fetched_ahead_can_be_pickled(web, parts):
+    web["part1"] = frame(b"1") + b"x" * 20
+    with pytest.raises(RecordioError) as caught:
+        list(RecordReader(parts))
+    assert pickle.loads(pickle.dumps(caught.value)).path == parts[1]
