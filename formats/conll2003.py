@@ -51,7 +51,8 @@ class Conll2003(Columns):
         else:
             rows = _rows(sample.lines)
         columns = _layout_of(rows) if rows else _LAYOUTS[4]
-        return Conll2003(columns=columns, quotes=self.quotes).for_input(source)
+        layout = Conll2003(columns=columns, separator=self._given["separator"], quotes=self.quotes)
+        return layout.for_input(source)
 
     def for_output(self, first: RecordBlock) -> tuple[ColumnFormat, bytes]:
         fields = fields_of(first) & {"tag", "chunk", "ner"}

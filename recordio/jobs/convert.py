@@ -76,16 +76,15 @@ def convert(
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     refuse_overlap(inputs.places, replaced_by(place, writing))
     settings = inputs.settings
-    writing = share_options(inputs, place, writing)
+    to_format = writing.format or format_of_name(name_of(place))
+    writing = share_options(inputs, to_format, writing)
     sources: Iterator[Source] = (source for source in inputs if not source.is_empty)
-    if (
-        settings.message is not None or "columns" in inputs.settings.options
-    ):  # with records, they describe the output
+    # With records, these describe the output.
+    if settings.message is not None or "columns" in inputs.settings.options:
         first = list(islice(sources, 1))
         sources = chain(first, sources)
         if first and first[0].format is None:
-            implied = "columns" if settings.message is None else "jsonl"
-            to_format = writing.format or format_of_name(name_of(place)) or implied
+            to_format = to_format or ("columns" if settings.message is None else "jsonl")
             _, options = _divide_options(settings._replace(format=RECORDS), to_format)
             writing = writing._replace(format=to_format, options=options)
     from_formats: dict[str, None] = {}
@@ -99,9 +98,8 @@ def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Conv
     return Converted(destination.count, inputs.skipped, list(from_formats), destination.format_name)
 
 
-def share_options(inputs: Inputs, place: Place, writing: WriteSettings) -> WriteSettings:
+def share_options(inputs: Inputs, to_format: FormatChoice | None, writing: WriteSettings) -> WriteSettings:
     """Move the options that are for the output's format from `inputs` to `writing`."""
-    to_format = writing.format or format_of_name(name_of(place))
     read_options, write_options = _divide_options(inputs.settings, to_format)
     inputs.settings = inputs.settings._replace(
         options=read_options,

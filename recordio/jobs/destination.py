@@ -42,10 +42,12 @@ def _extension(place: Place) -> str:
     return split_extension(name_of(place))[1].lower()
 
 
-def _named_format(place: Place, is_sharded: bool, like: Place | None) -> str | None:
+def chosen_format(place: Place, settings: WriteSettings, like: Place | None = None) -> FormatChoice | None:
     """An extension that the input `like` has too chooses no corpus format: `.txt` may stand for any."""
+    if settings.format:
+        return settings.format
     named = format_of_name(name_of(place)) if is_path(place) else None
-    if is_sharded or named == RECORDS:
+    if named == RECORDS or shards_to_write(place, settings.shard_size) is not None:
         return named or RECORDS
     return None if like is not None and _extension(like) == _extension(place) else named
 
@@ -70,7 +72,7 @@ class Destination:
         self._settings = settings
         self._on_error = on_error
         self._is_sharded = shards_to_write(place, settings.shard_size) is not None
-        self._choice = settings.format or _named_format(place, self._is_sharded, like)
+        self._choice = chosen_format(place, settings, like)
         self._format_for: Callable[[RecordBlock], FormatChoice] | None = None  # if the records are to choose
         self._output: Output | ShardedOutput | None = None
         self._text: TextTarget | None = None

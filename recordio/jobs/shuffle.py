@@ -23,7 +23,7 @@ from ..streams import Place, Sources, refuse_overlap
 from ..streams.input import BLOCK_SIZE, with_name
 from ..streams.sinks import scratch_folder
 from .convert import share_options
-from .destination import Destination, WriteSettings, replaced_by
+from .destination import Destination, WriteSettings, chosen_format, replaced_by
 from .inputs import Inputs
 
 MEMORY = 256 << 20
@@ -57,7 +57,7 @@ def random_keys(seed: int) -> np.random.PCG64:
 
 def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int) -> int:
     refuse_overlap(inputs.places, replaced_by(place, writing))
-    writing = share_options(inputs, place, writing)
+    writing = share_options(inputs, chosen_format(place, writing, *inputs.places[:1]), writing)
     keys = random_keys(seed)
     with (
         Destination(place, writing, inputs.on_error, *inputs.places[:1]) as destination,

@@ -23,7 +23,7 @@ from ..streams.sharded_output import refuse_to_replace, remove_outputs
 from ..streams.shards import parse_shard_set
 from ..streams.sources import is_file
 from .convert import share_options
-from .destination import Destination, WriteSettings, replaced_by
+from .destination import Destination, WriteSettings, chosen_format, replaced_by
 from .inputs import Inputs
 from .shuffle import random_keys
 
@@ -76,7 +76,7 @@ def split_inputs(
     old = [path_of(place) for path in paths for place in replaced_by(path, writing) if is_file(place)]
     refuse_overlap(inputs.places, old)
     refuse_to_replace(old, writing.overwrite)
-    writing = share_options(inputs, paths[0], writing)
+    writing = share_options(inputs, chosen_format(paths[0], writing, *inputs.places[:1]), writing)
     dealer = _Dealer(list(ratios.values()), seed)
     with contextlib.ExitStack() as stack:
         parts = [

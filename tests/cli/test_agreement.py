@@ -116,3 +116,18 @@ def test_options_reach_the_outputs_format(tmp_path, command, written, options, t
 
 def test_an_output_without_its_flag_gets_a_hint(refusal):
     assert "put -o before it" in refusal(f"convert {RECORDS}", "out.conllu")
+
+
+@pytest.mark.parametrize(("command", "written"), [("shuffle", "out"), ("split --ratios a=99,b=1", "out-a")])
+@pytest.mark.parametrize(
+    ("extension", "options", "text"),
+    [
+        (".conll2003", "--option separator=tab", "Oslo\tNNP\tB-NP\tB-LOC\n\n"),
+        (".ctf", "--option keys=symbolic", "one |a 1\n"),
+        (".jsonl", "--message Example", '{"a":{"int64_list":[1]}}\n'),
+    ],
+)
+def test_options_hold_for_an_output_like_the_input(tmp_path, command, written, extension, options, text):
+    (tmp_path / f"in{extension}").write_text(text)
+    run(*command.split(), f"in{extension}", "-o", f"out{extension}", *options.split(), cwd=tmp_path)
+    assert (tmp_path / f"{written}{extension}").read_text() == text
