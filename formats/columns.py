@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from recordio import ColumnFormat, FormatError, RecordioError, UsageError, register_format
 from recordio.documents import Source, TextBlock
 from recordio.documents.columns import CONLLU_COLUMNS
+from recordio.documents.sample import SAMPLE_SIZE
 from recordio.errors import check_choice, excerpt
 from recordio.kernels.table import STRING_FIELDS
 from recordio.records import RecordBlock
@@ -48,19 +49,25 @@ class Columns(ColumnFormat):
 
     def for_input(self, source: Source) -> ColumnFormat:
         self._refuse_title(source.first_line())
-        if not self.quotes:
-            _refuse_quoting(next(source.samples()).lines)
+        if not self.quotes and _quoting(source):
+            source.input.peek(SAMPLE_SIZE)  # a pipe or download may yet bring a quote that clears it
+            if error := _quoting(source):
+                raise error
         return self
 
+    @property
+    def parses_as_stored(self) -> bool:
+        return self.quotes != "remove"
+
     def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
-        return super().parse_keyed(_unquoted(block) if self.quotes == "remove" else block, key)
+        return super().parse_keyed(block if self.parses_as_stored else _unquoted(block), key)
 
     def _refuse_title(self, line: str) -> None:
         cells = line.lower().replace('"', "").split()
-        if len(set(cells)) == len(self.columns) > 1 and {*cells} <= {
-            *_TITLES,
-            *map(str.lower, self.columns),
-        } - {"_"}:
+        titles = {*_TITLES, *map(str.lower, self.columns)} - {"_"}
+        # `Tags tag` and `Words word` are tokens with their lemmas.
+        is_distinct = len({cell.removesuffix("s") for cell in cells}) == len(self.columns) > 1
+        if is_distinct and {*cells} <= titles:
             raise FormatError(f"the first row, {excerpt(line)}, is a title and no token; remove it")
 
 
@@ -76,21 +83,22 @@ def _unquoted(block: TextBlock) -> TextBlock:
 def _unquoted_line(line: str) -> str:
     """CRs at its end, which are no data, keep it as long as it was, so that the block's spans still hold."""
     row = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line.rstrip("\r"))
-    if '"' in line and not row.strip(
-        " \t"
-    ):  # too late to end a sentence; so it is refused for its empty cells
+    # It is too late to end a sentence, so such a row is refused for its empty cells.
+    if '"' in line and not row.strip(" \t"):
         row = '"' + row
     return row.ljust(len(line), "\r")
 
 
-def _refuse_quoting(lines: list[str]) -> None:
+def _quoting(source: Source) -> FormatError | None:
     """Corpora have tokens such as `"` and `""`, so only quoting with no such token beside it is a spreadsheet's."""
+    lines = next(source.samples()).lines
     rows = {number: line for number, line in enumerate(lines, 1) if '"' in line and "\t" in line}
     if any('"' in _QUOTED_CELL.sub("", row) for row in rows.values()):
-        return
+        return None
     for number, row in rows.items():
         cells = _QUOTED_CELL.findall(row)
         if len(cells) > 1 or any('"' in cell or "," in cell for cell in cells):
             advice = "give --option quotes=remove, or quotes=keep if they belong to the text"
             cause = f"{excerpt(row)} has quotes as a spreadsheet adds them; {advice}"
-            raise FormatError(cause, line=number)
+            return FormatError(cause, line=number)
+    return None

@@ -52,8 +52,12 @@ class ConllSentence(ColumnFormat):
     def explain(self, fault: Fault, record: bytes) -> RecordioError:
         return _Input().explain(fault, record)
 
+    @property
+    def parses_as_stored(self) -> bool:
+        return not (self.join_category_to_pos or self.add_pos_as_attribute or self.serialize_morph_to_pos)
+
     def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
-        has_options = self.join_category_to_pos or self.add_pos_as_attribute or self.serialize_morph_to_pos
+        has_options = not self.parses_as_stored
         for item in super().parse_keyed(block, key):
             yield (
                 _edited(item, self._apply_options) if has_options and isinstance(item, RecordBlock) else item

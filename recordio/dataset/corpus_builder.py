@@ -81,6 +81,7 @@ def kernel_parser(corpus_format: DocumentFormat) -> Parser | None:
     if (
         isinstance(corpus_format, KernelFormat)
         and type(corpus_format).parse_block is KernelFormat.parse_block
+        and corpus_format.parses_as_stored
     ):
         return corpus_format.parser()
     return None

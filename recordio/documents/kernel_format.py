@@ -52,6 +52,11 @@ class KernelFormat(DocumentFormat):
         raise NotImplementedError
 
     @property
+    def parses_as_stored(self) -> bool:
+        """Whether `parse_keyed` adds nothing to what the parser does."""
+        return type(self).parse_keyed is KernelFormat.parse_keyed
+
+    @property
     def renders_as_stored(self) -> bool:
         """Whether `render_block` adds nothing to what the renderer does."""
         return type(self).render_block is KernelFormat.render_block

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import recordio
 from recordio import Sentence, Token
-from support import run
+from support import Trickle, run
 from support.corpora import CONLL2003, CONLL2009, CONLLU, CONLLUP, CONLLX, MECAB, NER, rows
 from support.records import converted, frame
 from support.sentences import cells, read, written
@@ -334,3 +334,31 @@ def test_a_title_row_is_not_taken_for_a_token(title):
 def test_a_quoted_empty_row_does_not_join_two_sentences():
     with pytest.raises(recordio.FormatError, match="line 2: column 2 is empty"):
         read('"a"\t"O"\n""\t""\n"b"\t"O"\n', None, columns="word,ner", quotes="remove")
+
+
+@pytest.mark.parametrize("row", ["Words\tword", "tags\ttag", "Tokens\ttoken"])
+def test_a_plural_beside_its_lemma_is_no_title(row):
+    assert column(read(f"{row}\n", None, columns="word,lemma"), "lemma") == [[row.split()[1]]]
+
+
+@pytest.mark.parametrize(
+    ("row", "options"),
+    [
+        ('"1"\t"Oslo"', {"columns": "id,word", "quotes": "remove"}),
+        *(
+            ("1\ta\t_\tN\tNN\tCase=Nom\t0\troot\t_\t_", {"format": "conll-sentence", name: True})
+            for name in ("join_category_to_pos", "add_pos_as_attribute", "serialize_morph_to_pos")
+        ),
+    ],
+)
+def test_options_hold_for_sentences_that_are_read_at_random(tmp_path, row, options):
+    path = tmp_path / "corpus"
+    path.write_text(f"{row}\n\n" * 5)
+    data = recordio.Dataset(path, **options)
+    assert list(data[[4, 0, 2]]) == [list(recordio.TextReader(path, **options))[at] for at in (4, 0, 2)]
+    assert data.sample_counts().tolist() == [1] * 5
+
+
+def test_a_slow_pipe_is_not_refused_for_quotes_that_a_file_may_have():
+    pipe = Trickle(b'","\tO\n\n"\tO\n')
+    assert column(recordio.TextReader(pipe, columns="word,ner"), "word") == [['","'], ['"']]
