@@ -32,9 +32,8 @@ class IndexedOutput(Output):
         """The indexes are noted now, as a split removes all its old parts before the first new one is closed."""
         super().finish()
         if self._indexed is None and self.can_undo:
-            target = (
-                [os.path.realpath(self._path)] if os.path.islink(self._path) else []
-            )  # it may have its own
+            # A link's target may have an index of its own.
+            target = [os.path.realpath(self._path)] if os.path.islink(self._path) else []
             self._indexed = [path for path in (self._path, *target) if has_sidecar([path])]
 
     def close(self) -> None:

@@ -22,9 +22,8 @@ from .progress import Progress
 from .tasks import Task, Tasks, divide, task_from, tasks_from
 
 WINDOW_BYTES = 128 << 20  # by default. The next window is read while one is in use
-SHARING_BYTES = (
-    32 * WINDOW_BYTES
-)  # up to here, a window's worth of sentences has about two from a gzip member
+# Up to this size, a window's worth of sentences has about two from a gzip member.
+SHARING_BYTES = 32 * WINDOW_BYTES
 
 
 class DatasetFeed:
