@@ -1,8 +1,8 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from .lines cimport Cutter, skip_blanks, starts_with
-from .memory cimport bytes_of, int32s_of
+from .memory cimport bytes_of, int32s_of, int64s_of
 from .table cimport CELLS, UNSET
 
 cdef Py_ssize_t ID_COLUMN, HEAD_COLUMN, IGNORED_COLUMN
@@ -13,7 +13,7 @@ cdef class Layout:
     cdef Cutter cutter
     cdef object _alive
     cdef int32_t* places
-    cdef int32_t* cell_plan
+    cdef int64_t* cell_plan
     cdef Py_ssize_t count, id_column, head_column
     cdef bint numbered, has_arguments, spaced_cells, placeholder, trims, spaced_text, words_only, boundary_comments
     cdef uint8_t separator

@@ -11,7 +11,7 @@ from .table import STRING_FIELDS
 
 if not cython.compiled:
     from .lines import Cutter, skip_blanks, starts_with
-    from .memory import bytes_of, int32s_of
+    from .memory import bytes_of, int32s_of, int64s_of
     from .pointers import Bytes
     from .table import CELLS, UNSET
 
@@ -43,15 +43,16 @@ class Layout:
         slots = STRING_FIELDS + self.column_names
         places = array("i", [special.get(name) or CELLS + 2 * slots.index(name) for name in fixed])
         declared = declaration.encode()
-        # For each column that is text: its number, its place, and the one byte that leaves it unset, or -1.
-        cell_plan = array("i")
+        # For each column that is text: its number, its start's place, the one byte that leaves it unset or -1,
+        # and its end's place.
+        cell_plan = array("q")
         for column, name in enumerate(fixed):
             if places[column] >= 0:
                 unset = placeholder and name in STRING_FIELDS and name != "word"
-                cell_plan.extend([column, places[column], ord("_") if unset else -1])
+                cell_plan.extend([column, places[column], ord("_") if unset else -1, places[column] + 1])
         cell_plan.append(-1)
         self._alive = places, declared, cell_plan
-        self.cell_plan = int32s_of(cell_plan)
+        self.cell_plan = int64s_of(cell_plan)
         self.places = int32s_of(places)
         self.count = len(fixed)
         self.declaration = bytes_of(declared)

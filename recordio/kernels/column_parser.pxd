@@ -40,7 +40,7 @@ cdef class ColumnParser(Parser):
 
 @cython.locals(bits=uint8_t, index=Py_ssize_t)
 cdef bint _are_tabs(const uint8_t* data, const int32_t* ends, Py_ssize_t count) noexcept nogil
-@cython.locals(start=int32_t, end=int32_t, cell='int32_t*', filled=bint)
-cdef bint _copy_cells(const uint8_t* data, const int32_t* gaps, const int32_t* ends, const int32_t* plan, int32_t* row) noexcept nogil
+@cython.locals(start=int32_t, end=int32_t, column=int64_t, filled=bint)
+cdef bint _copy_cells(const uint8_t* data, const int32_t* gaps, const int32_t* ends, const int64_t* plan, int32_t* row) noexcept nogil
 @cython.locals(index=Py_ssize_t, row='int32_t*')
 cdef int _check_references(Rows rows, Py_ssize_t word_count) except -1 nogil

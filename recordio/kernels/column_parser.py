@@ -234,16 +234,18 @@ def _are_tabs(data: Bytes, ends: Integers, count: int) -> bool:
 def _copy_cells(data: Bytes, gaps: Integers, ends: Integers, plan: Integers, row: Integers) -> bool:
     """Returns whether none is empty."""
     filled = True
-    while plan[0] >= 0:
-        start = gaps[plan[0]] + 1
-        end = ends[plan[0]]
-        cell = row + plan[1]
-        if end - start > 1:
-            cell[0], cell[1] = start, end
-        elif start == end or data[start] != plan[2]:
-            cell[0], cell[1] = start, end
-            filled &= start < end
-        plan += 3
+    column = plan[0]
+    while column >= 0:
+        start = gaps[column] + 1
+        end = ends[column]
+        if end - start > 1 or (start < end and data[start] != plan[2]):
+            row[plan[1]] = start
+            row[plan[3]] = end
+        elif start == end:
+            row[plan[1]] = row[plan[3]] = start
+            filled = False
+        plan += 4
+        column = plan[0]
     return filled
 
 

@@ -8,10 +8,11 @@ from .memory cimport Buffer, bytes_of, fail, int64s_of
 from .schema cimport (
     AFTER_TAG, ARGUMENT_TAG, BEFORE_TAG, COLUMN_TAG, COMMENT_TAG, DERIVED_TAG, DOCID_TAG, EMPTY_TAG, END_TAG,
     FIRST_TAG, INNER_TAG, KEY_TAG, LAST_TAG, RANGE_TAG, ROOTS_TAG, START_TAG, TEXT_TAG, TOKEN_TAG,
-    VALUE_TAG, WORD_TAG, token_plan,
+    VALUE_TAG, WORD_TAG,
 )
 from .table cimport ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
-from .wire cimport begin_message, end_message, put_bytes, put_integer, put_rows
+from .tokens cimport put_tokens
+from .wire cimport begin_message, end_message, put_bytes, put_integer
 
 cdef Py_ssize_t MAX_SOURCE_SIZE
 
@@ -37,7 +38,7 @@ cdef int _put_spans(Buffer out, uint32_t tag, const uint8_t* data, Rows spans, P
 cdef int _put_nodes(Buffer out, uint32_t tag, Table table, Rows rows) except -1 nogil
 @cython.locals(at=Py_ssize_t, slot=Py_ssize_t, cell='const int32_t*', name='int32_t*',
                entry=Py_ssize_t)
-cdef int _put_tokens(Buffer out, uint32_t tag, Table table, const int32_t* row, Py_ssize_t count) except -1 nogil
+cdef int _put_whole_tokens(Buffer out, uint32_t tag, Table table, const int32_t* row, Py_ssize_t count) except -1 nogil
 @cython.locals(at=Py_ssize_t)
 cdef Py_ssize_t put_word(Buffer out, const uint8_t* text, Py_ssize_t start, Py_ssize_t end) except -1 nogil
 cdef int put_offsets(Buffer out, Py_ssize_t start, Py_ssize_t end) except -1 nogil

@@ -37,10 +37,10 @@ if not cython.compiled:
         TOKEN_TAG,
         VALUE_TAG,
         WORD_TAG,
-        token_plan,
     )
     from .table import ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
-    from .wire import begin_message, end_message, put_bytes, put_integer, put_rows
+    from .tokens import put_tokens
+    from .wire import begin_message, end_message, put_bytes, put_integer
 
 MAX_SOURCE_SIZE = 0x7FFFFFFF  # protobuf's limit, and that of a table's int32s
 
@@ -111,7 +111,7 @@ def encode(table: Table, text: Bytes, size: int, key: Buffer, out: Buffer) -> in
     step = table.words.count if table.slot_count == NAMED and table.arguments.count == 0 else 1
     index = 0
     while index < table.words.count:
-        _put_tokens(out, TOKEN_TAG, table, table.words.row(index), step)
+        _put_whole_tokens(out, TOKEN_TAG, table, table.words.row(index), step)
         index += step
     _put_spans(out, COMMENT_TAG, table.data, table.comments, 0, table.comments.count)
     _put_nodes(out, RANGE_TAG, table, table.ranges)
@@ -138,14 +138,14 @@ def _put_nodes(out: Buffer, tag: int, table: Table, rows: Rows) -> int:
         put_integer(out, FIRST_TAG, row[FIRST])
         if row[LAST] != UNSET:
             put_integer(out, LAST_TAG, row[LAST])
-        _put_tokens(out, INNER_TAG, table, row, 1)
+        _put_whole_tokens(out, INNER_TAG, table, row, 1)
         end_message(out, at)
     return 0
 
 
-def _put_tokens(out: Buffer, tag: int, table: Table, row: Integers, count: int) -> int:
+def _put_whole_tokens(out: Buffer, tag: int, table: Table, row: Integers, count: int) -> int:
     """Several at once only if there are no named columns or arguments."""
-    at = put_rows(out, tag, token_plan, row, table.words.width, count, table.data, table.size)
+    at = put_tokens(out, tag, table, row, count)
     for slot in range(NAMED, table.slot_count):
         cell = row + CELLS + 2 * slot
         if cell[0] != UNSET:

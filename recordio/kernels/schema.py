@@ -7,7 +7,6 @@ from array import array
 import cython
 
 from .table import STRING_FIELDS
-from .wire import plan_row
 
 if not cython.compiled:
     from .memory import int32s_of
@@ -47,11 +46,16 @@ _row_fields = sorted(
     [(START_TAG, START, 0), (END_TAG, END, 1), (HEAD_TAG, HEAD, 1)]
     + [(length_tag("Token", name), CELLS + 2 * slot, 0) for slot, name in enumerate(STRING_FIELDS)]
 )
-_token_plan = plan_row(_row_fields)
-token_plan = int32s_of(_token_plan)  # for `put_rows`
-
 TAG_LIMIT = max(_row_fields)[0] + 1
 _token_places = array("i", [-1]) * (2 * TAG_LIMIT)
 for _tag, _place, _added in _row_fields:
     _token_places[2 * _tag], _token_places[2 * _tag + 1] = _place, _added
 token_places = int32s_of(_token_places)  # for `gather`
+
+# Two int32s for each of STRING_FIELDS, whose numbers rise: the bytes of its tag, and how many they are.
+_string_tags = array("i")
+for _name in STRING_FIELDS:
+    _tag = length_tag("Token", _name)
+    _string_tags.frombytes(bytes([_tag, 0, 0, 0] if _tag < 0x80 else [_tag & 0x7F | 0x80, _tag >> 7, 0, 0]))
+    _string_tags.append(1 if _tag < 0x80 else 2)
+string_tags = int32s_of(_string_tags)

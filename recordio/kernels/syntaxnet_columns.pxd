@@ -7,10 +7,11 @@ from .column_renderer cimport ColumnRenderer
 from .lines cimport parse_number
 from .memory cimport Buffer, bytes_of, fail, find_byte
 from .schema cimport (
-    ATTRIBUTE_TAG, DERIVED_TAG, DOCID_TAG, KEY_TAG, MORPHOLOGY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG, token_plan,
+    ATTRIBUTE_TAG, DERIVED_TAG, DOCID_TAG, KEY_TAG, MORPHOLOGY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG,
 )
 from .table cimport ARGUMENTS, DEPS, FEATS, HEAD, LINE, MISC, UNSET, Table
-from .wire cimport begin_message, end_message, put_bytes, put_rows
+from .tokens cimport put_tokens
+from .wire cimport begin_message, end_message, put_bytes
 
 cdef const uint8_t* on
 

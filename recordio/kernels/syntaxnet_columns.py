@@ -24,10 +24,10 @@ if not cython.compiled:
         TEXT_TAG,
         TOKEN_TAG,
         VALUE_TAG,
-        token_plan,
     )
     from .table import ARGUMENTS, DEPS, FEATS, HEAD, LINE, MISC, UNSET, Table
-    from .wire import begin_message, end_message, put_bytes, put_rows
+    from .tokens import put_tokens
+    from .wire import begin_message, end_message, put_bytes
 
 _on = b"on"
 on = bytes_of(_on)
@@ -50,7 +50,7 @@ class SyntaxnetParser(ColumnParser):
             row = table.words.row(index)
             feats = row[FEATS]
             row[FEATS] = row[DEPS] = row[MISC] = UNSET
-            token = put_rows(self.out, TOKEN_TAG, token_plan, row, 0, 1, table.data, table.size)
+            token = put_tokens(self.out, TOKEN_TAG, table, row, 1)
             if feats != UNSET:
                 _put_morphology(self.out, table.data, feats, row[FEATS + 1])
             end_message(self.out, token)

@@ -35,17 +35,13 @@ cdef class Fields:
     @cython.locals(opening=uint32_t)
     cdef int _skip_group(self, int depth) except -1 nogil
 
-cdef Py_ssize_t _store_varint(uint8_t* data, Py_ssize_t at, uint64_t value) noexcept nogil
+cdef Py_ssize_t store_varint(uint8_t* data, Py_ssize_t at, uint64_t value) noexcept nogil
 cdef int _make_room(Buffer out, Py_ssize_t count) except -1 nogil
 cdef int put_varint(Buffer out, uint64_t value) except -1 nogil
 @cython.locals(data='uint8_t*')
 cdef int put_integer(Buffer out, uint32_t tag, int64_t value) except -1 nogil
 @cython.locals(target='uint8_t*', at=Py_ssize_t)
 cdef int put_bytes(Buffer out, uint32_t tag, const uint8_t* data, Py_ssize_t size) except -1 nogil
-@cython.locals(target='uint8_t*', begun=Py_ssize_t)
-cdef Py_ssize_t put_rows(Buffer out, uint32_t tag, const int32_t* plan, const int32_t* row, Py_ssize_t width, Py_ssize_t count, const uint8_t* data, Py_ssize_t size) except -1 nogil
-@cython.locals(start=Py_ssize_t, length=Py_ssize_t, added=Py_ssize_t, tag_size=Py_ssize_t)
-cdef uint8_t* _store_row(uint8_t* target, const int32_t* plan, const int32_t* row, const uint8_t* data, Py_ssize_t last_safe) noexcept nogil
 cdef Py_ssize_t begin_message(Buffer out, uint32_t tag) except -1 nogil
 @cython.locals(size=Py_ssize_t, extra=Py_ssize_t)
 cdef int end_message(Buffer out, Py_ssize_t start) except -1 nogil

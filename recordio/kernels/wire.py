@@ -6,9 +6,6 @@ inside the buffer. The `put_` functions reserve before they write.
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Iterable
-
 import cython
 
 from ..protos.field_numbers import FIELD_NUMBERS
@@ -190,7 +187,7 @@ class Fields:
         return fail(b"wire", self.at, 0)
 
 
-def _store_varint(data: Bytes, at: int, value: int) -> int:
+def store_varint(data: Bytes, at: int, value: int) -> int:
     while value >= 0x80:
         data[at] = value & 0x7F | 0x80
         value >>= 7
@@ -206,79 +203,24 @@ def _make_room(out: Buffer, count: int) -> int:
 
 def put_varint(out: Buffer, value: int) -> int:
     _make_room(out, MAX_PREFIX)
-    out.size = _store_varint(out.data, out.size, value & ALL_BITS)
+    out.size = store_varint(out.data, out.size, value & ALL_BITS)
     return 0
 
 
 def put_integer(out: Buffer, tag: int, value: int) -> int:
     _make_room(out, MAX_PREFIX)
     data = out.data
-    out.size = _store_varint(data, out.size, tag)
+    out.size = store_varint(data, out.size, tag)
     return put_varint(out, value)
 
 
 def put_bytes(out: Buffer, tag: int, data: Bytes | bytes, size: int) -> int:
     _make_room(out, MAX_PREFIX + size)
     target = out.data
-    at = _store_varint(target, _store_varint(target, out.size, tag), size)
+    at = store_varint(target, store_varint(target, out.size, tag), size)
     out.size = at + size
     memcpy(target + at, data, size)
     return 0
-
-
-def plan_row(fields: Iterable[tuple[int, int, int]]) -> array[int]:
-    """For `put_rows`: up to 32 fields, each a tag below 16,384, a place, and the number added to an int32.
-
-    The plan has four int32s for each: the place, that number or -1 for bytes, the encoded tag, and its size.
-    A place of -1 ends it.
-    """
-    plan = array("i")
-    for tag, place, added in fields:
-        encoded = bytes([tag] if tag < 0x80 else [tag & 0x7F | 0x80, tag >> 7])
-        plan.extend([place, added if tag & 7 == VARINT else -1])
-        plan.frombytes(encoded.ljust(4, b"\0"))
-        plan.append(len(encoded))
-    return plan + array("i", [-1])
-
-
-def put_rows(
-    out: Buffer, tag: int, plan: Integers, row: Integers, width: int, count: int, data: Bytes, size: int
-) -> int:
-    """A message for each of `count` rows like those that `gather` fills, where -1 is unset.
-
-    A row's spans lie apart in data[:size]. The last message stays open: returns the place for `end_message`.
-    """
-    while True:
-        _make_room(out, size + 33 * MAX_PREFIX + 32)  # its own and 32 fields' prefixes, and a fixed-size copy
-        target = out.data
-        begun = _store_varint(target, out.size, tag) + 1
-        out.size = _store_row(target + begun, plan, row, data, size - 32) - target
-        count -= 1
-        if count <= 0:
-            return begun
-        end_message(out, begun)
-        row += width
-
-
-def _store_row(target: Bytes, plan: Integers, row: Integers, data: Bytes, last_safe: int) -> Bytes:
-    while plan[0] >= 0:
-        start = row[plan[0]]
-        if start >= 0:
-            added, tag_size, length = plan[1], plan[3], row[plan[0] + 1] - start
-            memcpy(target, plan + 2, 2)
-            target += tag_size
-            if added >= 0:
-                target += _store_varint(target, 0, (start - added) & ALL_BITS)
-            elif length <= 32 and start <= last_safe:  # a fixed size needs no call and no guess
-                target[0] = length
-                memcpy(target + 1, data + start, 32)
-                target += 1 + length
-            else:
-                target += _store_varint(target, 0, length)
-                memcpy(target, data + start, length)
-                target += length
-        plan += 4
-    return target
 
 
 def begin_message(out: Buffer, tag: int) -> int:
@@ -296,5 +238,5 @@ def end_message(out: Buffer, start: int) -> int:
         _make_room(out, extra)
         memmove(out.data + start + extra, out.data + start, size)
         out.size += extra
-    _store_varint(out.data, start - 1, size)
+    store_varint(out.data, start - 1, size)
     return 0
