@@ -1,6 +1,7 @@
 """Universal Dependencies treebanks, repeated to size. Commands are timed as whole processes, start-up and
-checksums included, and write their output. The peers only parse, and keep nothing. In the pipe rows `cat`
-shares the one core. Finnish and Chinese were not used for tuning."""
+checksums included, and write their output. UDPipe and pyconll only parse, and keep nothing. The script does the
+whole job but for offsets, comments and checks, and is timed after imports. In the pipe rows `cat` shares the one core.
+Finnish and Chinese were not used for tuning."""
 
 import sys
 from collections import deque
@@ -14,14 +15,14 @@ from .harness import RECORDIO, Row, best, cores, peak_mb, shell
 
 TITLE = "CoNLL-U"
 
-# UDPipe parses from strings. Pieces of 1 MB are its quickest way through a file.
+# UDPipe parses from strings. Pieces of 64 KiB are quicker than those of 16 KiB, 256 KiB or 1 MiB.
 UDPIPE = """
 import sys
 from ufal.udpipe import InputFormat, Sentence
 reader, sentence = InputFormat.newConlluInputFormat(), Sentence()
 for path in sys.argv[1:]:
     with open(path, encoding="utf-8") as corpus:
-        while text := corpus.read(1 << 20):
+        while text := corpus.read(1 << 16):
             lines = [text, corpus.readline()]
             while lines[-1] and (lines[-1] != "\\n" or not lines[-2].endswith("\\n")):
                 lines.append(corpus.readline())
@@ -40,6 +41,7 @@ def run(scratch):
         yield from small(scratch, language)
     for language in ("English", "Japanese", "Hebrew"):
         yield from messages(scratch, language)
+    yield whole_job(scratch)
     yield from growth(scratch)
 
 
@@ -120,6 +122,36 @@ def messages(scratch, language):
     )
     yield Row(f"{language}, 20 MB, `TextWriter`", "pyconll", text, theirs)
     yield Row(f"{language}, 20 MB, `ProtoRecordWriter`", "pyconll writing text", proto, theirs)
+
+
+def whole_job(scratch):
+    import tensorflow as tf
+
+    corpus, out = large_treebank("English", 20, scratch), scratch / "out"
+
+    def script():
+        with corpus.open(encoding="utf-8") as lines, tf.io.TFRecordWriter(str(out)) as writer:
+            sentence = recordio.Sentence()
+            for line in lines:
+                c = line[:-1].split("\t")
+                if c[0].isdecimal():
+                    sentence.token.add(
+                        word=c[1],
+                        lemma=c[2],
+                        category=c[3],
+                        tag=c[4],
+                        feats=c[5],
+                        head=int(c[6]) - 1,
+                        label=c[7],
+                        deps=c[8],
+                        misc=c[9],
+                    )
+                elif line == "\n":
+                    writer.write(sentence.SerializeToString())
+                    sentence = recordio.Sentence()
+
+    times = best(lambda: recordio.convert(corpus, out), script, before=lambda: out.unlink(missing_ok=True))
+    return Row("English, 20 MB, to records, `convert`", "a script with protobuf and TensorFlow", *times)
 
 
 def growth(scratch):
