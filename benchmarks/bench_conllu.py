@@ -15,14 +15,15 @@ from .harness import RECORDIO, Row, best, cores, peak_mb, shell
 
 TITLE = "CoNLL-U"
 
-# UDPipe parses from strings. Pieces of 64 KiB are quicker than those of 16 KiB, 256 KiB or 1 MiB.
+# UDPipe parses from strings. On treebanks, pieces of 64 KiB are quicker than those of 16 KiB, 256 KiB or 1 MiB.
 UDPIPE = """
-import sys
+import os, sys
 from ufal.udpipe import InputFormat, Sentence
 reader, sentence = InputFormat.newConlluInputFormat(), Sentence()
+piece = int(os.environ.get("PIECE", 1 << 16))
 for path in sys.argv[1:]:
     with open(path, encoding="utf-8") as corpus:
-        while text := corpus.read(1 << 16):
+        while text := corpus.read(piece):
             lines = [text, corpus.readline()]
             while lines[-1] and (lines[-1] != "\\n" or not lines[-2].endswith("\\n")):
                 lines.append(corpus.readline())

@@ -65,8 +65,9 @@ def corpus_rows(scratch, name, content, udpipe):
         "`stats`": f"{RECORDIO} stats {corpus}",
         "`vocab`": f"{RECORDIO} vocab {corpus} -o {scratch}/lexicon --overwrite",
     }
-    contenders = map(shell, (*commands.values(), f"{udpipe} {corpus}"))
-    *ours, theirs = best(*contenders, before=lambda: out.unlink(missing_ok=True))
+    contenders = map(shell, (*commands.values(), f"{udpipe} {corpus}", f"PIECE={1 << 20} {udpipe} {corpus}"))
+    *ours, small_pieces, large_pieces = best(*contenders, before=lambda: out.unlink(missing_ok=True))
+    theirs = min(small_pieces, large_pieces)
     for (work, command), seconds in zip(commands.items(), ours, strict=True):
         yield Row(f"{name}, {MEGABYTES} MB, {work}", "UDPipe", seconds, theirs, peak_mb=peak_mb(command))
     repeated(content, 5, corpus)
