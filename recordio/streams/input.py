@@ -31,7 +31,8 @@ bytes(16 * BLOCK_SIZE)
 class Input:
     """The unread bytes are buffer[start:end]. Consume them by moving `start`, and get more with `fill`.
 
-    The buffer grows only when unread bytes fill it, so no length in the data can force an allocation.
+    The buffer grows only for bytes that have come or lie in a local file, so no length in the data can force an
+    allocation.
     """
 
     compression: str | None = None
@@ -87,6 +88,8 @@ class Input:
 
     def want(self, count: int) -> bool:
         """Fill until `count` bytes are available; False if the stream ends first."""
+        if count > 2 * max(len(self.buffer), BLOCK_SIZE) and self._surely_has(count):
+            self._move_to(bytearray(count + BLOCK_SIZE))  # at once, as each doubling takes fresh pages
         while self.end - self.start < count:
             if not self.fill():
                 return False
@@ -132,11 +135,16 @@ class Input:
         unread = self.available
         if self.start == 0 and self.end < len(self.buffer):
             return
-        old = memoryview(self.buffer)[self.start : self.end]
-        if 2 * unread >= len(self.buffer):
-            self.buffer = bytearray(max(2 * unread, self._first_size()))
-        memoryview(self.buffer)[:unread] = old
-        self.start, self.end = 0, unread
+        is_tight = 2 * unread >= len(self.buffer)
+        self._move_to(bytearray(max(2 * unread, self._first_size())) if is_tight else self.buffer)
+
+    def _move_to(self, buffer: bytearray) -> None:
+        unread = self.available
+        memoryview(buffer)[:unread] = memoryview(self.buffer)[self.start : self.end]
+        self.buffer, self.start, self.end = buffer, 0, unread
+
+    def _surely_has(self, count: int) -> bool:
+        return False
 
     def _first_size(self) -> int:
         return BLOCK_SIZE
@@ -183,6 +191,7 @@ class FileInput(Input):
         self.path = path_of(place) if self._owned else None
         self._size: int | None = None
         self._pipe: int | None = None
+        self._is_regular = False
         if isinstance(place, _Requested) or is_url(place):
             self._open_url(place)
         elif isinstance(place, str | os.PathLike):
@@ -222,11 +231,15 @@ class FileInput(Input):
         if not isinstance(getattr(stream, "raw", stream), io.FileIO):  # gzip.open's fileno() would mislead
             return
         status = os.fstat(stream.fileno())
-        if stat.S_ISREG(status.st_mode):
+        self._is_regular = stat.S_ISREG(status.st_mode)
+        if self._is_regular:
             self._size = (status.st_size - stream.tell()) or None  # files in /proc claim to be empty
         else:
             self._pipe = stream.fileno()
             widen_pipe(self._pipe)
+
+    def _surely_has(self, count: int) -> bool:
+        return self._is_regular and self.offset + count <= (self._size or 0)
 
     def _first_size(self) -> int:
         return min(BLOCK_SIZE, (self._size or BLOCK_SIZE) + 1)
