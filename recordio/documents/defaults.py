@@ -1,19 +1,22 @@
 """The format that records are written in when nobody has chosen one. It is one that loses nothing."""
 
-from ..errors import FormatError
+from ..errors import FormatError, UsageError
 from ..kernels.column_renderer import BLURRED
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
 from .format import fields_of
-from .registry import FormatChoice, make_format
+from .registry import RECORDS, make_format
+from .sample import has_extension
 from .target import TextTarget
 
 # SyntaxNet sets it beside its annotation, for which a treebank is still the format to expect. It gets a warning.
 _INCIDENTAL = {"break_level"}
 _UNANNOTATED = {"word", "text", "docid", "break_level"}
+# Extensions that name no one format, and the default formats that they suit.
+_SUITED = {(".conll", ".tsv"): ("conllu", "conllup", "conll2009"), (".csv",): ()}
 
 
-def default_format(first: RecordBlock) -> FormatChoice:
+def default_format(first: RecordBlock) -> str:
     """CoNLL-U for Sentences, or the nearest format that holds all of the first block; JSON Lines for the rest."""
     if kind_of_block(first) != "Sentence":
         return "jsonl"
@@ -28,10 +31,20 @@ def default_format(first: RecordBlock) -> FormatChoice:
     return "conllup" if all(name.split() == [name] for name in fields) else "jsonl"
 
 
-def readable_format(first: RecordBlock) -> FormatChoice:
+def readable_format(first: RecordBlock) -> str:
     """How a terminal is shown the records that a file would get."""
     is_plain = kind_of_block(first) == "Sentence" and "unknown fields" not in fields_of(first)
     return "sentence-prototext" if is_plain else "jsonl"
+
+
+def refuse_misleading_name(name: str, unchosen: str) -> None:
+    for extensions, suited in _SUITED.items():
+        if has_extension(name, extensions) and unchosen not in suited:
+            if unchosen == RECORDS:
+                cause = "this name suggests text, but not which format"
+                raise UsageError(f"{cause}; choose a format with --to, or name the records *.tfrecord", name)
+            cause = f"these records would be written as {unchosen}, which this name does not suggest"
+            raise UsageError(f"{cause}; choose a format with --to (jsonl keeps everything)", name)
 
 
 def refuse_unchosen_loss(target: TextTarget) -> None:

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from ..documents import Rendered, Source
-from ..documents.defaults import default_format, readable_format, refuse_unchosen_loss
+from ..documents.defaults import default_format, readable_format, refuse_misleading_name, refuse_unchosen_loss
 from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
 from ..documents.target import TextTarget, format_of_name
 from ..errors import ErrorHandler, RecordioError, UsageError, warn
@@ -17,8 +17,6 @@ from ..streams.sharded_output import ShardedOutput, shards_to_write
 from ..streams.shards import existing_shards
 from ..streams.sinks import is_terminal
 from ..streams.sources import is_path
-
-TEXT_EXTENSIONS = (".conll", ".iob", ".iob2", ".bio", ".csv", ".tsv", ".json")  # no names for records
 
 Prepared = RecordBlock | list[Rendered | RecordioError]
 
@@ -73,7 +71,7 @@ class Destination:
         self._on_error = on_error
         self._is_sharded = shards_to_write(place, settings.shard_size) is not None
         self._choice = chosen_format(place, settings, like)
-        self._format_for: Callable[[RecordBlock], FormatChoice] | None = None  # if the records are to choose
+        self._format_for: Callable[[RecordBlock], str] | None = None  # if the records are to choose
         self._output: Output | ShardedOutput | None = None
         self._text: TextTarget | None = None
         self._is_ready = False
@@ -99,14 +97,11 @@ class Destination:
             return
         if not records:
             self._format_for = default_format
-        elif is_path(self._place) and _extension(self._place) in TEXT_EXTENSIONS:
-            advice = "choose a format with --to, or name the records *.tfrecord"
-            raise UsageError(f"this name suggests text, but not which format; {advice}", name_of(self._place))
         elif is_terminal(self._place):
             warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
             self._format_for = readable_format
         else:
-            self._open(RECORDS)
+            self._open_unchosen(RECORDS)
 
     def expect_like(self, source: Source) -> None:
         """Instead of `expect`: with no format chosen, keep that of the first input."""
@@ -160,10 +155,15 @@ class Destination:
 
     def _begin(self, first: RecordBlock) -> None:
         if self._output is None:
-            self._open((self._format_for or default_format)(first))
+            self._open_unchosen((self._format_for or default_format)(first))
         if self._text is not None:
             self._text.begin(first)
         self._is_ready = True
+
+    def _open_unchosen(self, name: str) -> None:
+        if is_path(self._place):
+            refuse_misleading_name(name_of(self._place), name)
+        self._open(name)
 
     def _open(self, choice: FormatChoice) -> None:
         _, options, compression, jobs, shard_size, overwrite = self._settings

@@ -93,6 +93,25 @@ def test_a_wrong_argument_is_named_and_nothing_is_written(tmp_path, monkeypatch,
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("corpus", "default", "suited", "misleading"),
+    [
+        (SAMPLE, "conllu", ["a.conll", "a.tsv.gz", "a.out"], ["a.csv", "a.CSV.gz"]),
+        (b'{"label": 1}\n', "jsonl", ["a.json", "a.out"], ["a.conll", "a.tsv", "a.csv"]),
+    ],
+    ids=["sentences", "examples"],
+)
+def test_records_get_no_format_that_the_name_contradicts(tmp_path, corpus, default, suited, misleading):
+    records = converted(corpus)
+    for name in misleading:
+        with pytest.raises(recordio.UsageError, match=f"{name}: these records would be written as {default}"):
+            recordio.convert(io.BytesIO(records), tmp_path / name)
+    assert not list(tmp_path.iterdir())
+    for name in suited:
+        assert recordio.convert(io.BytesIO(records), tmp_path / name).to_format == default
+    assert recordio.convert(io.BytesIO(records), tmp_path / "a.csv", to_format="jsonl").to_format == "jsonl"
+
+
 def test_a_fault_of_the_output_is_not_put_on_standard_input():
     ner = converted(b"Oslo B-LOC\n\n", from_format="conll2003")
     with pytest.raises(recordio.FormatError, match=r"^the output: conllu has no place for ner"):
