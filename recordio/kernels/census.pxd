@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from .feature_census cimport FeatureCensus
 from .framing cimport FRAMING, HEADER, payload_end
-from .memory cimport bytes_of, int64s_of
+from .memory cimport bytes_of, int64_zeros, int64s_of
 from .payloads cimport EXAMPLE, OTHER, SENTENCE, SEQUENCE_EXAMPLE, classify
 from .sentence_census cimport SentenceCensus
 from .wire cimport Fields

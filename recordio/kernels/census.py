@@ -7,7 +7,6 @@ Payloads are found with `payload_end`, which keeps them inside the block.
 from __future__ import annotations
 
 import sys
-from array import array
 from typing import Any
 
 import cython
@@ -18,7 +17,7 @@ from .payloads import KINDS
 if not cython.compiled:
     from .feature_census import FeatureCensus
     from .framing import FRAMING, HEADER, payload_end
-    from .memory import bytes_of, int64s_of
+    from .memory import bytes_of, int64_zeros, int64s_of
     from .payloads import EXAMPLE, OTHER, SENTENCE, SEQUENCE_EXAMPLE, classify
     from .pointers import Bytes
     from .sentence_census import SentenceCensus
@@ -31,7 +30,7 @@ class Census:
     def __init__(self, max_strings: int, max_bytes: int) -> None:
         self.sentences = SentenceCensus(max_strings, max_bytes)
         self.examples = FeatureCensus(max_strings, max_bytes)
-        self.kinds = array("q", [0]) * len(KINDS)
+        self.kinds = int64_zeros(len(KINDS))
         self.kind_counts = int64s_of(self.kinds)
         self.smallest = sys.maxsize
         self.largest = self.total_size = 0

@@ -5,7 +5,7 @@ from .bincode cimport Cursor
 from .dictionary_lines cimport cost_of, put_cost
 from .framing cimport load32
 from .lines cimport put_number
-from .memory cimport Buffer, doubles_of, fail, int64s_of, uint32s_of
+from .memory cimport Buffer, doubles_of, fail, int64_zeros, int64s_of, uint32s_of
 from .terms cimport Terms
 
 cdef int ID_SIZE, COUNT_SIZE, PAIR_SIZE, SENTENCE_EDGE

@@ -16,7 +16,7 @@ if not cython.compiled:
     from .dictionary_lines import cost_of, put_cost
     from .framing import load32
     from .lines import put_number
-    from .memory import Buffer, doubles_of, fail, int64s_of, uint32s_of
+    from .memory import Buffer, doubles_of, fail, int64_zeros, int64s_of, uint32s_of
     from .terms import Terms
 
 ID_SIZE = 4
@@ -32,7 +32,7 @@ class Bigrams:
         """The cursor is at a list of rows, each a list of (u32 right feature, u32 place in `weights`)."""
         self.features = Terms()  # the four bytes of each right feature, by slot
         self.row_count = cursor.count(COUNT_SIZE)
-        self.starts = array("q", [0]) * (self.row_count + 1)
+        self.starts = int64_zeros(self.row_count + 1)
         first = cursor.at
         for row in range(self.row_count):
             count = cursor.count(PAIR_SIZE)

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from .framing cimport payload_checksum
 from .gather cimport range_count, total_size
 from .lines cimport Cutter, is_blank, put_number, skip_blanks, skip_bom, trim_line_end
-from .memory cimport Buffer, bytes_of, find_byte, int64s_of, uint32s_of
+from .memory cimport Buffer, bytes_of, find_byte, int64_zeros, int64s_of, uint32s_of
 from .parser cimport Parser
 
 @cython.final

@@ -14,7 +14,7 @@ if not cython.compiled:
     from .framing import payload_checksum
     from .gather import range_count, total_size
     from .lines import Cutter, is_blank, put_number, skip_blanks, skip_bom, trim_line_end
-    from .memory import Buffer, bytes_of, find_byte, int64s_of, uint32s_of
+    from .memory import Buffer, bytes_of, find_byte, int64_zeros, int64s_of, uint32s_of
     from .parser import Parser
     from .pointers import Bytes
 
@@ -32,7 +32,7 @@ def span_sides(spans: Any, side: int, offset: int) -> array[int]:
     """The starts (side 0) or ends (side 1) of int64 pairs, moved by `offset`."""
     bounds = int64s_of(spans)
     count = memoryview(spans).nbytes // 16
-    result = array("q", [0]) * count
+    result = int64_zeros(count)
     places = int64s_of(result)
     for index in range(count):
         places[index] = offset + bounds[2 * index + (side & 1)]

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from .framing cimport FRAMING, HEADER, payload_end
-from .memory cimport Buffer, bytes_of, fail, int64s_of
+from .memory cimport Buffer, bytes_of, fail, int64_zeros, int64s_of
 from .schema cimport KEY_TAG, VALUE_TAG
 from .terms cimport Terms
 from .wire cimport FIXED32, LENGTH, VARINT, Fields, length_tag

@@ -9,14 +9,13 @@ values is reserved before they are written.
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Sequence
 
 import cython
 
 if not cython.compiled:
     from .framing import FRAMING, HEADER, payload_end
-    from .memory import Buffer, bytes_of, fail, int64s_of
+    from .memory import Buffer, bytes_of, fail, int64_zeros, int64s_of
     from .pointers import Bytes, Integers
     from .schema import KEY_TAG, VALUE_TAG
     from .terms import Terms
@@ -52,7 +51,7 @@ class ExampleValues:
         self.records = records
         self.data = bytes_of(records)
         self.block_size = len(records)
-        self.entry_storage = array("q", [0]) * (4 * self.names.count * count)
+        self.entry_storage = int64_zeros(4 * self.names.count * count)
         self.entries = int64s_of(self.entry_storage)
         at = 0
         with cython.nogil:

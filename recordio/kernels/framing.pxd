@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from .memory cimport Buffer, bytes_of, fail, int64s_of, uint32s_of
+from .memory cimport Buffer, bytes_of, fail, int64_zeros, int64s_of, uint32s_of
 
 cdef object crc32c
 cdef Py_ssize_t HEADER, FRAMING, COPY_LIMIT

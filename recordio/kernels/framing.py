@@ -15,7 +15,7 @@ import cython
 from fastcrc import crc32
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, fail, int64s_of, uint32s_of
+    from .memory import Buffer, bytes_of, fail, int64_zeros, int64s_of, uint32s_of
     from .pointers import Bytes
 
 HEADER_SIZE = HEADER = 12  # the short names are C variables, which Python code cannot import
@@ -202,7 +202,7 @@ def record_starts(records: Any, count: int) -> array[int]:
     """Where each of the first `count` records of a block starts, and where the last one ends."""
     data = bytes_of(records)
     end = len(records)
-    result = array("q", [0]) * (count + 1)
+    result = int64_zeros(count + 1)
     starts = int64s_of(result)
     at = 0
     for index in range(count):

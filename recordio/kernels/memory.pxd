@@ -5,10 +5,13 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
+cdef object _ZERO
+
 @cython.locals(view=Py_buffer, address='void*')
 cdef void* _address(object buffer, bint writable) except? NULL
 cdef const uint8_t* bytes_of(object buffer) except? NULL
 cdef uint8_t* writable_bytes_of(object buffer) except? NULL
+cdef object int64_zeros(Py_ssize_t count)
 cdef object blank_bytes(Py_ssize_t size)
 cdef uint8_t* room_in(object blank) except? NULL
 cdef int32_t* int32s_of(object buffer) except? NULL

@@ -10,12 +10,15 @@ Only `writable_bytes_of` refuses a read-only one, so write through a wider point
 
 from __future__ import annotations
 
+from array import array
 from typing import Any
 
 import cython
 
 if not cython.compiled:
     from .pointers import Bytes, Floats, Integers, memchr, memcpy, point_at
+
+_ZERO = array("q", [0])
 
 
 class Fault(Exception):
@@ -71,6 +74,10 @@ def floats_of(buffer: Any) -> Floats:
 
 def doubles_of(buffer: Any) -> Floats:
     return cython.cast("double*", _address(buffer, False)) if cython.compiled else point_at(buffer, "d")
+
+
+def int64_zeros(count: int) -> array[int]:
+    return _ZERO * count
 
 
 def blank_bytes(size: int) -> Any:

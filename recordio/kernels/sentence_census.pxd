@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from .decoder cimport HAS_UNKNOWN, MAX_NAMES, Decoder
-from .memory cimport Buffer, fail, int64s_of
+from .memory cimport Buffer, fail, int64_zeros, int64s_of
 from .table cimport ATTRIBUTES, CELLS, FEATS, HEAD, NAMED, UNSET, Rows, Table
 from .counters cimport Counters
 

@@ -6,8 +6,6 @@ That number indexes `filled`, and is the group in `values`. All spans come from 
 
 from __future__ import annotations
 
-from array import array
-
 import cython
 
 from .table import STRING_FIELDS
@@ -15,7 +13,7 @@ from .table import STRING_FIELDS
 if not cython.compiled:
     from .counters import Counters
     from .decoder import HAS_UNKNOWN, MAX_NAMES, Decoder
-    from .memory import Buffer, fail, int64s_of
+    from .memory import Buffer, fail, int64_zeros, int64s_of
     from .pointers import Bytes
     from .table import ATTRIBUTES, CELLS, FEATS, HEAD, NAMED, UNSET, Rows, Table
 
@@ -32,7 +30,7 @@ class SentenceCensus:
         self.decoder = Decoder(self.table)
         self.values = Counters([0], max_values, max_bytes)
         self.lengths = Buffer()
-        self.filled = array("q", [0]) * (NAMED + MAX_NAMES)
+        self.filled = int64_zeros(NAMED + MAX_NAMES)
         self.filled_counts = int64s_of(self.filled)
         self.multiword_tokens = self.empty_nodes = self.heads = 0
 

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from .framing cimport load64
-from .memory cimport Buffer, bytes_of, fail, int64s_of
+from .memory cimport Buffer, bytes_of, fail, int64_zeros, int64s_of
 from .terms cimport Terms
 
 cdef int MEMO_BITS

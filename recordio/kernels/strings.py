@@ -13,7 +13,7 @@ import cython
 
 if not cython.compiled:
     from .framing import load64
-    from .memory import Buffer, bytes_of, fail, int64s_of
+    from .memory import Buffer, bytes_of, fail, int64_zeros, int64s_of
     from .pointers import Bytes, Integers
     from .terms import Terms
 
@@ -30,7 +30,7 @@ class Memo:
         self.bits = 1
         while self.bits < MEMO_BITS and 1 << self.bits < expected:
             self.bits += 1
-        self.storage = array("q", [0]) * (2 << self.bits)
+        self.storage = int64_zeros(2 << self.bits)
         self.pairs = int64s_of(self.storage)
 
     def pair_for(self, key: int) -> Integers:
@@ -46,7 +46,8 @@ class Strings:
         self.data, self.text_size = bytes_of(text), len(text)
         self.spans = int64s_of(spans)
         self.first, self.stride = first, stride
-        self.count = len(range(first, len(spans) // 8 - 1, stride))
+        pairs = len(spans) // 8 - 1
+        self.count = (pairs - first - 1) // stride + 1 if pairs > first else 0
         self._check()
 
     def _check(self) -> int:
@@ -83,7 +84,7 @@ class Strings:
 
     def ids(self, terms: Terms, first_id: int, unknown: int, missing: int) -> array[int]:
         """For each string, its number in `terms` plus `first_id`, or else `unknown` or `missing`."""
-        result = array("q", [0]) * self.count
+        result = int64_zeros(self.count)
         ids = int64s_of(result)
         memo = Memo(self.count // 2)
         with cython.nogil:

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from .memory cimport Buffer, bytes_of, fail, int64s_of
+from .memory cimport Buffer, bytes_of, fail, int64_zeros, int64s_of
 from .ngram_hashes cimport code_point_hash, fasttext_hash, murmur_hash
 from .terms cimport Terms, packed_count, packed_size
 

@@ -13,7 +13,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, fail, int64s_of
+    from .memory import Buffer, bytes_of, fail, int64_zeros, int64s_of
     from .ngram_hashes import code_point_hash, fasttext_hash, murmur_hash
     from .pointers import Bytes, Integers, memcpy
     from .terms import Terms, packed_count, packed_size
@@ -66,7 +66,7 @@ class Subwords:
         places, count = int64s_of(chosen), memoryview(chosen).nbytes // 8
         begin, begin_size = bytes_of(self.begin_mark), len(self.begin_mark)
         end, end_size = bytes_of(self.end_mark), len(self.end_mark)
-        result, scratch = array("q", [0]) * (count + 1), array("q", [0]) * MOST_HASHES
+        result, scratch = int64_zeros(count + 1), int64_zeros(MOST_HASHES)
         row_starts, found = int64s_of(result), int64s_of(scratch)
         word, out = Buffer(), Buffer()
         with cython.nogil:

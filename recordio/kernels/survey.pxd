@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from .framing cimport FRAMING, HEADER, header_is_intact, load32, load64
-from .memory cimport bytes_of, int64s_of, uint32s_of
+from .memory cimport bytes_of, int64_zeros, int64s_of, uint32s_of
 from .payloads cimport SENTENCE, SEQUENCE_EXAMPLE, classify
 from .schema cimport DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
 from .wire cimport FIXED32, FIXED64, GROUP_END, GROUP_START, LENGTH, MAX_DEPTH, VARINT, Fields

@@ -13,7 +13,7 @@ import cython
 
 if not cython.compiled:
     from .framing import FRAMING, HEADER, header_is_intact, load32, load64
-    from .memory import bytes_of, int64s_of, uint32s_of
+    from .memory import bytes_of, int64_zeros, int64s_of, uint32s_of
     from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
     from .pointers import Bytes, memcmp
     from .schema import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
@@ -94,7 +94,7 @@ class Survey:
         ):
             at += FRAMING + load64(self.data + at)
             self.count += 1
-        self.ends = array("q", [0]) * self.count
+        self.ends = int64_zeros(self.count)
         self.samples = array("I", [0]) * self.count
         self.keys = array("I", [0]) * self.count
         self.checksums = array("I", [0]) * self.count

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from .memory cimport Buffer, bytes_of, fail, int64s_of, uint64s_of
+from .memory cimport Buffer, bytes_of, fail, int64_zeros, int64s_of, uint64s_of
 
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
@@ -21,6 +21,8 @@ cdef Py_ssize_t packed_size(const int64_t* offsets, Py_ssize_t index, Py_ssize_t
 cpdef bytes encode(object string, object encode_other=*)
 @cython.locals(items=tuple, text=Buffer, offsets='int64_t*', index=Py_ssize_t, encoded=bytes)
 cpdef tuple pack(object strings, object encode_other=*)
+@cython.locals(count=object)
+cpdef list pick(list items, object numbers, object pick_other)
 
 @cython.final
 cdef class Terms:

@@ -20,7 +20,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, fail, int64s_of, uint64s_of
+    from .memory import Buffer, bytes_of, fail, int64_zeros, int64s_of, uint64s_of
     from .pointers import Bytes, Integers, memcmp
 
 FEWEST_SLOT_BITS = 4
@@ -87,13 +87,19 @@ def pack(strings: Iterable[Any], encode_other: Any = None) -> tuple[bytes, array
     """The text and the offsets of some strings. `encode_other` gives the bytes of any that is no valid str."""
     items = tuple(strings)
     text = Buffer()
-    result = array("q", [0]) * (len(items) + 1)
+    result = int64_zeros(len(items) + 1)
     offsets = int64s_of(result)
     for index in range(len(items)):
         encoded = encode(items[index], encode_other)
         text.add(encoded, len(encoded))
         offsets[index + 1] = text.size
     return text.take(), result
+
+
+def pick(items: list[str], numbers: Iterable[Any], pick_other: Any) -> list[str]:
+    """The item of each number. `pick_other` answers for whatever is no int that indexes `items`."""
+    count = len(items)
+    return [items[at] if type(at) is int and 0 <= at < count else pick_other(at) for at in numbers]
 
 
 class Terms:
@@ -164,7 +170,7 @@ class Terms:
     def _ids(self, text: Any, offsets: Any, adding: bool) -> array[int]:
         data, text_size = bytes_of(text), memoryview(text).nbytes
         starts, count = int64s_of(offsets), packed_count(offsets)
-        result = array("q", [0]) * count
+        result = int64_zeros(count)
         ids = int64s_of(result)
         first = 0
         with cython.nogil:
@@ -221,7 +227,7 @@ class Terms:
             raise MemoryError("too many distinct terms")
         slot_count = cython.cast(cython.longlong, 1) << bits
         storage = array("Q", [0]) * slot_count
-        room = array("q", [0]) * (slot_count // 2 + 1)
+        room = int64_zeros(slot_count // 2 + 1)
         room[: self.count + 1] = self.offset_storage[: self.count + 1]
         self.offset_storage = room
         self.offsets = int64s_of(self.offset_storage)

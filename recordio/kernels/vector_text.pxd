@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from .memory cimport Buffer, bytes_of, doubles_of, fail, find_byte, floats_of, int64s_of
+from .memory cimport Buffer, bytes_of, doubles_of, fail, find_byte, floats_of, int64_zeros, int64s_of
 from .terms cimport packed_count, packed_size
 from .vector_rows cimport row_count
 

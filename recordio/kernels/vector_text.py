@@ -12,7 +12,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .memory import Buffer, bytes_of, doubles_of, fail, find_byte, floats_of, int64s_of
+    from .memory import Buffer, bytes_of, doubles_of, fail, find_byte, floats_of, int64_zeros, int64s_of
     from .pointers import Bytes, Floats
     from .terms import packed_count, packed_size
     from .vector_rows import row_count
@@ -138,7 +138,7 @@ def read_rows(
     start, end = max(start, 0), min(end, len(buffer))
     limit = min(row_count(matrix, dims), memoryview(lines).nbytes // 8)
     words = Buffer()
-    result = array("q", [0]) * (limit + 1)
+    result = int64_zeros(limit + 1)
     offsets = int64s_of(result)
     count = line = 0
     with cython.nogil:

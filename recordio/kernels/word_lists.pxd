@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
 from .framing cimport load32, store32
-from .memory cimport Buffer, bytes_of, find_byte, int64s_of, writable_bytes_of
+from .memory cimport Buffer, bytes_of, find_byte, int64_zeros, int64s_of, writable_bytes_of
 from .terms cimport packed_count, packed_size
 
 cdef Py_ssize_t LENGTH_SIZE

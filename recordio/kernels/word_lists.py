@@ -17,7 +17,7 @@ import cython
 
 if not cython.compiled:
     from .framing import load32, store32
-    from .memory import Buffer, bytes_of, find_byte, int64s_of, writable_bytes_of
+    from .memory import Buffer, bytes_of, find_byte, int64_zeros, int64s_of, writable_bytes_of
     from .pointers import memcpy
     from .terms import packed_count, packed_size
 
@@ -39,7 +39,7 @@ def split_entries(
     if payload_size:
         limit = min(limit, memoryview(payloads).nbytes // payload_size)
     text = Buffer()
-    result = array("q", [0]) * (max(limit, 0) + 1)
+    result = int64_zeros(max(limit, 0) + 1)
     offsets = int64s_of(result)
     count = 0
     with cython.nogil:

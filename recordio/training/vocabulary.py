@@ -18,7 +18,7 @@ from ..errors import FormatError, UsageError, excerpt
 from ..jobs.inputs import Inputs
 from ..kernels.sentence_cells import MISSING_INTEGER
 from ..kernels.strings import Strings, Tally
-from ..kernels.terms import Terms, pack
+from ..kernels.terms import Terms, pack, pick
 from ..streams import Output, Place, Sources, name_of, open_input
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
 from .datasets import message_of, read_all
@@ -208,11 +208,8 @@ class Vocabulary:
     def decode(self, ids: ArrayLike) -> list[str]:
         """The term of each id of one sequence. Padding, -100 too, becomes `<pad>`."""
         numbers: Any = ids
-        terms, count = self._terms, len(self._terms)
-        return [
-            terms[number] if type(number) is int and 0 <= number < count else self._decode_other(number)
-            for number in (numbers.tolist() if hasattr(numbers, "tolist") else numbers)
-        ]
+        numbers = numbers.tolist() if hasattr(numbers, "tolist") else numbers
+        return pick(self._terms, numbers, self._decode_other)
 
     def ids_of(self, strings: Strings) -> array[int]:
         """`encode` for the Loader, which finds the record of a NOT_FOUND itself."""
@@ -255,7 +252,7 @@ def as_bytes(term: str | bytes) -> bytes:
 
 
 def _pack(terms: Iterable[str | bytes]) -> Strings:
-    if isinstance(terms, str | bytes):
+    if isinstance(terms, (str, bytes)):
         raise UsageError(f"expected a list of terms, not the one string {excerpt(terms)}")
     text, offsets = pack(terms, as_bytes)
     return Strings(text, offsets.tobytes())
