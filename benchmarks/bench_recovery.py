@@ -1,6 +1,7 @@
 """English Sentence records. The baselines are `wc -l`, which only reads the bytes, and short scripts on TensorFlow's
 reader and writer. Commands are timed as whole processes, but TensorFlow always without its start-up. `repair` meets
-damage in 1,000 places; TensorFlow cannot read on after damage, so it copies the sound file."""
+damage in 1,000 places; TensorFlow cannot read on after damage, so it copies the sound file. Free memory is
+touched before each side's turn, so that neither pays for pages that a virtual machine had given back."""
 
 import random
 from functools import partial
@@ -10,7 +11,7 @@ import tensorflow as tf
 import recordio
 
 from .corpora import large_treebank
-from .harness import RECORDIO, Row, best, cores, peak_mb, shell
+from .harness import RECORDIO, Row, best, cores, peak_mb, shell, warm_memory
 
 TITLE = "Verify, repair, shuffle and split"
 
@@ -61,6 +62,7 @@ def compare(records, damaged, out):
     def clear():
         for path in out.iterdir():
             path.unlink()
+        warm_memory(3 * records.stat().st_size)
 
     size, target = f"{records.stat().st_size / 1e6:.0f} MB", out / "a.tfrecord"
     for work, arguments, floor in (("", f"{records}", 0.1), (" -", f"< {records}", None)):

@@ -1,6 +1,7 @@
 """Timing that is fair to both sides: same run, same cores, turn about, best of several."""
 
 import contextlib
+import mmap
 import os
 import subprocess
 import sys
@@ -48,6 +49,11 @@ def best(
             contender()
             times[number] = min(times[number], time.perf_counter() - start)
     return times
+
+
+def warm_memory(size: int) -> None:
+    """A virtual machine gives idle pages back to its host, and whoever touches them next pays seconds for each GB."""
+    mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
 
 
 @contextlib.contextmanager
