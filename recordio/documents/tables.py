@@ -21,10 +21,16 @@ def refuse_table(sample: Sample) -> None:
         cause = "this is one JSON document, and no corpus; `jq -c '.[]'` turns an array into JSON Lines"
         raise FormatError(cause, sample.name)
     is_named = has_extension(sample.name, (".csv", ".tsv"))
-    if len(lines) < (1 if is_named else FEWEST_ROWS):
-        return
-    if table := _vectors(lines) or _unnamed_columns(lines) or _separated_values(lines, is_named):
+    fewest = 1 if is_named else 2 if all("\t" in line for line in lines) else FEWEST_ROWS
+    if len(lines) >= fewest and (
+        table := _vectors(lines) or _unnamed_columns(lines) or _separated_values(lines, is_named)
+    ):
         raise FormatError(f"{table}, {_AS_TEXT}", sample.name)
+    if lines and has_extension(sample.name, (".conll",)):
+        cause = (
+            f"the name suggests columns, but the rows fit no known layout (the first is {excerpt(lines[0])})"
+        )
+        raise FormatError(f"{cause}; name them, as in --columns word,tag, {_AS_TEXT}", sample.name)
 
 
 def _vectors(lines: list[str]) -> str | None:
@@ -41,8 +47,11 @@ def _unnamed_columns(lines: list[str]) -> str | None:
         return f"this is a table of {len(rows[0])} columns (TSV), and no corpus; cut out the column of text"
     if not rows:
         rows = _agreeing([line.split() for line in lines])
-        tagged = [row for row in rows if _TAG.fullmatch(row[-1])]
-        if len(rows) < 2 * FEWEST_ROWS or len(tagged) < AGREEMENT * len(rows) or not _recur(tagged):
+        columns = list(zip(*rows, strict=True))
+        varied = [
+            column for column in columns[1:-1] if len({cell for cell in column if cell[1:]}) > 1
+        ]  # no `I`
+        if not any(map(_is_annotation, varied + columns[-1:])):
             return None
     count = len(rows[0])
     example = _SUGGESTED.get(count) or ",".join(["word", *["_"] * (count - 2), "tag"])
@@ -52,10 +61,14 @@ def _unnamed_columns(lines: list[str]) -> str | None:
     return f"{found}; name them, as in --columns {example}"
 
 
-def _recur(rows: list[list[str]]) -> bool:
-    """Whether the last cells are like tags, which repeat, and unlike the full stops of tokenised prose."""
-    tags = [row[-1] for row in rows if row[-1][0].isalpha()]
-    return len(tags) > len(rows) / 2 and len(set(tags)) < len(tags)
+def _is_annotation(column: tuple[str, ...]) -> bool:
+    """Whether it is unfilled, or has tags, which repeat and are unlike the full stops of tokenised prose."""
+    if column.count("_") >= AGREEMENT * len(column):
+        return True
+    cells = [cell for cell in column if cell == "_" or _TAG.fullmatch(cell)]
+    tags = [cell for cell in cells if cell[0].isalpha() or cell == "_"]
+    is_even = len(column) >= 2 * FEWEST_ROWS and len(cells) >= AGREEMENT * len(column)
+    return is_even and len(tags) > len(cells) / 2 and len(set(tags)) < len(tags)
 
 
 def _separated_values(lines: list[str], is_named: bool) -> str | None:

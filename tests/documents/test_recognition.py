@@ -87,6 +87,8 @@ def test_ten_columns_are_conllu_unless_they_can_only_be_conllx():
         "{not json} but prose\n",
         "text: a note to self\nmore of it\n",
         "EOS\nis a camera\n",
+        "".join(f"So I saw a {noun}\n" for noun in ("cat", "dog", "hen", "fox", "cow", "owl")),
+        "One line\twith a tab\n",
     ],
 )
 def test_short_lines_of_prose_are_text(text):
@@ -100,6 +102,9 @@ def test_short_lines_of_prose_are_text(text):
         (rows("a DT a\ndog NN dog\nran VBD run\n\n"), "3 columns.*--columns"),
         (rows("1 Oslo B-LOC\n2 is O\n3 big O\n\n"), "--columns id,word,ner"),
         ("The DT\ndog NN\nran VBD\n\nA DT\ncat NN\nsat VBD\n", "2 columns.*--columns word,tag"),
+        ("From IN _ _\nthe DT _ _\nAP NNP _ _\n", "4 columns.*--columns"),
+        ("Dogs NNS dog\nran VBD run\nhome NN home\n\n" * 2, "3 columns.*--columns"),
+        ("Oslo\tLOC\nwins\tO\n\n", "2 columns.*--columns"),
         ("id,text,label\n1,good film,pos\n2,bad film,neg\n", "CSV table.*--from text"),
         ("word;tag\nOslo;B-LOC\nis;O\n", "CSV table"),
         ("1\ta good film\n0\ta bad film\n1\tso so\n", "TSV"),
@@ -114,6 +119,13 @@ def test_short_lines_of_prose_are_text(text):
 def test_what_is_ambiguous_or_no_corpus_names_the_cause_and_the_flag(data, advice):
     with pytest.raises(recordio.FormatError, match=advice):
         recognised(data)
+
+
+def test_a_file_named_conll_is_not_taken_for_text(tmp_path):
+    (tmp_path / "a.conll").write_text("New York place\nwins verb\n\n")
+    with pytest.raises(recordio.FormatError, match=r"name suggests columns.*--from text"):
+        recordio.count(tmp_path / "a.conll")
+    assert recordio.count(tmp_path / "a.conll", from_format="text") == 2
 
 
 @pytest.mark.parametrize("text", [CONLLU, CONLLX, JSONL, SEGMENTS, SENTENCE_PROTOTEXT])
