@@ -1,10 +1,22 @@
 """What any command may use. It imports little, so that those which read no records start quickly."""
 
+from typing import Any
+
 import click
 
 from ..errors import printable
 
-PLACE = click.Path(allow_dash=True, readable=False)  # completed by the shell, and checked by the library
+
+class _Place(click.Path):
+    """Completed by the shell, and checked by the library."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":  # as an unset variable gives, which must not pass for the default or for this folder
+            self.fail("the name is empty", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+PLACE = _Place(allow_dash=True, readable=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary.")

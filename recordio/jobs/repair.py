@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from ..documents.registry import RECORDS
-from ..errors import RecordioError
+from ..documents.target import format_of_name
+from ..errors import RecordioError, UsageError
 from ..records import MAX_RECORD_SIZE
-from ..streams import Place, Sources
+from ..streams import Place, Sources, name_of
+from ..streams.sources import is_path
 from .convert import convert_inputs
 from .destination import WriteSettings
 from .inputs import Inputs
@@ -26,6 +28,9 @@ def repair(
     max_record_size: int = MAX_RECORD_SIZE,
 ) -> Repaired:
     """Copy every record whose checksums hold to `destination`."""
+    name = name_of(destination)
+    if is_path(destination) and (named := format_of_name(name)) not in (None, RECORDS):
+        raise UsageError(f"repair writes records, and this name suggests {named}; name it *.tfrecord", name)
     losses: list[RecordioError] = []
     inputs = Inputs.of(source, from_format=RECORDS, on_error=losses.append, max_record_size=max_record_size)
     result = convert_inputs(

@@ -130,7 +130,7 @@ def open_sink(place: Place, append: bool = False, is_staged: bool = False) -> Si
     if is_staged:
         return StagedFile(path)
     if path.endswith(os.sep):
-        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+        raise IsADirectoryError(errno.EISDIR, "This names a folder; add the name of a file", path)
     if _is_device(path):
         return Sink(io.FileIO(path, "a"), owned=True)
     return FileEnd(path) if append and os.path.exists(path) else NewFile(path)

@@ -66,6 +66,8 @@ def test_version_and_help():
         (["absent.conllu"], 1, "recordio: absent.conllu: No such file or directory\n"),
         (["."], 1, "Is a directory"),
         (["-", "--to", "nope"], 2, "choose from tfrecord, "),
+        (["-", "-o", ""], 2, "the name is empty"),
+        (["-", "-o", "new/"], 1, "new/: This names a folder"),
         (["-", "--jobs", "0"], 2, "--jobs"),
         (["-", "--option", "nope=1"], 2, "no option 'nope'"),
         (["-", "--max-sentence-size", "100"], 1, "over 100 bytes"),
