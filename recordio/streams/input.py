@@ -272,7 +272,7 @@ class DecompressedInput(Input):
         self._stored = stored
         self._codec = codec
         self._member, self._member_error = codec.open()
-        self._member_offset = stored.offset
+        self._member_offset = self._piece_offset = stored.offset
         self._consumed: bytearray | None = None  # the latest stored bytes of this member
 
     def expect_damage(self) -> None:
@@ -290,7 +290,9 @@ class DecompressedInput(Input):
             self._ended = False
         while self._ended and stored.want(1):
             stored.start = stored.end
-        return range(damaged, stored.offset)
+        # A member may be the whole file, of which all before the last piece was delivered.
+        is_long = self._ended and self._piece_offset - damaged >= COMPRESSED_READ_SIZE
+        return range(self._piece_offset if is_long else damaged, stored.offset)
 
     def _open_member(self) -> None:
         self._member_offset = self._stored.offset
@@ -337,6 +339,7 @@ class DecompressedInput(Input):
         piece = memoryview(b"")
         starved = self._member.needs_input and not stored.want(1)
         if self._member.needs_input:
+            self._piece_offset = stored.offset
             piece = memoryview(stored.buffer)[
                 stored.start : min(stored.end, stored.start + COMPRESSED_READ_SIZE)
             ]

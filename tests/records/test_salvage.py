@@ -113,3 +113,16 @@ def test_damage_to_seekable_gzip_costs_at_most_its_member():
         found, losses = salvaged(flipped(data, place))
         assert found == [payload for payload in payloads if payload not in content or payload in found], place
         assert found == payloads or span in [loss.lost for loss in losses], place
+
+
+def test_the_loss_in_one_long_member_leaves_out_the_bytes_that_were_saved():
+    chance = random.Random(0)
+    payloads = [chance.randbytes(1000) for _ in range(300)]
+    stored = zlib.compress(b"".join(map(frame, payloads)), wbits=31)
+    losses = []
+    assert list(recordio.RecordReader(io.BytesIO(stored[:-500]), on_error=losses.append)) == payloads[:-1]
+    assert [bool(loss.lost) for loss in losses] == [False]
+    losses.clear()
+    saved = list(recordio.RecordReader(io.BytesIO(flipped(stored, len(stored) - 6)), on_error=losses.append))
+    assert saved == payloads[: len(saved)]
+    assert len(stored) - (1 << 16) <= losses[-1].lost.start <= 1016 * len(saved)
