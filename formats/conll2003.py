@@ -14,6 +14,7 @@ from .columns import DOCSTART, Columns
 
 AGREEMENT = 0.9  # the share of rows that must end in a tag; the others are then reported as damage
 _LAYOUTS = {2: ("word", "ner"), 3: ("word", "tag", "chunk"), 4: ("word", "tag", "chunk", "ner")}
+_ANNOTATIONS = {"tag", "chunk", "ner"}
 _SPAN_TAG = re.compile(r"O|[BIESLUM]-[^\W\d]\S*|[BI]")
 _CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
 
@@ -55,7 +56,7 @@ class Conll2003(Columns):
         return layout.for_input(source)
 
     def for_output(self, first: RecordBlock) -> tuple[ColumnFormat, bytes]:
-        fields = fields_of(first) & {"tag", "chunk", "ner"}
+        fields = fields_of(first) & _ANNOTATIONS
         columns = (
             self._given["columns"]
             or _LAYOUTS[2 if fields == {"ner"} else 3 if fields == {"tag", "chunk"} else 4]
@@ -70,6 +71,9 @@ class Conll2003(Columns):
         ):
             layout = Conll2003(columns=columns, separator="tab")  # which allows spaces in words
         return layout, b""
+
+    def could_keep(self, field: str) -> bool:
+        return field in _ANNOTATIONS and not self._given["columns"]
 
 
 def _rows(lines: Iterable[str]) -> list[list[str]]:

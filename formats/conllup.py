@@ -42,10 +42,18 @@ class Conllup(ColumnFormat):
             stored = _with_columns(names)
             if fields <= (stored.keeps or fields):
                 return stored, b""  # the sentence's first comment is the header
-        extra = [_NAMES[field] for field in ("chunk", "ner") if field in fields]
-        named = sorted(name for name in fields.difference(FIELD_NAMES) if name.split() == [name])
-        names = [*CONLLU_COLUMNS, *extra, *named]
+        is_like_input = self.declaration and fields <= (self.keeps or fields)  # as in a split or shuffle
+        names = self.declaration.split() if is_like_input else _names_for(fields)
         return _with_columns(names), f"{_HEADER}{' '.join(names)}\n".encode()
+
+    def could_keep(self, field: str) -> bool:
+        return field in (_with_columns(_names_for(frozenset([field]))).keeps or ())
+
+
+def _names_for(fields: frozenset[str]) -> list[str]:
+    extra = [_NAMES[field] for field in ("chunk", "ner") if field in fields]
+    named = sorted(name for name in fields.difference(FIELD_NAMES) if name.split() == [name])
+    return [*CONLLU_COLUMNS, *extra, *named]
 
 
 def _with_columns(names: list[str]) -> Conllup:

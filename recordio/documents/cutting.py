@@ -48,7 +48,10 @@ def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -
             return
         if source.available > limit + size and not spans:
             raise _too_long(limit).at(source.name, line=line)
-        final = not _read_on(source, limit)
+        try:
+            final = not _read_on(source, limit)
+        except RecordioError as error:
+            raise error.at(source.name, line=line) from None
 
 
 def _read_on(source: Input, limit: int) -> bool:

@@ -121,6 +121,10 @@ class DocumentFormat:
         """The format to write with, given the first records, and the bytes that open the file."""
         return self, b""
 
+    def could_keep(self, field: str) -> bool:
+        """Whether `for_output` makes room for this field if the first records hold it."""
+        return False
+
     @property
     def kind(self) -> str:
         return "Sentence" if self.message is None else kind_of_class(self.message)

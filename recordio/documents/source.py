@@ -5,7 +5,7 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeVar
 
-from ..errors import FormatError, OnError, RecordioError, error_handler
+from ..errors import FormatError, OnError, RecordioError, TruncatedError, error_handler
 from ..kernels.framing import HEADER_SIZE, claimed_length
 from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
 from ..records.messages import kind_of_class
@@ -81,7 +81,8 @@ class Source:
         settings = self.settings
         if self.format is None:
             return RecordScanner(self.input, settings.on_error != "raise", settings.max_record_size).blocks()
-        return text_blocks(self.input, self.format, settings.max_sentence_size)
+        blocks = text_blocks(self.input, self.format, settings.max_sentence_size)
+        return blocks if settings.on_error == "raise" else _up_to_a_cut(blocks)
 
     def decode(self, piece: Piece) -> Iterator[RecordBlock | RecordioError]:
         if not isinstance(piece, TextBlock):
@@ -202,6 +203,14 @@ class Source:
             and (content := name_foreign_content(head))
         ):
             raise FormatError(f"this is {content}", self.name)
+
+
+def _up_to_a_cut(blocks: Iterator[TextBlock]) -> Iterator[Piece]:
+    """Other damage to a compressed corpus still raises: text has no checksums to say which sentences it changed."""
+    try:
+        yield from blocks
+    except TruncatedError as error:
+        yield error
 
 
 def _is_empty(piece: Piece) -> bool:

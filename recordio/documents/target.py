@@ -50,15 +50,12 @@ class TextTarget:
         self._encoding = encoding or "utf-8"
         self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
         self.has_begun = False
-        self._fitted = ""
+        self._could_keep = corpus_format.could_keep
         self.output = IndexedOutput(place, compression, jobs=jobs)
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:
-        keeps = self.format.keeps
         self.format, header = self.format.for_output(first)
-        if self.format.keeps != keeps or header:
-            self._fitted = ", with the columns that the first sentences needed,"
         self.refuse_unencodable(header, first.first)
         self._write_text(header)
         self.has_begun = True
@@ -84,9 +81,24 @@ class TextTarget:
             raise FormatError(cause, self.output.name, record=record) from None
 
     def report_dropped(self) -> None:
-        if self.dropped:
-            where = f"{self.format.name}{self._fitted}"
-            warn(f"{where} has no place for these, which were left out: {', '.join(sorted(self.dropped))}")
+        late = self._came_late()
+        if others := sorted(self.dropped.difference(late)):
+            warn(f"{self.format.name} has no place for these, which were left out: {', '.join(others)}")
+        if late:
+            cause = f"{self.format.name} took its columns from the first sentence"
+            warn(f"{cause}; start with one that also has these, which were left out: {', '.join(late)}")
+
+    def refuse_late_columns(self) -> None:
+        """For a job whose input is still there. A writer's sentences may exist nowhere else."""
+        if late := self._came_late():
+            cause = f"{self.format.name} took its columns from the first sentences, which have no {', '.join(late)}"
+            advice = (
+                "start with an input that has every column, name them with --to columns, or use --to jsonl"
+            )
+            raise FormatError(f"{cause}; {advice}", self.output.name)
+
+    def _came_late(self) -> list[str]:
+        return sorted(filter(self._could_keep, self.dropped))
 
     def _write_text(self, text: bytes) -> None:
         if self._to_terminal:

@@ -123,6 +123,7 @@ class Destination:
             self._text.write(self._text.render(prepared) if isinstance(prepared, RecordBlock) else prepared)
             if self._choice is None:
                 refuse_unchosen_loss(self._text)
+            self._text.refuse_late_columns()
         elif self._output is not None and isinstance(prepared, RecordBlock):
             self._output.write(prepared.data)
             self._record_count += prepared.count

@@ -23,6 +23,44 @@ def test_compressed_corpora_go_in_and_out(tmp_path, module, extension):
         converted(module.compress(SAMPLE)[:-1])
 
 
+@pytest.mark.parametrize("module", [gzip, bz2, lzma, zstd])
+def test_skipping_keeps_the_whole_sentences_of_a_cut_corpus(module):
+    last = (row(1) + row(2)).encode()
+    cut = module.compress(SAMPLE + last[:-5]) + module.compress(last[-5:])[:12]
+    losses = []
+    assert converted(cut, to_format="conllu", on_error=losses.append) == SAMPLE
+    assert [(type(loss), loss.line) for loss in losses] == [
+        (recordio.TruncatedError, SAMPLE.count(b"\n") + 1)
+    ]
+
+
+def test_skipping_does_not_trust_a_corpus_that_fails_its_compressions_checksum():
+    changed = gzip.compress(SAMPLE, compresslevel=0).replace(b"ferry", b"berry")
+    with pytest.raises(recordio.CorruptRecordError):
+        converted(changed, from_format="conllu", on_error="skip")
+
+
+@pytest.mark.parametrize(
+    ("format", "first", "later", "missing"),
+    [
+        ("conllup", SAMPLE, b"Oslo B-LOC\nis O\n", "ner"),
+        ("conll2003", b"Oslo B-LOC\nis O\n", b"Oslo NNP B-NP B-LOC\nis VBZ B-VP O\n", "chunk, tag"),
+    ],
+    ids=["conllup", "conll2003"],
+)
+def test_a_column_that_comes_late_is_not_dropped(tmp_path, caplog, format, first, later, missing):
+    out = tmp_path / f"out.{format}"
+    with pytest.raises(recordio.FormatError, match=f"first sentences, which have no {missing};"):
+        recordio.convert([io.BytesIO(first), io.BytesIO(later)], out)
+    assert not out.exists()
+    recordio.convert([io.BytesIO(later), io.BytesIO(first)], out)
+    assert not caplog.messages
+    with recordio.TextWriter(out) as writer:
+        for sentence in recordio.TextReader([io.BytesIO(first), io.BytesIO(later)]):
+            writer.write(sentence)
+    assert caplog.messages[-1].endswith(f"also has these, which were left out: {missing}")
+
+
 def test_text_that_starts_like_a_compressed_file_is_text():
     for line in (b"x^2 is a square of some kind\n", b"HK is a city\n", b"BZh9 is how it starts\n"):
         assert converted(line, to_format="text") == line
@@ -76,6 +114,7 @@ def test_errors_come_in_order_with_the_same_lines_for_any_number_of_jobs(large, 
     ("call", "cause"),
     [
         (lambda path: recordio.convert(path, "a.conll"), "suggests text"),
+        (lambda path: recordio.repair(path, "a.conllu"), "repair writes records"),
         (lambda path: recordio.convert(path, "a", shard_size="1M"), "whole number"),
         (lambda path: recordio.convert(path, "a", format="conllu"), "from_format"),
         (lambda path: recordio.convert(path, "a@2", executor="tcp://host"), "Client"),

@@ -68,3 +68,13 @@ def test_old_parts_need_overwrite_and_survive_a_failure(tmp_path):
 )
 def test_a_parts_name(template, path):
     assert split.part_path(template, "dev") == path
+
+
+def test_each_part_of_conllu_plus_has_the_inputs_columns(tmp_path):
+    header = "# global.columns = ID FORM RECORDIO:NER\n"
+    (tmp_path / "in.conllup").write_text(header + "1\ta\t_\n\n" * 50 + "1\tb\tB-LOC\n\n")
+    recordio.split(tmp_path / "in.conllup", tmp_path / "part.conllup")
+    recordio.shuffle(tmp_path / "in.conllup", tmp_path / "part-shuffled.conllup")
+    parts = list(tmp_path.glob("part-*"))
+    assert [part.read_text().startswith(header) for part in parts] == [True] * 4
+    assert sum(sentence.token[0].ner == "B-LOC" for sentence in recordio.TextReader(parts)) == 2
