@@ -78,7 +78,7 @@ def render_sequence(sequence: SequenceExample, key: str, prefix: str, renderer: 
             raise _cannot(f"{name!r} {_CAUSES[fault.kind]}") from None
     if text := renderer.lines(key.encode()):
         return text
-    raise _cannot("it has no samples")
+    raise _cannot("it has no samples, which are the feature lists of a SequenceExample")
 
 
 @lru_cache(maxsize=16)

@@ -195,6 +195,8 @@ class Dataset(Lookup, Sequence[Any]):
         return items
 
     def _locate(self, index: int) -> tuple[int, int]:
+        if isinstance(index, str):
+            raise TypeError("a Dataset is indexed by numbers; `by_key` finds a record by its key")
         index = operator.index(index)
         if not -len(self) <= index < len(self):
             raise self._out_of_range(index)

@@ -21,7 +21,8 @@ def refuse_table(sample: Sample) -> None:
         cause = "this is one JSON document, and no corpus; `jq -c '.[]'` turns an array into JSON Lines"
         raise FormatError(cause, sample.name)
     is_named = has_extension(sample.name, (".csv", ".tsv"))
-    fewest = 1 if is_named else 2 if all("\t" in line for line in lines) else FEWEST_ROWS
+    is_unfilled = all(line.endswith((" _", "\t_")) for line in lines)
+    fewest = 1 if is_named or is_unfilled else 2 if all("\t" in line for line in lines) else FEWEST_ROWS
     if len(lines) >= fewest and (
         table := _vectors(lines) or _unnamed_columns(lines) or _separated_values(lines, is_named)
     ):

@@ -60,7 +60,7 @@ def wrong_kind(found: str, wanted: str) -> FormatError:
     if found not in _WRONG_KINDS:
         return FormatError(f"this record is no {wanted}; RecordReader reads any payload as bytes")
     article = "an" if found == "Example" else "a"
-    advice = f"read it with message=recordio.{found}, or convert it --to jsonl"
+    advice = f"convert it --to jsonl, or in Python read it with message=recordio.{found}"
     return FormatError(f"this record is {article} {found}, and no {wanted}; {advice}")
 
 

@@ -103,6 +103,7 @@ def test_short_lines_of_prose_are_text(text):
         (rows("1 Oslo B-LOC\n2 is O\n3 big O\n\n"), "--columns id,word,ner"),
         ("The DT\ndog NN\nran VBD\n\nA DT\ncat NN\nsat VBD\n", "2 columns.*--columns word,tag"),
         ("From IN _ _\nthe DT _ _\nAP NNP _ _\n", "4 columns.*--columns"),
+        ("Hello _ _ _\n\n", "4 columns.*--columns"),
         ("Dogs NNS dog\nran VBD run\nhome NN home\n\n" * 2, "3 columns.*--columns"),
         ("Oslo\tLOC\nwins\tO\n\n", "2 columns.*--columns"),
         ("id,text,label\n1,good film,pos\n2,bad film,neg\n", "CSV table.*--from text"),
