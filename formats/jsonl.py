@@ -28,6 +28,7 @@ class Jsonl(KernelFormat):
     extensions = (".jsonl", ".ndjson", ".json")
     options: ClassVar[Mapping[str, Any]] = {"message": None, "canonical": False}
     verbatim = True
+    moves_as_lines = True  # a flat object would come back as an Example, with rounded floats and no nulls
     canonical: bool  # Examples are nested as in protobuf's own JSON
     _is_guess = False  # the message was told from the first records, and the others may be anything
     _is_opaque = False

@@ -148,7 +148,7 @@ def convert(
         from ..training.vocabulary import Vocabulary
 
         corpus = take_inputs(vocab, reading | {"encoding": vocab_encoding})
-        refuse_overlap(corpus.places, [output])
+        refuse_overlap(corpus.all_read, [output])
         words = Vocabulary.build(corpus, closed=True)
     elif vocab_encoding or any(reading[name] for name in ("from_format", "columns", "options")):
         raise UsageError("these options describe a corpus; name it with --vocab")

@@ -80,6 +80,8 @@ class DocumentFormat:
     threaded: ClassVar[bool] = False
     # True if, even so, what is written depends on the blocks before.
     renders_in_order: ClassVar[bool] = False
+    # True if each line is one message and stands alone, and `split` and `shuffle` are to move it as it is.
+    moves_as_lines: ClassVar[bool] = False
 
     message: type[Message] | None = None  # None stands for Sentence, and spares importing protobuf
     keeps: frozenset[str] | None = None  # the Sentence fields that `to_string` writes, if not all

@@ -48,7 +48,7 @@ def convert_on(executor: Any, inputs: Inputs, place: Place, writing: WriteSettin
 def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     shards = record_shards(place, writing)
     old = existing_shards(shards)
-    refuse_overlap(inputs.places, old)
+    refuse_overlap(inputs.all_read, old)
     refuse_to_replace(old, writing.overwrite)
     files = input_files(inputs.places)
     total = sum(file.size for file in files)

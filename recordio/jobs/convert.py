@@ -74,7 +74,7 @@ def convert(
 
 
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
-    refuse_overlap(inputs.places, replaced_by(place, writing))
+    refuse_overlap(inputs.all_read, replaced_by(place, writing))
     settings = inputs.settings
     to_format = writing.format or format_of_name(name_of(place))
     writing = share_options(inputs, to_format, writing)

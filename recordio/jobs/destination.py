@@ -1,10 +1,10 @@
 """Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
-from ..documents import Rendered, Source
+from ..documents import DocumentFormat, Rendered, Source
 from ..documents.defaults import default_format, readable_format, refuse_misleading_name, refuse_unchosen_loss
 from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
 from ..documents.target import TextTarget, format_of_name
@@ -17,6 +17,8 @@ from ..streams.sharded_output import ShardedOutput, shards_to_write
 from ..streams.shards import existing_shards
 from ..streams.sinks import is_terminal
 from ..streams.sources import is_path
+from .inputs import Inputs
+from .lines import Lines
 
 Prepared = RecordBlock | list[Rendered | RecordioError]
 
@@ -74,7 +76,7 @@ class Destination:
         self._format_for: Callable[[RecordBlock], str] | None = None  # if the records are to choose
         self._output: Output | ShardedOutput | None = None
         self._text: TextTarget | None = None
-        self._is_ready = False
+        self._is_ready = self._has_met_input = False
         self._record_count = 0
         if self._choice is not None:
             self._open(self._choice)
@@ -109,6 +111,15 @@ class Destination:
             self._open(source.format)
         elif not source.is_empty:
             self.expect(records=True)
+        if not source.is_empty and not self._has_met_input:
+            self._has_met_input = True
+            self._move_lines_of(source.format)
+
+    def blocks_from(self, inputs: Inputs, source: Source) -> Iterator[RecordBlock]:
+        """After `expect_like`: what to `write`, in any order."""
+        if self._text is not None and isinstance(self._text.format, Lines):
+            return self._text.format.blocks_of(source, inputs.on_error)
+        return inputs.blocks_of(source)
 
     def prepare(self, block: RecordBlock) -> Prepared:
         text = self._text if self._is_ready else None
@@ -153,6 +164,17 @@ class Destination:
     @property
     def _is_undecided(self) -> bool:
         return self._output is None and self._format_for is None
+
+    def _move_lines_of(self, found: DocumentFormat | None) -> None:
+        is_restyled = self._settings.options.keys() - {"message"} or isinstance(self._choice, DocumentFormat)
+        if (
+            self._text
+            and found
+            and found.moves_as_lines
+            and found.name == self.format_name
+            and not is_restyled
+        ):
+            self._text.format = Lines(found)
 
     def _begin(self, first: RecordBlock) -> None:
         if self._output is None:

@@ -15,7 +15,7 @@ from ..errors import RecordioError, UsageError, error_handler
 from ..records import RecordBlock
 from ..streams import Place, Sources, expand_sources
 from ..streams.input import in_turn
-from ..streams.sources import map_places, size_of
+from ..streams.sources import is_path, map_places, size_of
 
 SETTINGS = ("encoding", "on_error", "max_record_size", "max_sentence_size")
 
@@ -25,6 +25,8 @@ class Inputs:
 
     def __init__(self, sources: Sources, settings: ReadSettings) -> None:
         self.places = expand_sources(sources)
+        # With what an option may name, such as CTF's `secondary`. No output may replace any of them.
+        self.all_read = [*self.places, *filter(is_path, settings.options.values())]
         self._report = error_handler(settings.on_error)
         self.settings = (
             settings if settings.on_error == "raise" else settings._replace(on_error=self.on_error)
@@ -55,7 +57,9 @@ class Inputs:
         if context is not None:
             sources, from_format, keywords = named_inputs(context, sources, from_format, keywords)
         message = chosen_message(message, descriptor_set)
-        return cls(sources, ReadSettings(from_format, keywords, message=message, **settings))
+        inputs = cls(sources, ReadSettings(from_format, keywords, message=message, **settings))
+        inputs.all_read += filter(is_path, (context, descriptor_set))
+        return inputs
 
     def __iter__(self) -> Iterator[Source]:
         for place in in_turn(self.places):

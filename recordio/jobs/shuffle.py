@@ -56,7 +56,7 @@ def random_keys(seed: int) -> np.random.PCG64:
 
 
 def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int) -> int:
-    refuse_overlap(inputs.places, replaced_by(place, writing))
+    refuse_overlap(inputs.all_read, replaced_by(place, writing))
     writing = share_options(inputs, chosen_format(place, writing, *inputs.places[:1]), writing)
     keys = random_keys(seed)
     with (
@@ -66,7 +66,7 @@ def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: i
         pile = _Pile(memory)
         for source in inputs:
             destination.expect_like(source)
-            for block in inputs.blocks_of(source):
+            for block in destination.blocks_from(inputs, source):
                 if pile.cost and pile.cost + _cost(len(block.data), block.count) > memory:
                     runs.add(pile)
                 pile.add(block.data, keys.random_raw(block.count))

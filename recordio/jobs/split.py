@@ -74,7 +74,7 @@ def split_inputs(
         raise UsageError("the parts need names; give an output such as data-{}.tfrecord")
     paths = [part_path(template, part) for part in ratios]
     old = [path_of(place) for path in paths for place in replaced_by(path, writing) if is_file(place)]
-    refuse_overlap(inputs.places, old)
+    refuse_overlap(inputs.all_read, old)
     refuse_to_replace(old, writing.overwrite)
     writing = share_options(inputs, chosen_format(paths[0], writing, *inputs.places[:1]), writing)
     dealer = _Dealer(list(ratios.values()), seed)
@@ -88,7 +88,7 @@ def split_inputs(
             for source in inputs:
                 for part in parts:
                     part.expect_like(source)
-                yield from inputs.blocks_of(source)
+                yield from parts[0].blocks_from(inputs, source)
 
         for group in _groups(blocks()):
             for part, share in zip(parts, dealer.deal(group), strict=True):

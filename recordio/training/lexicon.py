@@ -66,7 +66,7 @@ def write_lexicon(
 ) -> dict[str, int]:
     """Write the lexicon of `inputs`, and return the number of terms in each map."""
     check_output_folder(folder, overwrite)
-    refuse_overlap(inputs.places, [os.path.join(folder, name) for name in (*MAPS, TAG_TO_CATEGORY)])
+    refuse_overlap(inputs.all_read, [os.path.join(folder, name) for name in (*MAPS, TAG_TO_CATEGORY)])
     lexicon = Lexicon()
     scan(inputs, FIELDS, lexicon.add, jobs, "Sentence")
     maps = lexicon.maps(min_count, max_size, ngrams, boundaries)

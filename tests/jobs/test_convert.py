@@ -61,6 +61,16 @@ def test_a_column_that_comes_late_is_not_dropped(tmp_path, caplog, format, first
     assert caplog.messages[-1].endswith(f"also has these, which were left out: {missing}")
 
 
+def test_a_file_that_an_option_names_is_not_overwritten(tmp_path):
+    features, labels = tmp_path / "features.ctf", tmp_path / "labels.ctf"
+    features.write_text("1 |x 1\n")
+    labels.write_text("1 |y 1\n9 |y 3\n")
+    for job in (recordio.convert, recordio.shuffle):
+        with pytest.raises(recordio.UsageError, match="also the output"):
+            job(features, labels, secondary=labels)
+    assert labels.read_text() == "1 |y 1\n9 |y 3\n"
+
+
 def test_text_that_starts_like_a_compressed_file_is_text():
     for line in (b"x^2 is a square of some kind\n", b"HK is a city\n", b"BZh9 is how it starts\n"):
         assert converted(line, to_format="text") == line

@@ -1,5 +1,6 @@
 import io
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -60,3 +61,28 @@ def test_a_misspelt_keyword_is_refused_for_record_files_too(tmp_path, job):
     (tmp_path / "in").write_bytes(frame(b"one"))
     with pytest.raises(recordio.UsageError, match="no option 'compresion'"):
         getattr(recordio, job)(tmp_path / "in", tmp_path / "out.tfrecord", compresion="gzip")
+
+
+FLAT = [b'{"id": %d, "time": 1700000000.5, "ok": true, "note": null}' % number for number in range(50)]
+
+
+@pytest.mark.parametrize("output", ["out.json", "out.jsonl"])
+def test_json_lines_are_moved_as_they_are(tmp_path, output):
+    (tmp_path / "a.json").write_bytes(
+        b"\xef\xbb\xbf" + b"\r\n\r\n".join([*FLAT[:20], b'{"id": oops}', *FLAT[20:]])
+    )
+    losses = []
+    assert recordio.shuffle(tmp_path / "a.json", tmp_path / output, on_error=losses.append) == len(FLAT)
+    assert [loss.line for loss in losses] == [41]
+    *lines, end = (tmp_path / output).read_bytes().split(b"\n")
+    assert (sorted(lines), end) == (sorted(FLAT), b"")
+    assert lines != FLAT
+    parts = recordio.split(tmp_path / output, tmp_path / f"part-{output}")
+    assert sorted(line for part in parts for line in Path(part).read_bytes().splitlines()) == sorted(FLAT)
+
+
+def test_records_join_json_lines_as_lines(tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(FLAT[0])
+    recordio.convert(io.BytesIO(b'{"id": 1}'), tmp_path / "b.tfrecord")
+    recordio.shuffle([tmp_path / "a.jsonl", tmp_path / "b.tfrecord"], tmp_path / "out.jsonl")
+    assert {*(tmp_path / "out.jsonl").read_bytes().splitlines()} == {FLAT[0], b'{"id":{"int64_list":[1]}}'}
