@@ -124,11 +124,12 @@ def test_a_payload_whose_groups_do_not_parse_is_one_sample(group):
     )
 )
 def test_the_index_counts_the_last_list_of_each_name(parts):
-    payload = b"".join(
-        SequenceExample(
-            feature_lists={"feature_list": {name: {"feature": [{}] * steps} for name, steps in part.items()}}
-        ).SerializeToString()
-        for part in parts
-    )
+    payload = b""
+    for part in parts:
+        example = SequenceExample()
+        for name, steps in part.items():
+            for _ in range(steps):
+                example.feature_lists.feature_list[name].feature.add()
+        payload += example.SerializeToString()
     lists = SequenceExample.FromString(payload).feature_lists.feature_list
     assert Survey(frame(payload), 0).samples[0] == max(len(one.feature) for one in lists.values())
