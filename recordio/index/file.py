@@ -101,6 +101,8 @@ def _parse_description(file: RangeFile, text: bytes) -> tuple[Facts, list[tuple[
         raise _damaged(file) from None
     if not is_typed or not all(map(isinstance, facts, Facts.__annotations__.values())):
         raise _damaged(file)
+    if any(name == "keys" and (code == "I") != (facts.format == RECORDS) for name, code, _ in layout):
+        raise _damaged(file)  # records have hashes, and a corpus has the keys themselves
     if facts.compression not in (None, *CODECS) or not (
         0 <= facts.digest < 1 << 64 and 0 <= facts.size < 1 << 63
     ):
