@@ -49,9 +49,8 @@ def _unnamed_columns(lines: list[str]) -> str | None:
     if not rows:
         rows = _agreeing([line.split() for line in lines])
         columns = list(zip(*rows, strict=True))
-        varied = [
-            column for column in columns[1:-1] if len({cell for cell in column if cell[1:]}) > 1
-        ]  # no `I`
+        # Prose made from a template may have `I` or `a` in the same place on every line.
+        varied = [column for column in columns[1:-1] if len({cell for cell in column if cell[1:]}) > 1]
         if not any(map(_is_annotation, varied + columns[-1:])):
             return None
     count = len(rows[0])

@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 from ..documents.registry import RECORDS
-from ..documents.target import format_of_name
 from ..errors import RecordioError, UsageError
 from ..records import MAX_RECORD_SIZE
 from ..streams import Place, Sources, name_of
-from ..streams.sources import is_path
 from .convert import convert_inputs
-from .destination import WriteSettings
+from .destination import WriteSettings, chosen_format
 from .inputs import Inputs
 
 
@@ -28,12 +26,11 @@ def repair(
     max_record_size: int = MAX_RECORD_SIZE,
 ) -> Repaired:
     """Copy every record whose checksums hold to `destination`."""
-    name = name_of(destination)
-    if is_path(destination) and (named := format_of_name(name)) not in (None, RECORDS):
-        raise UsageError(f"repair writes records, and this name suggests {named}; name it *.tfrecord", name)
+    writing = WriteSettings(None, {}, compression, None, shard_size, overwrite)
+    if (named := chosen_format(destination, writing)) not in (None, RECORDS):
+        cause = f"repair writes records, and this name suggests {named}; name it *.tfrecord"
+        raise UsageError(cause, name_of(destination))
     losses: list[RecordioError] = []
     inputs = Inputs.of(source, from_format=RECORDS, on_error=losses.append, max_record_size=max_record_size)
-    result = convert_inputs(
-        inputs, destination, WriteSettings(RECORDS, {}, compression, None, shard_size, overwrite)
-    )
+    result = convert_inputs(inputs, destination, writing._replace(format=RECORDS))
     return Repaired(result.records, losses)
