@@ -2,9 +2,9 @@ import click
 
 from ..documents.registry import RECORDS
 from ..errors import counted
-from ..jobs.convert import convert_inputs
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
+from ..jobs.repair import repair_inputs
 from ._common import quiet_option, summarise
 from ._options import Size, inputs_argument, jobs_option
 from ._output import writes_output
@@ -32,5 +32,5 @@ def command(
     """
     inputs = Inputs.of(paths, from_format=RECORDS, on_error="skip", max_record_size=max_record_size)
     with progress_bar(inputs, quiet, output):
-        result = convert_inputs(inputs, output, writing._replace(format=RECORDS))
+        result = repair_inputs(inputs, output, writing)
     summarise(f"{counted(result.records)} saved, {counted(result.skipped, 'loss')}", quiet)

@@ -6,7 +6,7 @@ from ..documents.registry import RECORDS
 from ..errors import RecordioError, UsageError
 from ..records import MAX_RECORD_SIZE
 from ..streams import Place, Sources, name_of
-from .convert import convert_inputs
+from .convert import Converted, convert_inputs
 from .destination import WriteSettings, chosen_format
 from .inputs import Inputs
 
@@ -26,11 +26,14 @@ def repair(
     max_record_size: int = MAX_RECORD_SIZE,
 ) -> Repaired:
     """Copy every record whose checksums hold to `destination`."""
-    writing = WriteSettings(None, {}, compression, None, shard_size, overwrite)
-    if (named := chosen_format(destination, writing)) not in (None, RECORDS):
-        cause = f"repair writes records, and this name suggests {named}; name it *.tfrecord"
-        raise UsageError(cause, name_of(destination))
     losses: list[RecordioError] = []
     inputs = Inputs.of(source, from_format=RECORDS, on_error=losses.append, max_record_size=max_record_size)
-    result = convert_inputs(inputs, destination, writing._replace(format=RECORDS))
-    return Repaired(result.records, losses)
+    writing = WriteSettings(None, {}, compression, None, shard_size, overwrite)
+    return Repaired(repair_inputs(inputs, destination, writing).records, losses)
+
+
+def repair_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
+    if (named := chosen_format(place, writing)) not in (None, RECORDS):
+        cause = f"repair writes records, and this name suggests {named}; name it *.tfrecord"
+        raise UsageError(cause, name_of(place))
+    return convert_inputs(inputs, place, writing._replace(format=RECORDS))

@@ -88,3 +88,11 @@ def test_split_and_shuffle_keep_the_format_behind_a_shared_extension(tmp_path):
     run("split", tmp_path / "ner.txt", "-o", tmp_path / "{}.txt", "--ratios", "a=1,b=1")
     run("shuffle", tmp_path / "a.txt", "-o", tmp_path / "c.txt")
     assert (tmp_path / "c.txt").read_text() == "Oslo\tB-LOC\nwins\tO\n\n" * 2
+
+
+def test_repair_refuses_the_name_of_a_corpus(tmp_path):
+    records = str(TESTDATA / "records" / "sentences-v1.tfrecord")
+    assert (
+        "repair writes records" in run("repair", records, "-o", str(tmp_path / "a.conllu"), status=2).message
+    )
+    assert not list(tmp_path.iterdir())
