@@ -5,7 +5,7 @@ PEERS := .venv-peers
 OLDEST := .venv-oldest
 PROTOC := .venv-protoc
 FUZZER := .venv-fuzz
-KERNELS := $(wildcard recordio/kernels/*.py recordio/kernels/*.pxd)
+KERNELS := $(wildcard recordio/kernels/*/*.py recordio/kernels/*/*.pxd)
 
 .PHONY: demo test test-uncompiled test-oldest test-interop lint bench report fuzz protos check-protos check-install clean
 
@@ -53,7 +53,7 @@ check-install: $(VENV)/ready
 	PYTHON=$(PYTHON) .ci/check-install
 
 clean:
-	rm -rf build dist .venv* *.egg-info recordio/kernels/*.so
+	rm -rf build dist .venv* *.egg-info recordio/kernels/*/*.so
 
 build/kernels: $(VENV)/ready $(KERNELS)
 	$(VENV)/bin/python setup.py --quiet build_ext --inplace

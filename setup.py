@@ -26,11 +26,11 @@ class BuildKernels(build_ext):
 
 kernels = [
     Extension(
-        f"recordio.kernels.{types.stem}",
+        ".".join(types.with_suffix("").parts),
         [str(types.with_suffix(".py"))],
         extra_compile_args=["-g0", "-O3", "-Wno-sign-compare"],
     )
-    for types in sorted(Path("recordio/kernels").glob("*.pxd"))
+    for types in sorted(Path("recordio/kernels").glob("*/*.pxd"))
     if types.with_suffix(".py").exists()
 ]
 

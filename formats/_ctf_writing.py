@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import recordio
 from recordio import FormatError, RecordioError
 from recordio.documents import Rendered
-from recordio.kernels.ctf_renderer import CtfRenderer
-from recordio.kernels.memory import Fault
+from recordio.kernels.base.memory import Fault
+from recordio.kernels.formats.ctf_renderer import CtfRenderer
 from recordio.records import RecordBlock
 from recordio.records.messages import parse_messages
 

@@ -9,7 +9,7 @@ from recordio.documents import Source, TextBlock
 from recordio.documents.columns import CONLLU_COLUMNS
 from recordio.documents.sample import SAMPLE_SIZE
 from recordio.errors import check_choice, excerpt
-from recordio.kernels.table import STRING_FIELDS
+from recordio.kernels.messages.table import STRING_FIELDS
 from recordio.records import RecordBlock
 
 DOCSTART = "-DOCSTART-"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from recordio import ColumnFormat, RecordioError, register_format
 from recordio.documents import Rendered, TextBlock
 from recordio.documents.prototext import print_text
-from recordio.kernels.memory import Fault
-from recordio.kernels.syntaxnet_columns import SyntaxnetParser, SyntaxnetRenderer
+from recordio.kernels.base.memory import Fault
+from recordio.kernels.formats.syntaxnet_columns import SyntaxnetParser, SyntaxnetRenderer
 from recordio.records import RecordBlock
 from recordio.records.messages import message_class
 

@@ -7,7 +7,7 @@ from recordio import ColumnFormat, Confidence, FormatError, Sample, UsageError, 
 from recordio.documents import Source
 from recordio.documents.columns import CONLLU_COLUMNS, declared_columns
 from recordio.documents.format import fields_of
-from recordio.kernels.decoder import FIELD_NAMES
+from recordio.kernels.messages.decoder import FIELD_NAMES
 from recordio.records import RecordBlock
 
 _HEADER = "# global.columns = "

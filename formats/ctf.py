@@ -22,11 +22,11 @@ from recordio import (
 from recordio.documents import Rendered, TextBlock
 from recordio.documents.faults import invalid_utf8
 from recordio.errors import check_choice, excerpt
-from recordio.kernels.corpus_index import span_sides
-from recordio.kernels.ctf_lines import SequenceCutter
-from recordio.kernels.ctf_renderer import CtfRenderer
-from recordio.kernels.memory import Fault
-from recordio.kernels.survey import symbolic_key
+from recordio.kernels.base.memory import Fault
+from recordio.kernels.formats.corpus_index import span_sides
+from recordio.kernels.formats.ctf_lines import SequenceCutter
+from recordio.kernels.formats.ctf_renderer import CtfRenderer
+from recordio.kernels.messages.index_entries import symbolic_key
 from recordio.records import RecordBlock
 
 from ._ctf_writing import key_of, render_block, render_sequence
@@ -172,7 +172,9 @@ class Ctf(DocumentFormat):
         return described
 
     def parse_keyed(self, block: TextBlock, keys: Any) -> Iterator[RecordBlock | RecordioError]:
-        from recordio.kernels.ctf_parser import SequenceParser  # recognising other formats does not need it
+        from recordio.kernels.formats.ctf_parser import (
+            SequenceParser,  # recognising other formats does not need it
+        )
 
         needs_all = self._partners is None and not isinstance(self, _Secondary)
         parser = SequenceParser(self._syntax(), self._declared, needs_all, keys)

@@ -10,9 +10,9 @@ from recordio.documents import Rendered, Source
 from recordio.documents.descriptors import KNOWN_KINDS, chosen_message, own_twin
 from recordio.documents.json_faults import json_error
 from recordio.documents.json_schemas import JsonSchema, json_schema
-from recordio.kernels.json_parser import JsonParser
-from recordio.kernels.json_renderer import JsonRenderer
-from recordio.kernels.memory import Fault
+from recordio.kernels.base.memory import Fault
+from recordio.kernels.formats.json_parser import JsonParser
+from recordio.kernels.formats.json_renderer import JsonRenderer
 from recordio.records import RecordBlock
 from recordio.records.messages import kind_of_block, message_class
 

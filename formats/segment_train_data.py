@@ -1,8 +1,8 @@
 """SyntaxNet's training data for a word segmenter: rows of a word, a tab, and SPACE or NO_SPACE."""
 
 from recordio import Confidence, KernelFormat, Sample, register_format
-from recordio.kernels.renderer import Renderer
-from recordio.kernels.syntaxnet_lines import SegmentParser
+from recordio.kernels.formats.syntaxnet_lines import SegmentParser
+from recordio.kernels.messages.renderer import Renderer
 
 from .conll_sentence import ConllSentence
 

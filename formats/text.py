@@ -1,7 +1,7 @@
 """Plain text, one sentence a line."""
 
 from recordio import Confidence, KernelFormat, Sample, register_format
-from recordio.kernels.plain_text import LineParser, LineRenderer
+from recordio.kernels.formats.plain_text import LineParser, LineRenderer
 
 
 @register_format

@@ -1,8 +1,8 @@
 """SyntaxNet's format for text whose tokens are separated by spaces, one sentence a line."""
 
 from recordio import KernelFormat, register_format
-from recordio.kernels.parser import Parser
-from recordio.kernels.syntaxnet_lines import WordParser, WordRenderer
+from recordio.kernels.formats.syntaxnet_lines import WordParser, WordRenderer
+from recordio.kernels.messages.parser import Parser
 
 
 @register_format

@@ -1,7 +1,7 @@
 """SyntaxNet's input for a word segmenter: one sentence a line, and a token for each character."""
 
 from recordio import register_format
-from recordio.kernels.syntaxnet_lines import CharacterParser, WordRenderer
+from recordio.kernels.formats.syntaxnet_lines import CharacterParser, WordRenderer
 
 from .tokenized_text import TokenizedText
 

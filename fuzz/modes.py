@@ -16,8 +16,10 @@ MODES = ("sanitized", "uncompiled")
 ROOT = Path(__file__).parents[1]
 WORK = ROOT / "build" / "fuzz"
 SANITIZED = WORK / "kernels"
-KERNELS = sorted((ROOT / "recordio/kernels").glob("*.pxd"))
-UNWATCHED = ["recordio.kernels.pointers"]  # it stands in for C, and every byte passes through it
+SOURCE = ROOT / "recordio/kernels"
+KERNELS = sorted(types.relative_to(SOURCE).with_suffix("") for types in SOURCE.glob("*/*.pxd"))
+FOLDERS = sorted({kernel.parent.name for kernel in KERNELS})
+UNWATCHED = ["recordio.kernels.base.pointers"]  # it stands in for C, and every byte passes through it
 # Unoptimised, so that no access is removed; without -fwrapv, so that an overflow that Python would not have stops.
 COMPILE = "clang -shared -fPIC -w -O0 -gline-tables-only -DNDEBUG -fno-sanitize-recover=all"
 SANITIZERS = "-fsanitize=address,undefined,fuzzer-no-link"
@@ -26,14 +28,15 @@ SANITIZERS = "-fsanitize=address,undefined,fuzzer-no-link"
 def build_sanitized(jobs: int) -> None:
     """Compile the C that the ordinary build generated once more, into a folder of its own."""
 
-    def build(types: Path) -> None:
-        source = ROOT / "build/cython/recordio/kernels" / f"{types.stem}.c"
-        library = SANITIZED / f"{types.stem}.so"
+    def build(kernel: Path) -> None:
+        source = ROOT / "build/cython/recordio/kernels" / f"{kernel}.c"
+        library = SANITIZED / f"{kernel}.so"
         if not library.exists() or library.stat().st_mtime < source.stat().st_mtime:
             include = sysconfig.get_path("include")
             subprocess.run([*COMPILE.split(), SANITIZERS, "-I", include, source, "-o", library], check=True)
 
-    SANITIZED.mkdir(parents=True, exist_ok=True)
+    for folder in FOLDERS:
+        (SANITIZED / folder).mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(build, KERNELS))
 
@@ -57,11 +60,12 @@ def load_recordio(mode: str) -> None:
     import atheris
 
     if mode == "uncompiled":
-        folder = str(Path(recordio.__file__).parent / "kernels")
-        sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, [".py"]))
+        for folder in map(str, Path(recordio.__file__).parent.glob("kernels/*/")):
+            sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, [".py"]))
         coverage = atheris.instrument_imports(include=["recordio"], exclude=UNWATCHED)
     else:
-        import_module("recordio.kernels").__path__.insert(0, str(SANITIZED))
+        for folder in FOLDERS:
+            import_module(f"recordio.kernels.{folder}").__path__.insert(0, str(SANITIZED / folder))
         coverage = contextlib.nullcontext()
     with coverage:
         for name in recordio.__all__:
@@ -69,6 +73,6 @@ def load_recordio(mode: str) -> None:
         for path in (ROOT / "formats").glob("[a-z]*.py"):
             import_module(f"recordio.formats.{path.stem}")
         import_module("fuzz.targets")
-        for types in KERNELS:
-            kernel = Path(import_module(f"recordio.kernels.{types.stem}").__file__)
-            assert kernel.parent == SANITIZED if mode == "sanitized" else kernel.suffix == ".py", kernel
+        for kernel in KERNELS:
+            loaded = Path(import_module(".".join(["recordio.kernels", *kernel.parts])).__file__)
+            assert SANITIZED in loaded.parents if mode == "sanitized" else loaded.suffix == ".py", loaded

@@ -28,9 +28,9 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "compiled_only: too slow with --uncompiled")
     if config.getoption("--uncompiled"):
-        folder = str(Path(recordio.__file__).parent / "kernels")
-        sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, [".py"]))
-    from recordio.kernels import memory
+        for folder in map(str, Path(recordio.__file__).parent.glob("kernels/*/")):
+            sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, [".py"]))
+    from recordio.kernels.base import memory
 
     if memory.__file__.endswith(".py") != config.getoption("--uncompiled"):
         raise pytest.UsageError(f"the wrong kernels are loaded ({memory.__file__}); run `make test`")

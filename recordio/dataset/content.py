@@ -16,7 +16,7 @@ import numpy as np
 
 from ..errors import CorruptRecordError
 from ..index import Index
-from ..kernels.gather import copy_ranges
+from ..kernels.records.gather import copy_ranges
 from ..streams import Input
 from ..streams.compression import CODECS
 from ..streams.encoding import RecodedInput

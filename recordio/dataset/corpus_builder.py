@@ -15,11 +15,11 @@ from ..documents.cutting import LineStream, text_blocks
 from ..errors import RecordioError
 from ..index import Index
 from ..index.builder import IndexBuilder
-from ..kernels.column_parser import ColumnParser
-from ..kernels.corpus_index import checksums_of, count_words, span_sides
-from ..kernels.parser import Parser
-from ..kernels.plain_text import LineParser
-from ..kernels.survey import Survey
+from ..kernels.formats.column_parser import ColumnParser
+from ..kernels.formats.corpus_index import checksums_of, count_words, span_sides
+from ..kernels.formats.plain_text import LineParser
+from ..kernels.messages.index_entries import Survey
+from ..kernels.messages.parser import Parser
 from ..records import RecordBlock
 from ..streams import Input
 from ..streams.ranges import RangeFile

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..documents import DocumentFormat, TextBlock
 from ..errors import FormatError, RecordioError
-from ..kernels.corpus_index import checksums_of, parse_scattered
-from ..kernels.memory import Fault
-from ..kernels.survey import Survey
+from ..kernels.base.memory import Fault
+from ..kernels.formats.corpus_index import checksums_of, parse_scattered
+from ..kernels.messages.index_entries import Survey
 from ..records import RecordBlock
 from ..streams.input import BLOCK_SIZE, FileInput
 from .corpus_builder import (

@@ -20,8 +20,8 @@ from ..documents.descriptors import load_message
 from ..documents.registry import FormatChoice
 from ..errors import RecordioError, UsageError, check_number, raise_error
 from ..index import CHUNK_SIZE, Index
-from ..kernels.lookup import Lookup
-from ..kernels.payloads import KINDS
+from ..kernels.messages.mapped_records import Lookup
+from ..kernels.messages.payloads import KINDS
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class, message_class, parse_messages
 from ..streams import Place, Sources, expand_sources, name_of, path_of

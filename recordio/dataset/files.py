@@ -14,8 +14,8 @@ import numpy as np
 from ..documents import DocumentFormat, ReadSettings
 from ..index import Index
 from ..index.index import join_digests
-from ..kernels.gather import copy_ranges
-from ..kernels.lookup import MappedFile
+from ..kernels.messages.mapped_records import MappedFile
+from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..streams import Storage, storage_of
 from ..streams.input import BLOCK_SIZE

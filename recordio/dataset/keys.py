@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormatError, UsageError
-from ..kernels.survey import Survey, docid_key
+from ..kernels.messages.index_entries import Survey, docid_key
 from ..records import RecordBlock
 from ..records.messages import message_class, parse_messages
 from .files import Files

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ..documents import DocumentFormat, ReadSettings
 from ..errors import CorruptRecordError, RecordioError
 from ..index import Index
-from ..kernels.framing import FRAMING_SIZE, claimed_length, take_intact
-from ..kernels.memory import Fault
+from ..kernels.base.memory import Fault
+from ..kernels.records.framing import FRAMING_SIZE, claimed_length, take_intact
 from ..records import RecordBlock
 from ..records.scanner import too_large
 from ..streams.encoding import check_encoding

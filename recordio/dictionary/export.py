@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import FormatError, excerpt, warn
-from ..kernels.bincode import Cursor
-from ..kernels.connections import Matrix
-from ..kernels.dictionary_lines import bigram_cost_of, cost_of, csv_cell, lexicon_lines
+from ..kernels.dictionary.bincode import Cursor
+from ..kernels.dictionary.connections import Matrix
+from ..kernels.dictionary.dictionary_lines import bigram_cost_of, cost_of, csv_cell, lexicon_lines
 from .features import U64, Extractor
 from .layout import Layout
 from .user_lexicon import COMPUTED, UserRow

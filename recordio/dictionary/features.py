@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..kernels.bincode import Cursor
-from ..kernels.templates import Expander, fill
+from ..kernels.dictionary.bincode import Cursor
+from ..kernels.dictionary.templates import Expander, fill
 
 U32 = struct.Struct("<I")
 U64 = struct.Struct("<Q")

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import FormatError, RecordioError, TruncatedError, excerpt
-from ..kernels.bincode import Cursor
-from ..kernels.connections import Bigrams
-from ..kernels.feature_sets import FeatureSets
-from ..kernels.memory import Fault
+from ..kernels.base.memory import Fault
+from ..kernels.dictionary.bincode import Cursor
+from ..kernels.dictionary.connections import Bigrams
+from ..kernels.dictionary.feature_sets import FeatureSets
 from ..streams.content import VIBRATO_MODEL, name_content
 from .characters import CODE_POINTS, Characters
 from .features import U32, U64, Edge, Extractor, Node, Piece, Rewriter, Template

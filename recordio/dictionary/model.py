@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
 
 from ..errors import FormatError, RecordioError, UsageError, warn
-from ..kernels.bincode import Cursor
+from ..kernels.dictionary.bincode import Cursor
 from ..streams import Output, Place, name_of, open_input
 from ..streams.folders import output_folder
 from .export import BIGRAM_FILES, Blocks, Entry, Export, Row

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ..errors import RecordioError, UsageError, excerpt
-from ..kernels.column_layout import Layout
-from ..kernels.column_parser import ColumnParser
-from ..kernels.column_renderer import ColumnRenderer
-from ..kernels.lines import Cutter
-from ..kernels.memory import Fault
+from ..kernels.base.lines import Cutter
+from ..kernels.base.memory import Fault
+from ..kernels.formats.column_layout import Layout
+from ..kernels.formats.column_parser import ColumnParser
+from ..kernels.formats.column_renderer import ColumnRenderer
 from .faults import reading_error
 from .kernel_format import KernelFormat
 

@@ -1,7 +1,7 @@
 """The format that records are written in when nobody has chosen one. It is one that loses nothing."""
 
 from ..errors import FormatError, UsageError
-from ..kernels.column_renderer import BLURRED
+from ..kernels.formats.column_renderer import BLURRED
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
 from .format import fields_of

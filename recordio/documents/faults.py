@@ -1,8 +1,8 @@
 """The messages for what the text kernels find."""
 
 from ..errors import FormatError, RecordioError, excerpt
-from ..kernels.memory import Fault
-from ..kernels.payloads import KINDS
+from ..kernels.base.memory import Fault
+from ..kernels.messages.payloads import KINDS
 from ..records.messages import wrong_kind
 
 _CR_ALONE = "lines end in CR alone; save the file with LF or CRLF line ends"

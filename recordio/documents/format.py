@@ -7,10 +7,10 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from ..errors import FormatError, RecordioError, UsageError, check_choice
-from ..kernels.framing import add_record
-from ..kernels.lines import Cutter
-from ..kernels.memory import Buffer, Fault
-from ..kernels.renderer import Renderer
+from ..kernels.base.lines import Cutter
+from ..kernels.base.memory import Buffer, Fault
+from ..kernels.messages.renderer import Renderer
+from ..kernels.records.framing import add_record
 from ..records import RecordBlock
 from ..records.messages import Serializer, kind_of_class, message_class, parse_messages
 from .faults import invalid_utf8

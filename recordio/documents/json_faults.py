@@ -1,7 +1,7 @@
 """The messages for what the JSON parser finds."""
 
 from ..errors import FormatError, excerpt
-from ..kernels.memory import Fault
+from ..kernels.base.memory import Fault
 from .faults import reading_error
 from .json_schemas import JsonSchema
 

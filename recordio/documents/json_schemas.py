@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..kernels.json_schema import KINDS, LABELS, SHAPES, STYLES, Schema
+from ..kernels.formats.json_schema import KINDS, LABELS, SHAPES, STYLES, Schema
 
 VARINT, FIXED64, LENGTH, FIXED32 = 0, 1, 2, 5
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import RecordioError
-from ..kernels.memory import Fault
-from ..kernels.parser import Parser
-from ..kernels.renderer import Renderer
+from ..kernels.base.memory import Fault
+from ..kernels.messages.parser import Parser
+from ..kernels.messages.renderer import Renderer
 from ..records import RecordBlock
 from ..records.messages import message_class
 from .faults import reading_error, writing_error

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..errors import FormatError, warn
-from ..kernels.framing import HEADER_SIZE, claimed_length
+from ..kernels.records.framing import HEADER_SIZE, claimed_length
 from ..streams import Input
 from ..streams.content import name_foreign_content
 from .format import DocumentFormat

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeVar
 
 from ..errors import FormatError, OnError, RecordioError, TruncatedError, error_handler
-from ..kernels.framing import HEADER_SIZE, claimed_length
+from ..kernels.records.framing import HEADER_SIZE, claimed_length
 from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
 from ..records.messages import kind_of_class
 from ..streams import Place, open_input

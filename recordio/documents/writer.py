@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import UsageError, raise_error
-from ..kernels.memory import Fault
-from ..kernels.renderer import Renderer
+from ..kernels.base.memory import Fault
+from ..kernels.messages.renderer import Renderer
 from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
 from ..records.writer import Writer

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormatError
-from ..kernels import vector_rows
+from ..kernels.embeddings import vector_rows
 from ..streams.input import with_name
 
 Floats = NDArray[np.float32]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import FormatError, UsageError, check_number
-from ..kernels.memory import Fault
-from ..kernels.terms import encode
+from ..kernels.base.memory import Fault
+from ..kernels.base.terms import encode
 from ..streams import Output, Place
 from .arrays import FLOAT_SIZE, Floats, normalise, spans
 from .chunks import Metadata, Norms

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormatError, excerpt
-from ..kernels import subwords
-from ..kernels.vector_rows import sum_rows
-from ..kernels.word_lists import NUL_ENDED
+from ..kernels.embeddings import subwords
+from ..kernels.embeddings.vector_rows import sum_rows
+from ..kernels.embeddings.word_lists import NUL_ENDED
 from .arrays import FLOAT_SIZE, Floats, check_dims, normalise, release, spans
 from .chunks import Metadata, Norms
 from .fields import Fields

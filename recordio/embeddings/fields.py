@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ..errors import FormatError, TruncatedError
-from ..kernels.word_lists import split_entries
+from ..kernels.embeddings.word_lists import split_entries
 from ..streams import Input
 from .arrays import BLOCK_SIZE, SharedMap, release
 from .options import ReadOptions

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import FormatError, UsageError
-from ..kernels.vector_rows import sum_rows
+from ..kernels.embeddings.vector_rows import sum_rows
 from .arrays import Floats, Integers, check_dims, release, spans
 from .chunks import BYTE_TYPE, Chunk, Piece, float_header, read_float_header
 from .fields import Fields

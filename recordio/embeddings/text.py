@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import FormatError, RecordioError, TruncatedError, excerpt
-from ..kernels.memory import Fault
-from ..kernels.vector_text import read_rows, write_rows
+from ..kernels.base.memory import Fault
+from ..kernels.embeddings.vector_text import read_rows, write_rows
 from ..streams import Input, Output
 from .arrays import BLOCK_SIZE, FLOAT_SIZE, Floats, bytes_in, check_dims
 from .fields import Fields, fill_entry

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..errors import FormatError
-from ..kernels import subwords
-from ..kernels.subwords import Subwords
-from ..kernels.terms import Terms
-from ..kernels.word_lists import COUNTED, join_entries
+from ..kernels.base.terms import Terms
+from ..kernels.embeddings import subwords
+from ..kernels.embeddings.subwords import Subwords
+from ..kernels.embeddings.word_lists import COUNTED, join_entries
 from .arrays import Integers
 from .chunks import Chunk, Piece
 from .fields import Fields

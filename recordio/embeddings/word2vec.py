@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import FormatError, RecordioError
-from ..kernels.word_lists import SPACE_ENDED, join_entries
+from ..kernels.embeddings.word_lists import SPACE_ENDED, join_entries
 from ..streams import Output
 from .arrays import FLOAT_SIZE
 from .fields import Fields

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormatError, UsageError, excerpt, warn
-from ..kernels import terms
+from ..kernels.base import terms
 from .arrays import Integers
 from .options import ReadOptions
 

@@ -4,7 +4,7 @@ import io
 from array import array
 from typing import Any
 
-from ..kernels.survey import digest_of
+from ..kernels.messages.index_entries import digest_of
 from ..streams import Input
 from ..streams.compression import Codec, Decompressor, recognise_codec
 from ..streams.input import DecompressedInput, FileInput

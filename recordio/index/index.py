@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import check_number
-from ..kernels.survey import DIGEST_MULTIPLIER
+from ..kernels.messages.index_entries import DIGEST_MULTIPLIER
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

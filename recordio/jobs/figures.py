@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from ..kernels.feature_census import COUNTERS, FeatureCensus, merge_counters
-from ..kernels.sentence_census import MAX_NAMED_COLUMNS, UNCOUNTED_FIELDS, SentenceCensus
-from ..kernels.table import STRING_FIELDS
+from ..kernels.messages.table import STRING_FIELDS
+from ..kernels.stats.feature_counts import COUNTERS, FeatureCensus, merge_counters
+from ..kernels.stats.sentence_counts import MAX_NAMED_COLUMNS, UNCOUNTED_FIELDS, SentenceCensus
 
 if TYPE_CHECKING:
     from array import array

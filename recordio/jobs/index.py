@@ -8,7 +8,7 @@ from ..dataset import build_index
 from ..documents import ReadSettings
 from ..errors import UsageError, check_choice
 from ..index import RECORDS, Index, sidecar_path, write_sidecar
-from ..kernels.corpus_index import dali_lines
+from ..kernels.formats.corpus_index import dali_lines
 from ..streams import Output, Place, Sources, expand_sources, name_of, path_of, refuse_overlap
 from ..streams.sources import INDEX_SUFFIX, is_path
 from ..streams.workers import Workers, count_jobs

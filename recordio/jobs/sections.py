@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..documents import ReadSettings, Source, TextBlock
 from ..documents.source import Piece
 from ..errors import RecordioError
-from ..kernels.framing import find_header
+from ..kernels.records.framing import find_header
 from ..records import RecordBlock
 from ..records.salvage import find_record_member
 from ..streams import Input

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from ..documents.registry import FormatChoice
 from ..errors import check_number
-from ..kernels.framing import record_starts
-from ..kernels.gather import copy_ranges
+from ..kernels.records.framing import record_starts
+from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..streams import Place, Sources, refuse_overlap
 from ..streams.input import BLOCK_SIZE, with_name

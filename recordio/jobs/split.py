@@ -14,8 +14,8 @@ import numpy as np
 
 from ..documents.registry import FormatChoice
 from ..errors import UsageError
-from ..kernels.framing import boundary_after, record_starts
-from ..kernels.gather import copy_ranges
+from ..kernels.records.framing import boundary_after, record_starts
+from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..streams import Sources, path_of, refuse_overlap, storage_of
 from ..streams.compression import split_extension

@@ -4,8 +4,8 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from ..kernels.census import Census
-from ..kernels.payloads import KINDS
+from ..kernels.messages.payloads import KINDS
+from ..kernels.stats.record_counts import Census
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
 from ..streams import Sources

@@ -9,8 +9,8 @@ from ..documents.faults import writing_error
 from ..documents.source import Piece
 from ..errors import CorruptRecordError, ErrorHandler, FormatError, RecordioError, TruncatedError, UsageError
 from ..index import RECORDS, load_sidecar, load_sidecar_unchecked
-from ..kernels.memory import Fault
-from ..kernels.trees import SentenceChecker
+from ..kernels.base.memory import Fault
+from ..kernels.stats.trees import SentenceChecker
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, parse_messages
 from ..streams import Sources, name_of

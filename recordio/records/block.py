@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..errors import RecordioError
-from ..kernels import framing
-from ..kernels.memory import Buffer
+from ..kernels.base.memory import Buffer
+from ..kernels.records import framing
 
 if TYPE_CHECKING:
     from array import array

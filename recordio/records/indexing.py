@@ -5,8 +5,8 @@ from array import array
 from ..errors import CorruptRecordError, RecordioError, TruncatedError
 from ..index import RECORDS, Index
 from ..index.builder import IndexBuilder
-from ..kernels.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length
-from ..kernels.survey import Survey, whole_records_end
+from ..kernels.messages.index_entries import Survey, whole_records_end
+from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length
 from ..streams import Input
 from ..streams.ranges import RangeFile
 from .scanner import MAX_RECORD_SIZE, RecordScanner

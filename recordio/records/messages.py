@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import ErrorHandler, FormatError, UsageError
-from ..kernels.completion import Completer
-from ..kernels.memory import Fault
-from ..kernels.payloads import kinds_of
-from ..kernels.renderer import Renderer
+from ..kernels.base.memory import Fault
+from ..kernels.messages.completion import Completer
+from ..kernels.messages.payloads import kinds_of
+from ..kernels.messages.renderer import Renderer
 from .block import RecordBlock
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import RecordioError, UsageError, warn
-from ..kernels.framing import HEADER_SIZE, boundary_after
+from ..kernels.records.framing import HEADER_SIZE, boundary_after
 from ..streams import Output, Place, name_of, open_input
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import ShardedOutput, has_sidecar, shards_to_write

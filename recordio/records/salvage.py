@@ -10,7 +10,7 @@ from functools import cached_property
 
 from ..errors import RecordioError
 from ..index import RECORDS, Index, load_sidecar_unchecked
-from ..kernels.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
+from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
 from ..streams import Input
 from ..streams.compression import CODECS, member_pattern
 from ..streams.input import DecompressedInput

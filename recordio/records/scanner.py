@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ..errors import CorruptRecordError, FormatError, RecordioError, TruncatedError
-from ..kernels.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
+from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
 from ..streams import Input
 from ..streams.content import looks_like_text, name_foreign_content
 from ..streams.sources import INDEX_SUFFIX

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..errors import RecordioError, UsageError
-from ..kernels.framer import Framer
-from ..kernels.framing import add_record, frame_around
+from ..kernels.records.framer import Framer
+from ..kernels.records.framing import add_record, frame_around
 from ..streams import Output, Place
 from ..streams.completion import Completable
 from .messages import Serializer, message_class

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import NamedTuple, Protocol
 
 from ..errors import check_choice
-from ..kernels import framing
+from ..kernels.records import framing
 
 MAGIC_SIZE = framing.HEADER_SIZE
 GZIP_LEVEL = 2  # ISA-L's scale is 0 to 3

@@ -2,7 +2,7 @@
 
 import re
 
-from ..kernels.framing import claimed_length
+from ..kernels.records.framing import claimed_length
 
 VIBRATO_MODEL = "a model trained by vibrato, which `recordio dictionary` reads"
 _SIGNATURES = {

@@ -12,8 +12,8 @@ import weakref
 from typing import Any
 
 from ..errors import RecordioError, UsageError
-from ..kernels import gather
-from ..kernels.memory import Fault
+from ..kernels.base.memory import Fault
+from ..kernels.records import gather
 from .input import with_name
 from .storage import storage_of
 from .urls import is_url

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..embeddings import Embeddings
 from ..errors import UsageError
-from ..kernels.batching import Padder
+from ..kernels.training.batching import Padder
 from ..records import RecordBlock
 from .columns import Column, read_columns
 from .features import Encoder, Feature, Items, Kind

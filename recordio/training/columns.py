@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..errors import FormatError, RecordioError, UsageError, counted
-from ..kernels.example_values import KINDS as VALUE_KINDS
-from ..kernels.example_values import ExampleValues
-from ..kernels.memory import Fault
-from ..kernels.payloads import KINDS, kinds_of
-from ..kernels.sentence_cells import COLUMN_PREFIX, INTEGER_FIELDS, SentenceCells
-from ..kernels.strings import Strings
-from ..kernels.table import STRING_FIELDS
+from ..kernels.base.memory import Fault
+from ..kernels.messages.example_values import KINDS as VALUE_KINDS
+from ..kernels.messages.example_values import ExampleValues
+from ..kernels.messages.payloads import KINDS, kinds_of
+from ..kernels.messages.table import STRING_FIELDS
+from ..kernels.training.sentence_cells import COLUMN_PREFIX, INTEGER_FIELDS, SentenceCells
+from ..kernels.training.strings import Strings
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, wrong_kind
 

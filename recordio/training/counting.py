@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple, cast
 
 from ..errors import UsageError, check_number
 from ..jobs.inputs import Inputs
-from ..kernels.sentence_cells import INTEGER_FIELDS
-from ..kernels.strings import Strings, Tally
+from ..kernels.training.sentence_cells import INTEGER_FIELDS
+from ..kernels.training.strings import Strings, Tally
 from ..records import RecordBlock
 from ..streams.workers import Workers
 from .columns import BadRow, Request, message_kind, read_columns

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ..embeddings import Embeddings
 from ..errors import FormatError, UsageError, check_number, excerpt
-from ..kernels.sentence_cells import INTEGER_FIELDS
-from ..kernels.strings import Strings
+from ..kernels.training.sentence_cells import INTEGER_FIELDS
+from ..kernels.training.strings import Strings
 from .columns import HEADINGS, RAGGED, BadRow, Column, Request, ValueKind, split_field
 from .vocabulary import IGNORED, NOT_FOUND, Vocabulary, as_bytes
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..errors import warn
 from ..jobs.inputs import Inputs
-from ..kernels.strings import Strings, Tally
+from ..kernels.training.strings import Strings, Tally
 from ..streams import Output, refuse_overlap
 from ..streams.folders import check_output_folder, output_folder
 from .counting import Folding, Ranking, most_frequent, rank, scan

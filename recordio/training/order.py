@@ -11,7 +11,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.batching import KEY_SIZE, permute
+from ..kernels.training.batching import KEY_SIZE, permute
 
 Numbers = NDArray[np.int64]
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.batching import cut_sorted
+from ..kernels.training.batching import cut_sorted
 from .order import Numbers, Order, Runs, round_up, splits_of
 
 POOL_RECORDS = 1 << 15

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..dataset import Dataset
 from ..errors import RecordioError
-from ..kernels.gather import copy_ranges
+from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from .collation import Batch, Collator
 from .columns import BadRow

@@ -16,9 +16,9 @@ from numpy.typing import ArrayLike, NDArray
 from ..dataset import Dataset
 from ..errors import FormatError, UsageError, excerpt
 from ..jobs.inputs import Inputs
-from ..kernels.sentence_cells import MISSING_INTEGER
-from ..kernels.strings import Strings, Tally
-from ..kernels.terms import Terms, pack, pick
+from ..kernels.base.terms import Terms, pack, pick
+from ..kernels.training.sentence_cells import MISSING_INTEGER
+from ..kernels.training.strings import Strings, Tally
 from ..streams import Output, Place, Sources, name_of, open_input
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
 from .datasets import message_of, read_all

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..documents.descriptors import KNOWN_KINDS, load_message, own_twin
 from ..documents.registry import make_format
 from ..errors import RecordioError, counted, raise_error
-from ..kernels.payloads import kinds_of
+from ..kernels.messages.payloads import kinds_of
 from ..records.messages import kind_of_class, parse_messages
 from .examples import example_lines
 from .fields import limited, payload_lines

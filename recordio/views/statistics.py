@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import counted
 from ..jobs.figures import MAX_DISTINCT, Figures
-from ..kernels.sentence_census import MAX_NAMED_COLUMNS
+from ..kernels.stats.sentence_counts import MAX_NAMED_COLUMNS
 from .tables import GAP, Screen, number_text, table, width_of
 
 BAR_WIDTH = 30

@@ -47,7 +47,7 @@ def test_the_main_job_imports_neither_numpy_nor_protobuf(tmp_path):
     arguments = [sys.executable, "-X", "importtime", *RECORDIO[1:], "convert", "-"]
     for data in (SAMPLE, converted(SAMPLE)):
         imports = subprocess.run(arguments, input=data, capture_output=True, check=True).stderr.decode()
-        assert "recordio.kernels.framing" in imports
+        assert "recordio.kernels.records.framing" in imports
         assert not [
             name
             for name in ("numpy", "google.protobuf", "rich", "importlib.metadata")

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from recordio import Embeddings, FormatError, RecordioError, TruncatedError, UsageError
 from recordio.embeddings import FloatMatrix, SimpleVocab
-from recordio.kernels.vector_text import read_rows
+from recordio.kernels.embeddings.vector_text import read_rows
 from support import Trickle
 
 CLEAN = b"one 3 4\ntwo -0.5 1.2e1\n"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import recordio
 from recordio import FormatError, Sentence, SequenceExample, Vocabulary
-from recordio.kernels.survey import Survey, docid_key
+from recordio.kernels.messages.index_entries import Survey, docid_key
 from support.corpora import CORPORA
 from support.encodings import examples, sentences
 from support.messages import build

@@ -3,7 +3,7 @@ from itertools import groupby
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recordio.kernels.lines import Cutter
+from recordio.kernels.base.lines import Cutter
 
 LINES = [b"", b"\t", b" \r", b"a", b"word\tO", b" indented", b"\x01", b"\xc3\xa9 O\r", b"long" * 20]
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recordio.kernels.memory import Fault
-from recordio.kernels.terms import Terms, pack
+from recordio.kernels.base.memory import Fault
+from recordio.kernels.base.terms import Terms, pack
 
 
 @given(st.lists(st.binary(max_size=20) | st.sampled_from([b"", b"a", b"aa", b"aaa", b"\0", b"\0\0"])))

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ...kernels.gather import copy_ranges
+from ...kernels.records.gather import copy_ranges
 from ..ranges import RangeFile, changed
 from ..sources import INDEX_SUFFIX
 from ..urls import split_query, without_secrets

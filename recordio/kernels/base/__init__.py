@@ -1,0 +1,1 @@
+"""What every kernel stands on: memory, pointers, scans, lines and hash tables."""

@@ -1,0 +1,1 @@
+"""vibrato's models, and the dictionary files made from them."""

@@ -1,0 +1,1 @@
+"""Word lists, vectors and character n-grams."""

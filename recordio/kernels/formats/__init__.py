@@ -1,0 +1,1 @@
+"""The parsers and renderers of the text formats."""

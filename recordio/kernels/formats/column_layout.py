@@ -1,0 +1,113 @@
+"""What the column parser and renderer share: the layout of a row, and the comments that carry a field."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+
+import cython
+
+from ..messages.table import STRING_FIELDS
+
+if not cython.compiled:
+    from ..base.lines import Cutter, skip_blanks, starts_with
+    from ..base.memory import bytes_of, int32s_of, int64s_of
+    from ..base.pointers import Bytes
+    from ..messages.table import CELLS, UNSET
+
+# `Layout.places` holds one of these for each column, or else the place of its cell in a table's row.
+ID_COLUMN = -1
+HEAD_COLUMN = -2
+IGNORED_COLUMN = -3
+
+
+class Layout:
+    """The kernels' view of a `ColumnFormat`, which documents the arguments."""
+
+    def __init__(
+        self,
+        columns: Sequence[str],
+        cutter: Cutter,
+        separator: str,
+        spaced_cells: bool,
+        placeholder: bool,
+        spaced_text: bool,
+        declaration: str,
+        words_only: bool,
+        boundary_comments: bool,
+    ) -> None:
+        special = {"id": ID_COLUMN, "head": HEAD_COLUMN, "_": IGNORED_COLUMN}
+        self.has_arguments = columns[len(columns) - 1] == "argument"
+        fixed = columns[: len(columns) - self.has_arguments]
+        self.column_names = tuple(sorted(set(fixed) - set(special) - set(STRING_FIELDS)))
+        slots = STRING_FIELDS + self.column_names
+        places = array("i", [special.get(name) or CELLS + 2 * slots.index(name) for name in fixed])
+        declared = declaration.encode()
+        # For each column that is text: its number, its start's place, the one byte that leaves it unset or -1,
+        # and its end's place.
+        cell_plan = array("q")
+        for column, name in enumerate(fixed):
+            if places[column] >= 0:
+                unset = placeholder and name in STRING_FIELDS and name != "word"
+                cell_plan.extend([column, places[column], ord("_") if unset else -1, places[column] + 1])
+        cell_plan.append(-1)
+        self._alive = places, declared, cell_plan
+        self.cell_plan = int64s_of(cell_plan)
+        self.places = int32s_of(places)
+        self.count = len(fixed)
+        self.declaration = bytes_of(declared)
+        self.declaration_size = len(declared)
+        self.cutter = cutter
+        self.numbered = "id" in fixed
+        self.id_column = fixed.index("id") if self.numbered else UNSET
+        self.head_column = fixed.index("head") if "head" in fixed else UNSET
+        self.separator = ord(separator)
+        self.spaced_cells = spaced_cells
+        self.placeholder = placeholder
+        self.trims = spaced_cells or words_only  # spaces and spare tabs at a line's end are no data
+        self.spaced_text = spaced_text
+        self.words_only = words_only
+        self.boundary_comments = boundary_comments
+
+
+def comment_value(data: Bytes, start: int, end: int, key: Bytes | bytes, size: int) -> int:
+    """Where the `=` of `# key =` ends, or -1 if the comment is another. Its first byte is not looked at."""
+    at = skip_blanks(data, start + 1, end)
+    if not starts_with(data, at, end, key, size):
+        return UNSET
+    at = skip_blanks(data, at + size, end)
+    return at + 1 if at < end and data[at] == ord("=") else UNSET
+
+
+def docid_value(data: Bytes, start: int, end: int) -> int:
+    at = comment_value(data, start, end, b"sent_id", 7)
+    return at if at == UNSET else skip_blanks(data, at, end)
+
+
+def text_value(data: Bytes, start: int, end: int) -> int:
+    """Any space after the first belongs to the text."""
+    at = comment_value(data, start, end, b"text", 4)
+    return at + 1 if at != UNSET and at < end and data[at] == ord(" ") else at
+
+
+def boundary_value(data: Bytes, start: int, end: int, after: bool) -> int:
+    """Where the boundary line starts in a `# boundary_before = ` or `# boundary_after = ` comment, or -1."""
+    if after:
+        return start + 19 if starts_with(data, start, end, b"# boundary_after = ", 19) else UNSET
+    return start + 20 if starts_with(data, start, end, b"# boundary_before = ", 20) else UNSET
+
+
+def contradicts(layout: Layout, data: Bytes, start: int, end: int) -> bool:
+    """Whether the comment is a `# global.columns` that names other columns than the layout has."""
+    at = comment_value(data, start, end, b"global.columns", 14)
+    if at == UNSET or layout.declaration_size == 0:
+        return False
+    at = skip_blanks(data, at, end)
+    for expected in range(layout.declaration_size):
+        if layout.declaration[expected] == ord(" ") and skip_blanks(data, at, end) > at:
+            at = skip_blanks(data, at, end)
+        elif at < end and data[at] | 0x20 == layout.declaration[expected] | 0x20:  # in either case
+            at += 1
+        else:
+            return True
+    return skip_blanks(data, at, end) != end

@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from ..messages.alignment cimport align, derive_text
+from .column_layout cimport Layout, boundary_value, contradicts, docid_value, text_value
+from ..base.lines cimport is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+from ..base.memory cimport Buffer, fail, find_byte
+from ..messages.parser cimport Parser, encode
+from ..base.scans cimport find_delimiters
+from ..messages.table cimport ARGUMENTS, FIRST, HEAD, LAST, LINE, UNSET, Rows, Table
+
+cdef class ColumnParser(Parser):
+    cdef Layout layout
+    cdef Table table
+    cdef Buffer text, scratch, delimiters, spaces
+    cdef Py_ssize_t open_range, empty_run
+    cdef bint in_body, has_spaces
+
+    @cython.locals(ends='int32_t*', at=Py_ssize_t, tabs=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t,
+                   left=Py_ssize_t, usual=Py_ssize_t)
+    cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
+    @cython.locals(end=Py_ssize_t)
+    cdef inline int _read_line(self, const uint8_t* data, Py_ssize_t start, int32_t* ends, Py_ssize_t count) except -1 nogil
+    @cython.locals(last=uint8_t)
+    cdef inline Py_ssize_t _trim(self, const uint8_t* data, int32_t* ends, Py_ssize_t count) noexcept nogil
+    @cython.locals(value=Py_ssize_t)
+    cdef inline int _read_comment(self, Table table, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    @cython.locals(room=Py_ssize_t, gaps='int32_t*', ends='int32_t*', count=Py_ssize_t, at=Py_ssize_t)
+    cdef inline int _read_spaced_row(self, const uint8_t* data, Py_ssize_t line, Py_ssize_t end) except -1 nogil
+    @cython.locals(gaps='int32_t*', ends='int32_t*', column=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
+    cdef int _read_padded_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* tabs, Py_ssize_t count) except -1 nogil
+    @cython.locals(column=Py_ssize_t, row='int32_t*')
+    cdef inline int _read_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
+    @cython.locals(column=Py_ssize_t)
+    cdef int _refuse_empty_cells(self, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
+    @cython.locals(words=Py_ssize_t, mark=Py_ssize_t, first=int64_t,
+                   second=int64_t, row='int32_t*')
+    cdef int32_t* _add_node(self, Table table, Py_ssize_t start, Py_ssize_t end) except NULL nogil
+    cdef int finish(self, Table table) except -1 nogil
+
+@cython.locals(bits=uint8_t, index=Py_ssize_t)
+cdef bint _are_tabs(const uint8_t* data, const int32_t* ends, Py_ssize_t count) noexcept nogil
+@cython.locals(start=int32_t, end=int32_t, column=int64_t, filled=bint)
+cdef bint _copy_cells(const uint8_t* data, const int32_t* gaps, const int32_t* ends, const int64_t* plan, int32_t* row) noexcept nogil
+@cython.locals(index=Py_ssize_t, row='int32_t*')
+cdef int _check_references(Rows rows, Py_ssize_t word_count) except -1 nogil

@@ -1,0 +1,259 @@
+"""From a block of rows to a Sentence, for every column format.
+
+The places of all tabs and line feeds are found first, with the block's size after them. A line is then a run of
+`ends`, one for each of its cells, so every cell lies inside its line.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from ..base.lines import is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+    from ..base.memory import Buffer, fail, find_byte
+    from ..base.pointers import Bytes, Integers
+    from ..base.scans import find_delimiters
+    from ..messages.alignment import align, derive_text
+    from ..messages.parser import Parser, encode
+    from ..messages.table import ARGUMENTS, FIRST, HEAD, LAST, LINE, UNSET, Rows, Table
+    from .column_layout import (
+        Layout,
+        boundary_value,
+        contradicts,
+        docid_value,
+        text_value,
+    )
+
+
+class ColumnParser(Parser):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.layout = layout
+        self.table = Table(layout.column_names)
+        self.text = Buffer()
+        self.scratch, self.delimiters, self.spaces = Buffer(), Buffer(), Buffer()
+
+    def parse(self, data: Bytes, size: int) -> int:
+        self.table.clear(data, size)
+        self.in_body = False
+        self.has_spaces = self.layout.spaced_cells and find_byte(data, 0, size, ord(" ")) < size
+        self.open_range = UNSET  # the last word of the latest range
+        self.empty_run = 0  # empty nodes since the latest word
+        left = find_delimiters(data, size, self.scratch, self.delimiters) - 1
+        ends = self.delimiters.int32s() + 1
+        usual = max(self.layout.count - 1, 0)
+        at = 0
+        while at < size:
+            tabs = usual if usual <= left and _are_tabs(data, ends, usual) else 0
+            while tabs < left and data[ends[tabs]] == ord("\t"):
+                tabs += 1
+            left -= tabs + 1
+            start = at if self.in_body else skip_bom(data, at, size)
+            end = ends[tabs]
+            at = end + 1
+            if start < end and data[end - 1] == ord("\r"):
+                end = ends[tabs] = trim_line_end(data, start, end)
+            if start < end and (data[start] > ord(" ") or not is_blank(data, start, end)):
+                self._read_line(data, start, ends, tabs + 1)
+            ends += tabs + 1
+        if self.table.words.count == 0:
+            return fail(b"no words", 0, 0)
+        return self.finish(self.table)
+
+    def _read_line(self, data: Bytes, start: int, ends: Integers, count: int) -> int:
+        end = ends[count - 1]
+        if (
+            data[start] == ord("#")
+            and self.layout.cutter.comments
+            and (self.layout.numbered or not self.in_body)
+        ):
+            if self.in_body and not self.layout.words_only:
+                return fail(b"late comment", start, 0)
+            while count == self.layout.count and data[end - 1] == ord("\t"):
+                end -= 1  # a spreadsheet has padded it to the rows' width
+            return self._read_comment(self.table, start, end)
+        if data[end - 1] <= ord(" ") and self.layout.trims:
+            count = self._trim(data, ends, count)
+            end = ends[count - 1]
+        if self.layout.cutter.boundary_size and self.layout.cutter.is_boundary(data, start, end):
+            if self.in_body:
+                return self.table.after.add_span(start, end)
+            return self.table.before.add_span(start, end)
+        if self.table.after.count and self.layout.cutter.boundary_size:
+            return fail(b"inner boundary", self.table.after.row(0)[0], 0)
+        self.in_body = True
+        if count == 1 < self.layout.count and self.layout.spaced_cells:
+            return self._read_spaced_row(data, start, end)
+        ends[-1] = start - 1  # the line before has done with it
+        if self.has_spaces:
+            return self._read_padded_row(data, start, ends, count)
+        return self._read_row(data, start, ends - 1, ends, count)
+
+    def _trim(self, data: Bytes, ends: Integers, count: int) -> int:
+        """Returns the number of cells that are left. The line is not blank, which stops the loop inside it."""
+        while True:
+            last = data[ends[count - 1] - 1]
+            if last == ord(" "):
+                ends[count - 1] -= 1
+            elif last == ord("\t") and count > self.layout.count:
+                count -= 1
+            else:
+                return count
+
+    def _read_comment(self, table: Table, start: int, end: int) -> int:
+        if contradicts(self.layout, table.data, start, end):
+            return fail(b"other columns", start, 0)
+        if self.layout.boundary_comments:
+            value = boundary_value(table.data, start, end, False)
+            if value != UNSET:
+                return table.before.add_span(value, end)
+            value = boundary_value(table.data, start, end, True)
+            if value != UNSET:
+                return table.after.add_span(value, end)
+        value = docid_value(table.data, start, end) if table.docid == UNSET else UNSET
+        if value != UNSET:
+            table.docid, table.docid_end = value, end
+            return table.comments.add_span(start, value)
+        value = text_value(table.data, start, end) if table.text == UNSET else UNSET
+        if value != UNSET:
+            table.text, table.text_end = value, end
+            return table.comments.add_span(start, value)
+        return table.comments.add_span(start, end)
+
+    def _read_spaced_row(self, data: Bytes, line: int, end: int) -> int:
+        room = (end - line) // 2 + 1
+        self.spaces.reserve(8 * room)
+        gaps = self.spaces.int32s()
+        ends = gaps + room
+        count = 0
+        at = line
+        while at < end:
+            if data[at] != ord(" "):
+                gaps[count] = at - 1
+                while at < end and data[at] != ord(" "):
+                    at += 1
+                ends[count] = at
+                count += 1
+            at += 1
+        return self._read_row(data, line, gaps, ends, count)
+
+    def _read_padded_row(self, data: Bytes, line: int, tabs: Integers, count: int) -> int:
+        """Leave out the spaces around each cell. One of spaces alone is a token, and stays."""
+        self.spaces.reserve(8 * count)
+        gaps = self.spaces.int32s()
+        ends = gaps + count
+        for column in range(count):
+            start = skip_blanks(data, tabs[column - 1] + 1, tabs[column])
+            end = tabs[column]
+            while start < end and data[end - 1] == ord(" "):
+                end -= 1
+            gaps[column] = start - 1 if start < end else tabs[column - 1]
+            ends[column] = end
+        return self._read_row(data, line, gaps, ends, count)
+
+    def _read_row(self, data: Bytes, line: int, gaps: Integers, ends: Integers, count: int) -> int:
+        """Cell n lies between gaps[n] and ends[n]."""
+        if count < self.layout.count or (count > self.layout.count and not self.layout.has_arguments):
+            return fail(b"column count", line, count)
+        column = self.layout.id_column
+        if column < 0 or parse_number(data, gaps[column] + 1, ends[column]) == self.table.words.count + 1:
+            self.empty_run = 0
+            row = self.table.words.add()
+        else:
+            self._refuse_empty_cells(gaps, ends, count)
+            row = self._add_node(self.table, gaps[column] + 1, ends[column])
+        row[LINE] = line
+        if not _copy_cells(data, gaps, ends, self.layout.cell_plan, row) or count > self.layout.count:
+            self._refuse_empty_cells(gaps, ends, count)
+        column = self.layout.head_column
+        if column >= 0:
+            row[HEAD] = parse_number(data, gaps[column] + 1, ends[column])
+            if row[HEAD] == UNSET and (
+                ends[column] - gaps[column] != 2 or data[ends[column] - 1] != ord("_")
+            ):
+                self._refuse_empty_cells(gaps, ends, count)
+                return fail(b"head", gaps[column] + 1, 0)
+        for column in range(self.layout.count, count):
+            self.table.arguments.add_last_to(row + ARGUMENTS, gaps[column] + 1, ends[column])
+        return 0
+
+    def _refuse_empty_cells(self, gaps: Integers, ends: Integers, count: int) -> int:
+        for column in range(count if self.layout.cutter.terminator_size == 0 else 0):  # MeCab has them
+            if gaps[column] + 1 == ends[column]:
+                return fail(b"empty cell", ends[column], column + 1)
+        return 0
+
+    def _add_node(self, table: Table, start: int, end: int) -> Integers:
+        """A row in `ranges` or `empties`, as the ID says, which must be the next in its sequence."""
+        words = table.words.count
+        mark = start
+        while mark < end and table.data[mark] != ord("-") and table.data[mark] != ord("."):
+            mark += 1
+        first = parse_number(table.data, start, mark)
+        second = parse_number(table.data, mark + 1, end)
+        if first == UNSET or second == UNSET:
+            fail(b"id", start, words + 1)
+        if table.data[mark] == ord("-"):
+            if first != words + 1 or second < first or self.open_range >= words:
+                fail(b"range", start, words + 1)
+            self.open_range = second - 1
+            row = table.ranges.add()
+            row[LAST] = second - 1
+        else:
+            self.empty_run += 1
+            if first != words or second != self.empty_run:
+                fail(b"empty node", start, words)
+            if table.ranges.count and table.ranges.row(table.ranges.count - 1)[FIRST] == words:
+                fail(b"empty node", start, words)
+            row = table.empties.add()
+        row[FIRST] = words
+        return row
+
+    def finish(self, table: Table) -> int:
+        """Encode the rows that have been read."""
+        _check_references(table.words, table.words.count)
+        _check_references(table.ranges, table.words.count)
+        _check_references(table.empties, table.words.count)
+        table.explicit_roots = True
+        if table.text != UNSET:
+            align(table, table.data + table.text, table.text_end - table.text)
+            return encode(table, table.data + table.text, table.text_end - table.text, self.key, self.out)
+        derive_text(table, self.layout.spaced_text, self.text)
+        align(table, self.text.data, self.text.size)
+        return encode(table, self.text.data, self.text.size, self.key, self.out)
+
+
+def _are_tabs(data: Bytes, ends: Integers, count: int) -> bool:
+    """Of tab and line feed, only the tab is odd."""
+    bits = 1
+    for index in range(count):
+        bits &= data[ends[index]]
+    return bits != 0
+
+
+def _copy_cells(data: Bytes, gaps: Integers, ends: Integers, plan: Integers, row: Integers) -> bool:
+    """Returns whether none is empty."""
+    filled = True
+    column = plan[0]
+    while column >= 0:
+        start = gaps[column] + 1
+        end = ends[column]
+        if end - start > 1 or (start < end and data[start] != plan[2]):
+            row[plan[1]] = start
+            row[plan[3]] = end
+        elif start == end:
+            row[plan[1]] = row[plan[3]] = start
+            filled = False
+        plan += 4
+        column = plan[0]
+    return filled
+
+
+def _check_references(rows: Rows, word_count: int) -> int:
+    for index in range(rows.count):
+        row = rows.items + index * rows.width
+        if row[HEAD] > word_count:
+            return fail(b"head range", row[LINE], row[HEAD])
+        if row[LAST] >= word_count:
+            return fail(b"range end", row[LINE], word_count)
+    return 0

@@ -1,0 +1,270 @@
+"""From a Sentence to a block of rows, for every column format. It fails where reading back would differ.
+
+A row's cells lie apart in the payload, so room for the payload and a margin for each column holds any row.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from ..messages.table import STRING_FIELDS
+
+if not cython.compiled:
+    from ..base.lines import is_blank, skip_bom, store_number
+    from ..base.memory import fail, find_byte
+    from ..base.pointers import Bytes, Integers, memcpy
+    from ..base.scans import count_delimiters
+    from ..messages.alignment import derive_text
+    from ..messages.decoder import HAS_TEXT
+    from ..messages.renderer import Renderer
+    from ..messages.table import (
+        ARGUMENTS,
+        ATTRIBUTES,
+        CELLS,
+        FEATS,
+        FIRST,
+        HEAD,
+        LAST,
+        NAMED,
+        UNSET,
+        WORD,
+        Rows,
+        Table,
+    )
+    from .column_layout import HEAD_COLUMN, ID_COLUMN, Layout, contradicts, docid_value, text_value
+
+
+MARGIN = 64  # for a column: its separator, and an ID or the bytes that are copied beyond a cell
+
+# A layout has one `_` for both of these. `ColumnRenderer.blurred` has a bit for each that has been written.
+BLURRED = (*[f"a literal _ in {_name}" for _name in STRING_FIELDS], "empty values (now _)")
+EMPTY_VALUE = 1 << len(STRING_FIELDS)
+
+
+class ColumnRenderer(Renderer):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout.column_names)
+        self.layout = layout
+        self.word = 0  # the one being written, for messages
+
+    def rewind(self) -> None:
+        Renderer.rewind(self)
+        self.blurred = 0
+
+    def fields_seen(self) -> frozenset[str]:
+        """With them come the values that no layout keeps."""
+        fields = Renderer.fields_seen(self)
+        if not self.blurred:
+            return fields
+        return fields.union([name for bit, name in enumerate(BLURRED) if self.blurred >> bit & 1])
+
+    def render(self) -> int:
+        if self.table.words.count == 0:
+            return fail(b"no tokens", 0, 0)
+        self.decoder.check_structure()
+        self._put_boundaries(self.table.before)
+        if self.layout.cutter.comments and not self.layout.words_only:
+            self._put_comments(self.table)
+        elif self.text_is_derived(self.table, self.layout.spaced_text):
+            self.decoder.seen &= ~HAS_TEXT  # nothing is lost with it
+        if self.layout.boundary_comments:
+            self._note_boundaries(self.table.before, b"# boundary_before = ", 20)
+            self._note_boundaries(self.table.after, b"# boundary_after = ", 19)
+        start = self.out.size
+        self._put_rows(self.table, False)
+        if self._may_look_padded(start) or (
+            count_delimiters(self.out.data, start, self.out.size, self.layout.separator) != self.cell_count
+        ):
+            self.out.size = start
+            self._put_rows(self.table, True)  # to find out which row it is
+        self.out.add(self.layout.cutter.terminator, self.layout.cutter.terminator_size)
+        self.out.add_byte(ord("\n"))
+        return self._put_boundaries(self.table.after)
+
+    def _put_comments(self, table: Table) -> int:
+        has_docid = has_text = False
+        for index in range(table.comments.count):
+            span = table.comments.row(index)
+            start = self.out.size
+            if span[0] == span[1] or table.data[span[0]] != ord("#"):
+                self.out.add(b"# ", 2)
+            self.out.add(table.data + span[0], span[1] - span[0])
+            if find_byte(self.out.data, start, self.out.size, ord("\n")) < self.out.size:
+                return fail(b"line break in comment", 0, 0)
+            if contradicts(self.layout, self.out.data, start, self.out.size):
+                self.out.size = start  # it describes the file that the sentence came from
+                continue
+            value = UNSET if has_docid else docid_value(self.out.data, start, self.out.size)
+            if value != UNSET:
+                has_docid = True
+                self._put_docid(table, value)
+                continue
+            value = UNSET if has_text else text_value(self.out.data, start, self.out.size)
+            if value != UNSET:
+                has_text = True
+                self._put_text(table, value)
+            else:
+                self._end_line(table.data, 0, 0, b"line break in comment")
+        if not has_docid and table.docid != UNSET and not table.docid_is_derived:
+            self.out.add(b"# sent_id = ", 12)
+            self._put_docid(table, self.out.size)
+        if not has_text and not self.text_is_derived(table, self.layout.spaced_text):
+            self.out.add(b"# text = ", 9)
+            self._put_text(table, self.out.size)
+        return 0
+
+    def _put_docid(self, table: Table, value: int) -> int:
+        """End the comment whose value starts at `value`. A value in the comment stands if the field has none."""
+        if table.docid == UNSET or (table.docid_is_derived and value < self.out.size):
+            return self._end_line(table.data, 0, 0, b"line break in comment")
+        self.out.size = value
+        return self._end_line(table.data, table.docid, table.docid_end, b"line break in docid")
+
+    def _put_text(self, table: Table, value: int) -> int:
+        if table.text != UNSET:
+            self.out.size = value
+            return self._end_line(table.data, table.text, table.text_end, b"line break in text")
+        if value < self.out.size:
+            return self._end_line(table.data, 0, 0, b"line break in comment")
+        derive_text(table, self.layout.spaced_text, self.derived)
+        return self._end_line(self.derived.data, 0, self.derived.size, b"line break in text")
+
+    def _end_line(self, data: Bytes, start: int, end: int, fault: bytes) -> int:
+        """End a line that is not empty with data[start:end]."""
+        self.out.add(data + start, end - start)
+        if find_byte(data, start, end, ord("\n")) < end or self.out.data[self.out.size - 1] == ord("\r"):
+            return fail(fault, 0, 0)
+        return self.out.add_byte(ord("\n"))
+
+    def _put_boundaries(self, boundaries: Rows) -> int:
+        for index in range(boundaries.count if self.layout.cutter.boundary_size else 0):
+            span = boundaries.row(index)
+            if not self.layout.cutter.is_boundary(self.table.data, span[0], span[1]):
+                return fail(b"stored boundary", 0, 0)
+            self._end_line(self.table.data, span[0], span[1], b"stored boundary")
+            self.out.add_byte(ord("\n"))
+        return 0
+
+    def _note_boundaries(self, boundaries: Rows, prefix: Bytes | bytes, size: int) -> int:
+        for index in range(boundaries.count):
+            span = boundaries.row(index)
+            self.out.add(prefix, size)
+            self._end_line(self.table.data, span[0], span[1], b"stored boundary")
+        return 0
+
+    def _put_rows(self, table: Table, check_each: bool) -> int:
+        self.cell_count = 0
+        self.check_each = check_each
+        has_nodes = self.layout.numbered and not self.layout.words_only
+        next_range = 0 if has_nodes else table.ranges.count
+        next_empty = 0 if has_nodes else table.empties.count
+        for word in range(table.words.count + 1):
+            self.word = word
+            run = 0
+            while next_empty < table.empties.count and table.empties.row(next_empty)[FIRST] == word:
+                run += 1
+                self._put_row(table.empties.row(next_empty), word, ord("."), run)
+                next_empty += 1
+            if next_range < table.ranges.count and table.ranges.row(next_range)[FIRST] == word:
+                row = table.ranges.row(next_range)
+                self._put_row(row, word + 1, ord("-"), row[LAST] + 1)
+                next_range += 1
+            if word < table.words.count:
+                self._put_row(table.words.row(word), word + 1, 0, 0)
+        return 0
+
+    def _put_row(self, row: Integers, first: int, mark: int, second: int) -> int:
+        """The ID is `first`, or `first`, `mark` and `second`. Each cell is followed by the separator."""
+        count = self.layout.count
+        if self.out.size + self.table.size + MARGIN * (count + 1) > self.out.capacity:
+            self.out.reserve(self.table.size + MARGIN * (count + 1))
+        target = self.out.data
+        places = self.layout.places
+        separator = self.layout.separator
+        data = self.table.data
+        size = self.table.size
+        morphology = FEATS if row[ATTRIBUTES] != UNSET and row[FEATS] == UNSET else 0
+        at = self.out.size
+        for column in range(count):
+            place = places[column]
+            if place >= 0 and place != morphology:
+                at += self._store_cell(target + at, data, size, row[place], row[place + 1], place)
+            elif place == ID_COLUMN:
+                at = store_number(target, at, first)
+                if mark:
+                    target[at] = mark
+                    at = store_number(target, at + 1, second)
+            elif place == HEAD_COLUMN and row[HEAD] != UNSET:
+                at = store_number(target, at, row[HEAD])
+            elif place == FEATS:
+                at += self.table.store_morphology(target + at, row)
+            else:
+                at += self._store_cell(target + at, data, size, UNSET, UNSET, 0)
+            target[at] = separator
+            at += 1
+        for index in range(row[ARGUMENTS], row[ARGUMENTS + 1] if self.layout.has_arguments else UNSET):
+            span = self.table.arguments.row(index)
+            at += self._store_cell(target + at, data, size, span[0], span[1], 0) + 1
+            target[at - 1] = separator
+            count += 1
+        return self._end_row(at - 1, count)
+
+    def _store_cell(self, target: Bytes, data: Bytes, size: int, start: int, end: int, place: int) -> int:
+        """Returns the number of bytes."""
+        if start == end:
+            target[0] = ord("_")
+            if self.layout.cutter.terminator_size:  # MeCab alone has empty cells
+                return 0
+            if start != UNSET and not self._has_placeholder(place):
+                self.blurred |= EMPTY_VALUE
+            return 1
+        if data[start] == ord("_") and end - start == 1 and self._has_placeholder(place):
+            self.blurred |= 1 << (place - CELLS) // 2
+        if end - start <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
+            memcpy(target, data + start, 32)
+        else:
+            memcpy(target, data + start, end - start)
+        return end - start
+
+    def _has_placeholder(self, place: int) -> bool:
+        return self.layout.placeholder and WORD < place < CELLS + 2 * NAMED
+
+    def _end_row(self, end: int, cells: int) -> int:
+        """Turn the last separator into a line feed, and check that the line would be read as this row."""
+        data = self.out.data
+        line = self.out.size
+        data[end] = ord("\n")
+        self.out.size = end + 1
+        self.cell_count += cells
+        if self.check_each and count_delimiters(data, line, end + 1, self.layout.separator) != cells:
+            return fail(b"delimiter in cell", 0, self.word)
+        if self.check_each and self._may_look_padded(line) and _has_padded_cell(data, line, end):
+            return fail(b"padded cell", 0, self.word)
+        if data[end - 1] == ord("\r") or (data[end - 1] == ord(" ") and self.layout.trims):
+            return fail(b"misread row", 0, self.word)
+        if self.layout.id_column != 0 and self._is_no_row(data, line, end):
+            return fail(b"misread row", 0, self.word)
+        return 0
+
+    def _may_look_padded(self, start: int) -> bool:
+        if not self.layout.spaced_cells or self.layout.separator == ord(" "):
+            return False
+        return find_byte(self.out.data, start, self.out.size, ord(" ")) < self.out.size
+
+    def _is_no_row(self, data: Bytes, line: int, end: int) -> bool:
+        return (
+            is_blank(data, line, end)
+            or self.layout.cutter.is_boundary(data, line, end)
+            or self.layout.cutter.is_terminator(data, line, end)
+            or (self.layout.cutter.is_prelude(data, line, end) and (self.word == 0 or self.layout.numbered))
+            or (self.word == 0 and skip_bom(data, line, end) > line)
+        )
+
+
+def _has_padded_cell(data: Bytes, start: int, end: int) -> bool:
+    while start < end:
+        stop = find_byte(data, start, end, ord("\t"))
+        if not is_blank(data, start, stop) and (data[start] == ord(" ") or data[stop - 1] == ord(" ")):
+            return True
+        start = stop + 1
+    return False

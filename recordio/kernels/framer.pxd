@@ -1,7 +1,0 @@
-from .framing cimport add_record
-from .memory cimport Buffer
-
-cdef class Framer:
-    cdef readonly Buffer _records
-    cdef public Py_ssize_t _threshold
-    cdef Py_ssize_t _max_size

@@ -1,0 +1,1 @@
+"""Sentences and Examples to and from tables, and what an index needs of them."""

@@ -1,0 +1,233 @@
+"""What an index notes about each record: where it ends, its sample count, its key and its checksum.
+
+A payload may be any bytes, so its fields are walked without raising, each length compared with the bytes
+that remain. Keys and digests are stored in index files: their definitions must never change.
+"""
+
+from __future__ import annotations
+
+from array import array
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from ..base.memory import bytes_of, int64_zeros, int64s_of, uint32s_of
+    from ..base.pointers import Bytes, memcmp
+    from ..records.framing import FRAMING, HEADER, header_is_intact, load32, load64
+    from ..records.wire import FIXED32, FIXED64, GROUP_END, GROUP_START, LENGTH, MAX_DEPTH, VARINT, Fields
+    from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
+    from .wire_tags import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
+
+DIGEST_MULTIPLIER = MULTIPLIER = 0x9E3779B97F4A7C15
+ALL_BITS = 0xFFFFFFFFFFFFFFFF
+
+
+def hash_key(data: Bytes, start: int, end: int) -> int:
+    """CNTK's hash of a symbolic key, which takes bytes as signed."""
+    state = 5381
+    for at in range(start, end):
+        byte = data[at]
+        state = (state * 33 ^ (byte if byte < 0x80 else byte - 0x100)) & ALL_BITS
+    return state
+
+
+def symbolic_key(key: bytes) -> int:
+    return hash_key(bytes_of(key), 0, len(key))
+
+
+def docid_key(docid: bytes) -> int:
+    return symbolic_key(docid) & cython.cast(cython.uint, 0xFFFFFFFF)
+
+
+def digest_of(checksums: Any) -> int:
+    """A polynomial in the uint32 `checksums`, so that the digests of neighbouring runs can be joined."""
+    values = uint32s_of(checksums)
+    count = memoryview(checksums).nbytes // 4
+    digest = 0
+    for index in range(count):
+        digest = (digest * MULTIPLIER + values[index] + 1) & ALL_BITS
+    return digest
+
+
+def whole_records_end(buffer: Any, start: int, end: int, limit: int) -> int:
+    """Where the first record starts that is incomplete, longer than `limit`, or has a damaged header."""
+    if not 0 <= start <= end <= len(buffer):
+        raise IndexError("the span lies outside the buffer")
+    data = bytes_of(buffer)
+    at = start
+    while end - at >= FRAMING and header_is_intact(data + at):
+        length = load64(data + at)
+        if length > limit or length > cython.cast(cython.ulonglong, end - at - FRAMING):
+            break
+        at += FRAMING + length
+    return at
+
+
+def _lacks_our_tags(data: Bytes, start: int, end: int) -> bool:
+    """Whether no byte could start a delimited field from 1 to 3. It is faster than a walk over the fields."""
+    found = 0
+    while start < end and not found:
+        stop = min(start + 128, end)
+        for at in range(start, stop):  # no early exit, so that it is vectorised
+            found |= data[at] & 0x67 == 0x02
+        start = stop
+    return not found
+
+
+class Survey:
+    """Arrays for the whole records at the start of `records`, which lie at `offset` in their file.
+
+    Samples are a Sentence's words, the length of a SequenceExample's longest list, and otherwise 1.
+    """
+
+    def __init__(self, records: Any, offset: int) -> None:
+        self.fields = Fields()
+        self.count = self.sentences = 0
+        self._run(records, len(records), offset)
+
+    def _run(self, records: Any, size: int, offset: int) -> int:
+        self.data = bytes_of(records)
+        at = 0
+        while size - at >= FRAMING and load64(self.data + at) <= cython.cast(
+            cython.ulonglong, size - at - FRAMING
+        ):
+            at += FRAMING + load64(self.data + at)
+            self.count += 1
+        self.ends = int64_zeros(self.count)
+        self.samples = array("I", [0]) * self.count
+        self.keys = array("I", [0]) * self.count
+        self.checksums = array("I", [0]) * self.count
+        ends = int64s_of(self.ends)
+        samples = uint32s_of(self.samples)
+        keys = uint32s_of(self.keys)
+        checksums = uint32s_of(self.checksums)
+        at = 0
+        with cython.nogil:
+            for index in range(self.count):
+                stop = at + HEADER + load64(self.data + at)
+                samples[index] = self._describe(at + HEADER, stop)
+                keys[index] = self.key
+                checksums[index] = load32(self.data + stop)
+                at = stop + FRAMING - HEADER
+                ends[index] = offset + at
+        return 0
+
+    def _describe(self, start: int, end: int) -> int:
+        """Set `key`, and return the sample count."""
+        self.key = words = docid = docid_end = 0
+        self.at = start
+        if start < end and self.data[start] > TOKEN_TAG and _lacks_our_tags(self.data, start, end):
+            return 1
+        while self.at < end:
+            tag = self._next_field(end)
+            if tag == TOKEN_TAG:
+                words += 1
+            elif tag == DOCID_TAG:
+                docid = self.start
+                docid_end = self.at
+            elif tag < 0:
+                return 1
+        kind = classify(self.fields, self.data + start, end - start)
+        if kind == SEQUENCE_EXAMPLE:
+            return self._longest_list(start, end)
+        if kind != SENTENCE:
+            return 1
+        self.sentences += 1
+        self.key = hash_key(self.data, docid, docid_end) & cython.cast(cython.uint, 0xFFFFFFFF)
+        return words
+
+    def _longest_list(self, start: int, end: int) -> int:
+        longest = name = size = 0
+        self.at = self.lists_end = start
+        while self._next_list(end):
+            if self.steps >= longest:
+                longest, name, size = self.steps, self.name, self.name_size
+            elif self.name_size == size and memcmp(self.data + self.name, self.data + name, size) == 0:
+                return self._longest_last_list(start, end)
+        return longest
+
+    def _longest_last_list(self, start: int, end: int) -> int:
+        """For a payload that repeats a name, of whose lists protobuf keeps the last."""
+        steps = {}
+        self.at = self.lists_end = start
+        while self._next_list(end):
+            steps[self.data[self.name : self.name + self.name_size]] = self.steps
+        return max(steps.values())
+
+    def _next_list(self, end: int) -> bool:
+        """Go on to the next entry of any SequenceExample.feature_lists, and note its name and steps."""
+        while self.at < end:
+            is_inside = self.at < self.lists_end
+            tag = self._next_field(self.lists_end if is_inside else end)
+            if tag < 0:
+                break
+            if is_inside and tag == KEY_TAG:
+                self._read_list(self.start, self.at)
+                return True
+            if not is_inside and tag == TEXT_TAG:
+                self.lists_end = self.at
+                self.at = self.start
+        return False
+
+    def _read_list(self, start: int, end: int) -> None:
+        self.steps = self.name = self.name_size = 0
+        self.at = start
+        while self.at < end and (tag := self._next_field(end)) >= 0:
+            if tag == KEY_TAG:
+                self.name, self.name_size = self.start, self.at - self.start
+            elif tag == VALUE_TAG:  # an entry's values merge
+                stop = self.at
+                self.at = self.start
+                while self.at < stop and (tag := self._next_field(stop)) >= 0:
+                    self.steps += tag == KEY_TAG
+                self.at = stop
+        self.at = end
+
+    def _next_field(self, end: int) -> int:
+        """The tag of the field at `at`, or -1 if none is there. Its value is then data[start:at]."""
+        tag = self._next_piece(end)
+        if tag & 7 == GROUP_START:
+            return tag if self._pass_group(tag, end, 0) else -1
+        return -1 if tag & 7 == GROUP_END else tag
+
+    def _pass_group(self, opening: int, end: int, depth: int) -> bool:
+        while depth < MAX_DEPTH:
+            tag = self._next_piece(end)
+            if tag < 0 or tag & 7 == GROUP_END:
+                return tag == opening + GROUP_END - GROUP_START
+            if tag & 7 == GROUP_START and not self._pass_group(tag, end, depth + 1):
+                break
+        return False
+
+    def _next_piece(self, end: int) -> int:
+        """The same, but a group's start and end each count as a field."""
+        if not self._read_varint(end) or self.value < 8 or self.value >> 32:
+            return -1
+        tag = self.value
+        if tag & 7 == LENGTH or tag & 7 == VARINT:
+            if not self._read_varint(end):
+                return -1
+            size = self.value if tag & 7 == LENGTH else 0
+        elif tag & 7 == FIXED32 or tag & 7 == FIXED64:
+            size = 4 if tag & 7 == FIXED32 else 8
+        elif tag & 7 == GROUP_START or tag & 7 == GROUP_END:
+            size = 0
+        else:
+            return -1
+        if size > cython.cast(cython.ulonglong, end - self.at):
+            return -1
+        self.start = self.at
+        self.at += size
+        return tag
+
+    def _read_varint(self, end: int) -> bool:
+        self.value = shift = 0
+        while self.at < end and shift < 64:
+            byte = self.data[self.at]
+            self.at += 1
+            self.value |= (byte & (0x7F if shift < 63 else 1)) << shift
+            if byte < 0x80:
+                return True
+            shift += 7
+        return False

@@ -1,0 +1,43 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from ..records.framing cimport FRAMING, HEADER, crc32c, header_is_intact, load32, load64, mask
+from ..records.sigbus cimport copy_guarded
+from ..base.memory cimport Buffer, bytes_of, int64s_of
+from .payloads cimport UNDECIDED, classify
+from ..records.wire cimport Fields
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+
+cdef Py_ssize_t MAX_SIZE, AHEAD, LINE_SIZE, PREFETCH_SIZE
+cdef Buffer _record
+
+@cython.final
+cdef class MappedFile:
+    cdef object _alive
+    cdef const uint8_t* data
+    cdef int64_t* bounds
+    cdef Py_ssize_t size, count, max_size
+
+    @cython.locals(start=int64_t, size=int64_t, record='uint8_t*', stored=uint32_t, checksum=uint32_t)
+    cdef bytes payload(self, Py_ssize_t number)
+    @cython.locals(start=int64_t, end=int64_t)
+    cdef void fetch_ahead(self, Py_ssize_t number) noexcept
+
+cdef class Lookup:
+    cdef object _alive, _parse
+    cdef list _mapped
+    cdef int64_t* _part_starts
+    cdef int64_t* _chosen
+    cdef Py_ssize_t _count, _start, _step, _file_count, _place
+    cdef bint _has_chosen
+    cdef int _kind
+    cdef Fields _fields
+
+    @cython.locals(number=Py_ssize_t, low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
+    cdef Py_ssize_t _find(self, Py_ssize_t index) noexcept
+    @cython.locals(number=Py_ssize_t, file=MappedFile, payload=bytes, kind=int)
+    cdef object _quick_item(self, Py_ssize_t index)
+    @cython.locals(wanted='int64_t*', count=Py_ssize_t, at=Py_ssize_t, number=Py_ssize_t, file=MappedFile, items=list)
+    cpdef list _quick_items(self, object indices)

@@ -1,0 +1,1 @@
+"""TFRecord framing, protobuf's wire format, and gathering byte ranges."""
