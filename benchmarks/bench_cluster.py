@@ -45,7 +45,7 @@ def run(scratch):
 def small_files(scratch, client, out, clear):
     from recordio.documents import ReadSettings
     from recordio.jobs.plan import Reading, input_files, plan_shares
-    from recordio.streams import expand_sources
+    from recordio.storage import expand_sources
 
     sentences = b"".join(block + b"\n\n" for block in treebank("English").read_bytes().split(b"\n\n")[:10])
     for number in range(SMALL_FILES):

@@ -18,10 +18,10 @@ from .jobs.plan import Reading, input_files, plan_shares
 from .jobs.sections import Section, SectionInputs
 from .records import ProtoRecordWriter, RecordWriter
 from .records.messages import message_class, parse_messages
-from .streams import Sources
+from .storage import Sources
+from .storage.filesystem import storage_of
+from .storage.shards import existing_shards
 from .streams.sharded_output import refuse_to_replace
-from .streams.shards import existing_shards
-from .streams.storage import storage_of
 
 try:
     from dask.bag.core import Bag, from_delayed

@@ -121,3 +121,8 @@ def excerpt(data: str | bytes | bytearray | memoryview) -> str:
     if not isinstance(data, str):
         data = bytes(data[: 4 * EXCERPT_LENGTH + 4]).decode(errors="replace")
     return repr(data[:EXCERPT_LENGTH]) + ("..." if len(data) > EXCERPT_LENGTH else "")
+
+
+def with_name(error: OSError, name: str) -> OSError:
+    """`error` naming the file that the user knows, where it named none or a temporary one."""
+    return error if error.errno is None else OSError(error.errno, error.strerror, name)

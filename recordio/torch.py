@@ -11,7 +11,7 @@ import torch.utils.data
 
 from .dataset import Dataset
 from .errors import UsageError, check_number
-from .streams import Sources
+from .storage import Sources
 from .training.collation import Batch, Features
 from .training.loader import BaseLoader
 from .training.tasks import Outcome, Performer, Task, Tasks

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import warn
-from ..streams import name_of
+from ..storage import name_of
+from ..storage.shards import missing_shards
 from ..streams.compression import COMPRESSIONS
-from ..streams.shards import missing_shards
 from ._common import PLACE
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 
 from ..jobs.inputs import Inputs
-from ..streams.sinks import is_terminal
+from ..storage.sinks import is_terminal
 
 DELAY_SECONDS = 0.5  # quick runs draw nothing, and never import rich
 REFRESH_SECONDS = 0.1

@@ -53,8 +53,8 @@ def export(
     """
     from ..dictionary import DictionaryModel
     from ..dictionary.export import BIGRAM_FILES, DICTIONARY_FILES
-    from ..streams import refuse_overlap
-    from ..streams.folders import check_output_folder
+    from ..storage import refuse_overlap
+    from ..storage.folders import check_output_folder
 
     if [model, *lexicons].count("-") > 1:
         raise UsageError("only one input can be standard input")

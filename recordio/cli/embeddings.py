@@ -136,7 +136,7 @@ def convert(
       recordio embeddings convert cc.en.fifu --vocab ner.txt --columns word,tag,ner -o small.fifu
     """
     from .. import embeddings
-    from ..streams import refuse_overlap
+    from ..storage import refuse_overlap
 
     on_terminal = output == "-" and sys.stdout.isatty()
     if on_terminal and (to not in ("text", "vec") or compression not in (None, "none")):

@@ -12,8 +12,8 @@ from ..errors import RecordioError
 from ..index import Index
 from ..index.file import MAP_SIZE, VERSION, encode_index, read_facts, read_index
 from ..index.sidecar import sample_content
-from ..streams.ranges import RangeFile
-from ..streams.sinks import temporary_beside
+from ..storage.ranges import RangeFile
+from ..storage.sinks import temporary_beside
 
 CacheChoice = bool | str | os.PathLike[str]
 

@@ -17,11 +17,11 @@ import numpy as np
 from ..errors import CorruptRecordError
 from ..index import Index
 from ..kernels.records.gather import copy_ranges
+from ..storage.ranges import RangeFile
 from ..streams import Input
 from ..streams.compression import CODECS
 from ..streams.encoding import RecodedInput
 from ..streams.input import DecompressedInput, FileInput, open_input
-from ..streams.ranges import RangeFile
 
 PAGE_SIZE = 4 << 20
 SEEKABLE_SIZE = 1 << 18  # the members' mean size, up to which single reads are cheap

@@ -21,8 +21,8 @@ from ..kernels.formats.plain_text import LineParser
 from ..kernels.messages.index_entries import Survey
 from ..kernels.messages.parser import Parser
 from ..records import RecordBlock
+from ..storage.ranges import RangeFile
 from ..streams import Input
-from ..streams.ranges import RangeFile
 from ..streams.workers import Workers
 from .signatures import format_signature
 

@@ -24,9 +24,9 @@ from ..kernels.messages.mapped_records import Lookup
 from ..kernels.messages.payloads import KINDS
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class, message_class, parse_messages
-from ..streams import Place, Sources, expand_sources, name_of, path_of
-from ..streams.ranges import RangeFile
-from ..streams.sources import is_path, map_places
+from ..storage import Place, Sources, expand_sources, name_of, path_of
+from ..storage.ranges import RangeFile
+from ..storage.sources import is_path, map_places
 from .cache import CacheChoice, IndexCache
 from .files import Files, open_part
 from .keys import KeyTable

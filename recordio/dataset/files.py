@@ -17,9 +17,9 @@ from ..index.index import join_digests
 from ..kernels.messages.mapped_records import MappedFile
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
-from ..streams import Storage, storage_of
+from ..storage import Storage, storage_of
+from ..storage.ranges import RangeFile, changed
 from ..streams.input import BLOCK_SIZE
-from ..streams.ranges import RangeFile, changed
 from .cache import IndexCache
 from .corpus_builder import is_one_to_one
 from .corpus_parts import CorpusPart, PlugInPart

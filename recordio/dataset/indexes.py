@@ -4,7 +4,7 @@ from ..documents import DocumentFormat, ReadSettings, Source
 from ..documents.registry import is_records
 from ..index import RECORDS, Index, load_sidecar
 from ..records.indexing import index_records
-from ..streams.ranges import RangeFile
+from ..storage.ranges import RangeFile
 from .cache import CacheChoice, IndexCache
 from .corpus_builder import index_corpus
 from .signatures import cache_signature, fits_signature

@@ -15,9 +15,9 @@ from ..kernels.base.memory import Fault
 from ..kernels.records.framing import FRAMING_SIZE, claimed_length, take_intact
 from ..records import RecordBlock
 from ..records.scanner import too_large
+from ..storage.ranges import RangeFile
 from ..streams.encoding import check_encoding
 from ..streams.input import BLOCK_SIZE
-from ..streams.ranges import RangeFile
 from .content import CompressedContent, Content, PagedContent, RecodedContent
 from .corpus_builder import KeyedFormat
 

@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 
 from ..errors import FormatError, RecordioError, UsageError, warn
 from ..kernels.dictionary.bincode import Cursor
-from ..streams import Output, Place, name_of, open_input
-from ..streams.folders import output_folder
+from ..storage import Place, name_of
+from ..storage.folders import output_folder
+from ..streams import Output, open_input
 from .export import BIGRAM_FILES, Blocks, Entry, Export, Row
 from .features import U64
 from .layout import KINDS, LAST_ID, Layout, check_start

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import FormatError, excerpt, warn
-from ..streams import Place, name_of, open_input
+from ..storage import Place, name_of
+from ..streams import open_input
 from ..streams.encoding import check_encoding
 from .storage import read_all
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ..errors import FormatError, UsageError, check_choice
-from ..streams import Place, open_input
+from ..storage import Place
+from ..streams import open_input
 from .prototext import parse_text
 from .registry import RECORDS, FormatChoice, find_format, is_records
 

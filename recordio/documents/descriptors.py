@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import FormatError, UsageError
 from ..records.messages import kind_of_class, message_class
-from ..streams import Place, open_input
+from ..storage import Place
+from ..streams import open_input
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message

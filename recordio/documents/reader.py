@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import FormatError, OnError, RecordioError
 from ..records.messages import message_class, parse_messages
 from ..records.reader import Reader
-from ..streams import Place, Sources
+from ..storage import Place, Sources
 from ..streams.encoding import check_encoding
 from .columns import ColumnFormat
 from .context import Context, named_inputs

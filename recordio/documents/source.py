@@ -9,7 +9,8 @@ from ..errors import FormatError, OnError, RecordioError, TruncatedError, error_
 from ..kernels.records.framing import HEADER_SIZE, claimed_length
 from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
 from ..records.messages import kind_of_class
-from ..streams import Place, open_input
+from ..storage import Place
+from ..streams import open_input
 from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
 from ..streams.input import DecompressedInput

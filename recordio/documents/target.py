@@ -8,9 +8,9 @@ from itertools import chain
 from ..errors import ErrorHandler, FormatError, RecordioError, printable, warn
 from ..records import RecordBlock
 from ..records.output import IndexedOutput
-from ..streams import Place
+from ..storage import Place
+from ..storage.sinks import is_terminal
 from ..streams.encoding import check_encoding
-from ..streams.sinks import is_terminal
 from .format import DocumentFormat, Rendered
 from .recognition import RECORD_EXTENSIONS
 from .registry import RECORDS, local_formats, plug_in_formats

@@ -10,7 +10,7 @@ from ..kernels.messages.renderer import Renderer
 from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
 from ..records.writer import Writer
-from ..streams import Place, name_of
+from ..storage import Place, name_of
 from ..streams.encoding import check_encoding
 from ..streams.sharded_output import shards_to_write
 from .context import Context, named_output

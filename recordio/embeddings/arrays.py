@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormatError
+from ..errors import FormatError, with_name
 from ..kernels.embeddings import vector_rows
-from ..streams.input import with_name
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..streams import Place, refuse_overlap
-from ..streams.sinks import scratch_folder
+from ..storage import Place, refuse_overlap
+from ..storage.sinks import scratch_folder
 from .embeddings import Embeddings
 from .formats import output_format
 

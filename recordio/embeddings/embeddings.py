@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from ..errors import FormatError, UsageError, check_number
 from ..kernels.base.memory import Fault
 from ..kernels.base.terms import encode
-from ..streams import Output, Place
+from ..storage import Place
+from ..streams import Output
 from .arrays import FLOAT_SIZE, Floats, normalise, spans
 from .chunks import Metadata, Norms
 from .fields import MappedInput

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import FormatError, RecordioError, TruncatedError, check_choice, excerpt
-from ..streams import Input, Output, Place, open_input
+from ..storage import Place
+from ..storage.sources import is_path
+from ..storage.urls import is_url
+from ..streams import Input, Output, open_input
 from ..streams.compression import without_compression_extension
 from ..streams.content import name_content
 from ..streams.encoding import RecodedInput
-from ..streams.sources import is_path
-from ..streams.urls import is_url
 from . import fasttext, finalfusion, text, word2vec
 from .arrays import FLOAT_SIZE
 from .fields import Fields, MappedInput

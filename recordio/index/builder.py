@@ -5,10 +5,10 @@ from array import array
 from typing import Any
 
 from ..kernels.messages.index_entries import digest_of
+from ..storage.ranges import RangeFile
 from ..streams import Input
 from ..streams.compression import Codec, Decompressor, recognise_codec
 from ..streams.input import DecompressedInput, FileInput
-from ..streams.ranges import RangeFile
 from .index import Facts, Index, join_digests
 from .sidecar import sample_content
 

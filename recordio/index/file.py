@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fastcrc import crc32
 
 from ..errors import CorruptRecordError, FormatError
+from ..storage.ranges import RangeFile
 from ..streams.compression import CODECS
-from ..streams.ranges import RangeFile
 from .index import RECORDS, Facts, Index
 
 MAGIC = b"\x89RIOIDX\n"

@@ -4,10 +4,10 @@ import hashlib
 from array import array
 
 from ..errors import CorruptRecordError
+from ..storage.ranges import RangeFile
+from ..storage.sources import INDEX_SUFFIX
+from ..storage.urls import add_suffix, is_url
 from ..streams import Output
-from ..streams.ranges import RangeFile
-from ..streams.sources import INDEX_SUFFIX
-from ..streams.urls import add_suffix, is_url
 from .file import encode_index, read_index
 from .index import Index
 

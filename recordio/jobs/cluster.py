@@ -21,12 +21,13 @@ from ..documents.registry import RECORDS, is_records, local_formats, plug_in_for
 from ..documents.target import format_of_name
 from ..errors import RecordioError, UsageError, warn
 from ..records.output import renew_sidecar
-from ..streams import Output, Place, name_of, open_input, refuse_overlap
+from ..storage import Place, name_of, refuse_overlap
+from ..storage.filesystem import storage_of
+from ..storage.shards import MAX_SHARDS, ShardSet, existing_shards
+from ..storage.sources import is_file
+from ..streams import Output, open_input
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import has_sidecar, publish_shards, refuse_to_replace, shards_to_write
-from ..streams.shards import MAX_SHARDS, ShardSet, existing_shards
-from ..streams.sources import is_file
-from ..streams.storage import storage_of
 from .convert import Converted, convert_inputs
 from .destination import WriteSettings
 from .inputs import Inputs

@@ -13,7 +13,7 @@ from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
 from ..documents.target import format_of_name
 from ..errors import OnError, UsageError
 from ..records import MAX_RECORD_SIZE
-from ..streams import Place, Sources, name_of, refuse_overlap
+from ..storage import Place, Sources, name_of, refuse_overlap
 from ..streams.workers import Workers
 from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs

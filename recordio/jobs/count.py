@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..documents import Source, TextBlock
 from ..errors import RecordioError, error_handler
 from ..records import RecordBlock
-from ..streams import Sources
+from ..storage import Sources
 from .inputs import Inputs
 
 SPAN_SIZE = 16  # bytes of TextBlock.spans for each record

@@ -11,12 +11,13 @@ from ..documents.target import TextTarget, format_of_name
 from ..errors import ErrorHandler, RecordioError, UsageError, warn
 from ..records import RecordBlock
 from ..records.output import open_record_output
-from ..streams import Output, Place, name_of
+from ..storage import Place, name_of
+from ..storage.shards import existing_shards
+from ..storage.sinks import is_terminal
+from ..storage.sources import is_path
+from ..streams import Output
 from ..streams.compression import choose_codec, split_extension
 from ..streams.sharded_output import ShardedOutput, shards_to_write
-from ..streams.shards import existing_shards
-from ..streams.sinks import is_terminal
-from ..streams.sources import is_path
 from .inputs import Inputs
 from .lines import Lines
 

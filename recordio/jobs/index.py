@@ -9,8 +9,9 @@ from ..documents import ReadSettings
 from ..errors import UsageError, check_choice
 from ..index import RECORDS, Index, sidecar_path, write_sidecar
 from ..kernels.formats.corpus_index import dali_lines
-from ..streams import Output, Place, Sources, expand_sources, name_of, path_of, refuse_overlap
-from ..streams.sources import INDEX_SUFFIX, is_path
+from ..storage import Place, Sources, expand_sources, name_of, path_of, refuse_overlap
+from ..storage.sources import INDEX_SUFFIX, is_path
+from ..streams import Output
 from ..streams.workers import Workers, count_jobs
 
 INDEX_FORMATS = ("rioidx", "dali")

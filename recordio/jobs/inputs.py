@@ -13,9 +13,9 @@ from ..documents.descriptors import chosen_message
 from ..documents.registry import FormatChoice
 from ..errors import RecordioError, UsageError, error_handler
 from ..records import RecordBlock
-from ..streams import Place, Sources, expand_sources
+from ..storage import Place, Sources, expand_sources
+from ..storage.sources import is_path, map_places, size_of
 from ..streams.input import in_turn
-from ..streams.sources import is_path, map_places, size_of
 
 SETTINGS = ("encoding", "on_error", "max_record_size", "max_sentence_size")
 

@@ -8,8 +8,8 @@ from ..documents import ReadSettings, Source
 from ..errors import RecordioError
 from ..records import RecordBlock
 from ..records.messages import message_class
-from ..streams import Place, path_of
-from ..streams.sources import size_of
+from ..storage import Place, path_of
+from ..storage.sources import size_of
 from .count import Run, runs_of
 from .inputs import Inputs
 

@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 from ..documents import ReadSettings
 from ..documents.descriptors import load_portable, portable
 from ..errors import UsageError
-from ..streams import Place, name_of
-from ..streams.ranges import RangeFile
-from ..streams.sources import is_path, map_places, path_of
-from ..streams.urls import is_url
+from ..storage import Place, name_of
+from ..storage.ranges import RangeFile
+from ..storage.sources import is_path, map_places, path_of
+from ..storage.urls import is_url
 from .sections import Position, Section, find_cut, measure
 
 # Runs calls anywhere, and gives their results in order.

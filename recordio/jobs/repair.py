@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..documents.registry import RECORDS
 from ..errors import RecordioError, UsageError
 from ..records import MAX_RECORD_SIZE
-from ..streams import Place, Sources, name_of
+from ..storage import Place, Sources, name_of
 from .convert import Converted, convert_inputs
 from .destination import WriteSettings, chosen_format
 from .inputs import Inputs

@@ -12,11 +12,11 @@ from ..errors import RecordioError
 from ..kernels.records.framing import find_header
 from ..records import RecordBlock
 from ..records.salvage import find_record_member
+from ..storage.ranges import RangeFile, changed
 from ..streams import Input
 from ..streams.compression import CODECS
 from ..streams.encoding import check_encoding
 from ..streams.input import DecompressedInput, FileInput
-from ..streams.ranges import RangeFile, changed
 from .inputs import Inputs
 
 SEARCH_SIZES = (1 << 17, 1 << 20, 1 << 24)  # with no boundary this near, an input is not cut there

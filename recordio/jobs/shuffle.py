@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..documents.registry import FormatChoice
-from ..errors import check_number
+from ..errors import check_number, with_name
 from ..kernels.records.framing import record_starts
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
-from ..streams import Place, Sources, refuse_overlap
-from ..streams.input import BLOCK_SIZE, with_name
-from ..streams.sinks import scratch_folder
+from ..storage import Place, Sources, refuse_overlap
+from ..storage.sinks import scratch_folder
+from ..streams.input import BLOCK_SIZE
 from .convert import share_options
 from .destination import Destination, WriteSettings, chosen_format, replaced_by
 from .inputs import Inputs

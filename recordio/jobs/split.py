@@ -17,11 +17,11 @@ from ..errors import UsageError
 from ..kernels.records.framing import boundary_after, record_starts
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
-from ..streams import Sources, path_of, refuse_overlap, storage_of
+from ..storage import Sources, path_of, refuse_overlap, storage_of
+from ..storage.shards import parse_shard_set
+from ..storage.sources import is_file
 from ..streams.compression import split_extension
 from ..streams.sharded_output import refuse_to_replace, remove_outputs
-from ..streams.shards import parse_shard_set
-from ..streams.sources import is_file
 from .convert import share_options
 from .destination import Destination, WriteSettings, chosen_format, replaced_by
 from .inputs import Inputs

@@ -8,7 +8,7 @@ from ..kernels.messages.payloads import KINDS
 from ..kernels.stats.record_counts import Census
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
-from ..streams import Sources
+from ..storage import Sources
 from ..streams.workers import Workers
 from .figures import MAX_DISTINCT, MAX_DISTINCT_BYTES, Figures, feature_figures, sentence_figures, spread
 from .inputs import Inputs

@@ -13,8 +13,8 @@ from ..kernels.base.memory import Fault
 from ..kernels.stats.trees import SentenceChecker
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, parse_messages
-from ..streams import Sources, name_of
-from ..streams.sources import is_file
+from ..storage import Sources, name_of
+from ..storage.sources import is_file
 from ..streams.workers import Workers
 from .inputs import Inputs
 

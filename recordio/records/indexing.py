@@ -7,8 +7,8 @@ from ..index import RECORDS, Index
 from ..index.builder import IndexBuilder
 from ..kernels.messages.index_entries import Survey, whole_records_end
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length
+from ..storage.ranges import RangeFile
 from ..streams import Input
-from ..streams.ranges import RangeFile
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from ..errors import RecordioError, UsageError, warn
 from ..kernels.records.framing import HEADER_SIZE, boundary_after
-from ..streams import Output, Place, name_of, open_input
+from ..storage import Place, name_of
+from ..storage.filesystem import storage_of
+from ..storage.sources import INDEX_SUFFIX, is_path, path_of
+from ..storage.urls import add_suffix
+from ..streams import Output, open_input
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import ShardedOutput, has_sidecar, shards_to_write
-from ..streams.sources import INDEX_SUFFIX, is_path, path_of
-from ..streams.storage import storage_of
-from ..streams.urls import add_suffix
 from .block import RecordBlock
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
@@ -63,7 +64,7 @@ class RecordOutput(IndexedOutput):
 def renew_sidecar(path: str) -> None:
     """Index a record file that has replaced one with a `.rioidx`."""
     from ..index import write_sidecar  # most outputs have none
-    from ..streams.ranges import RangeFile
+    from ..storage.ranges import RangeFile
     from .indexing import index_records
 
     try:

@@ -8,7 +8,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from ..errors import OnError, RecordioError, UsageError, error_handler
-from ..streams import Place, Sources, expand_sources, name_of, open_input
+from ..storage import Place, Sources, expand_sources, name_of
+from ..streams import open_input
 from ..streams.input import in_turn
 from .messages import AnyMessage, message_class, parse_messages
 from .scanner import MAX_RECORD_SIZE, RecordScanner

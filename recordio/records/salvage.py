@@ -11,10 +11,10 @@ from functools import cached_property
 from ..errors import RecordioError
 from ..index import RECORDS, Index, load_sidecar_unchecked
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
+from ..storage.ranges import RangeFile
 from ..streams import Input
 from ..streams.compression import CODECS, member_pattern
 from ..streams.input import DecompressedInput
-from ..streams.ranges import RangeFile
 from .scanner import length_ahead
 
 # False headers could make a search checksum the same bytes again and again. It may do so this much in all.

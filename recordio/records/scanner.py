@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from ..errors import CorruptRecordError, FormatError, RecordioError, TruncatedError
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
+from ..storage.sources import INDEX_SUFFIX
 from ..streams import Input
 from ..streams.content import looks_like_text, name_foreign_content
-from ..streams.sources import INDEX_SUFFIX
 from .block import RecordBlock
 
 MAX_RECORD_SIZE = 2 << 30

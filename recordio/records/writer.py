@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ..errors import RecordioError, UsageError
 from ..kernels.records.framer import Framer
 from ..kernels.records.framing import add_record, frame_around
-from ..streams import Output, Place
+from ..storage import Place
+from ..streams import Output
 from ..streams.completion import Completable
 from .messages import Serializer, message_class
 from .output import open_record_output

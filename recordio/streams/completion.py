@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Self
 
-from .input import with_name
+from ..errors import with_name
 
 
 class Completable:

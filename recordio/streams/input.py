@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 from typing import IO, Any, Self
 
-from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError
+from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError, with_name
+from ..storage.filesystem import storage_of
+from ..storage.posix import widen_pipe
+from ..storage.sources import Place, name_of, path_of
+from ..storage.urls import is_url
 from .compression import MAGIC_SIZE, Codec, member_pattern, recognise_codec
-from .sources import Place, name_of, path_of
-from .storage import storage_of
-from .urls import is_url
 
 BLOCK_SIZE = 1 << 19  # a block and what is made of it stay in the processor's cache
 COMPRESSED_READ_SIZE = 1 << 16  # what is left over at the end of a member gets copied
 REWIND_SIZE = 4 * COMPRESSED_READ_SIZE
 SALVAGE_STEP = 1 << 14
-PIPE_SIZE = 1 << 20  # Linux's default limit for users
 IDLE_SECONDS = 0.02
 FILES_AT_ONCE = 4  # downloads under way, each of which may hold 8 MiB
 
@@ -162,7 +162,7 @@ class _Requested(os.PathLike[str]):
 
 def _download(url: str) -> Any:
     storage_of(url)  # which names a missing extra
-    from .remote.download import Download
+    from ..storage.remote.download import Download
 
     return Download(url)
 
@@ -173,7 +173,7 @@ def in_turn(places: Sequence[Place]) -> Iterator[Place]:
     if len(urls) < 2:
         yield from places
         return
-    from .remote.download import overlapping
+    from ..storage.remote.download import overlapping
 
     # A look at the first file asks for no other.
     counts = chain(range(1, FILES_AT_ONCE), repeat(FILES_AT_ONCE))
@@ -389,16 +389,3 @@ def open_input(place: Place) -> Input:
         stored.close()
         raise
     return stored if codec is None else DecompressedInput(stored, codec)
-
-
-def widen_pipe(descriptor: int) -> None:
-    """Ask for a larger pipe, so that each side is woken less often."""
-    import fcntl
-
-    with contextlib.suppress(OSError, AttributeError):  # no pipe, or not Linux
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
-
-
-def with_name(error: OSError, name: str) -> OSError:
-    """`error` naming the file that the user knows, where it named none or a temporary one."""
-    return error if error.errno is None else OSError(error.errno, error.strerror, name)

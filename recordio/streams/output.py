@@ -4,13 +4,12 @@ import contextlib
 import os
 import weakref
 
-from ..errors import UsageError, warn
+from ..errors import UsageError, warn, with_name
+from ..storage.sinks import Sink, open_sink
+from ..storage.sources import Place, name_of
 from .completion import Completable
 from .compression import choose_codec
-from .input import with_name
 from .members import Boundary, MemberWriter, anywhere
-from .sinks import Sink, open_sink
-from .sources import Place, name_of
 
 
 class Output(Completable):

@@ -7,17 +7,16 @@ from array import array
 from collections.abc import Callable, Sequence
 from typing import IO
 
-from ..errors import UsageError, check_number
+from ..errors import UsageError, check_number, with_name
+from ..storage.filesystem import storage_of
+from ..storage.shards import MAX_SHARDS, ShardSet, existing_shards, parse_shard_set
+from ..storage.sinks import temporary_beside
+from ..storage.sources import INDEX_SUFFIX, Place, is_file, is_path, map_places, name_of, path_of
+from ..storage.urls import add_suffix, is_url, split_query
 from .completion import Completable
 from .compression import split_extension
-from .input import with_name
 from .members import Boundary
 from .output import Output
-from .shards import MAX_SHARDS, ShardSet, existing_shards, parse_shard_set
-from .sinks import temporary_beside
-from .sources import INDEX_SUFFIX, Place, is_file, is_path, map_places, name_of, path_of
-from .storage import storage_of
-from .urls import add_suffix, is_url, split_query
 
 
 def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from ..errors import warn
 from ..jobs.inputs import Inputs
 from ..kernels.training.strings import Strings, Tally
-from ..streams import Output, refuse_overlap
-from ..streams.folders import check_output_folder, output_folder
+from ..storage import refuse_overlap
+from ..storage.folders import check_output_folder, output_folder
+from ..streams import Output
 from .counting import Folding, Ranking, most_frequent, rank, scan
 from .term_maps import render_term_map
 

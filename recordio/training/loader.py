@@ -7,7 +7,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 from ..dataset import Dataset
 from ..errors import UsageError, check_number, warn
-from ..streams import Sources, expand_sources
+from ..storage import Sources, expand_sources
 from .collation import Batch, Collator, Features
 from .columns import BadRow, message_kind
 from .dataset_feed import DatasetFeed

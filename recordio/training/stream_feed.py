@@ -16,9 +16,9 @@ import numpy as np
 from ..errors import RecordioError, UsageError
 from ..jobs.inputs import Inputs
 from ..records import RecordBlock
-from ..streams import Place, name_of
-from ..streams.input import widen_pipe
-from ..streams.sources import is_path
+from ..storage import Place, name_of
+from ..storage.posix import widen_pipe
+from ..storage.sources import is_path
 from .collation import Collator
 from .columns import BadRow
 from .order import Order, Runs

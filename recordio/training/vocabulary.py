@@ -19,7 +19,8 @@ from ..jobs.inputs import Inputs
 from ..kernels.base.terms import Terms, pack, pick
 from ..kernels.training.sentence_cells import MISSING_INTEGER
 from ..kernels.training.strings import Strings, Tally
-from ..streams import Output, Place, Sources, name_of, open_input
+from ..storage import Place, Sources, name_of
+from ..streams import Output, open_input
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
 from .datasets import message_of, read_all
 from .term_maps import parse_term_map

@@ -8,7 +8,7 @@ import pytest
 
 from recordio import CorruptRecordError, Dataset
 from recordio.dataset import content
-from recordio.streams.ranges import RangeFile
+from recordio.storage.ranges import RangeFile
 from support.datasets import PAYLOADS, flip, write
 from support.records import frame
 

@@ -8,7 +8,7 @@ import pytest
 from recordio import Dataset, RecordioError, TextReader, convert
 from recordio.jobs.inputs import Inputs
 from recordio.jobs.pick import pick
-from recordio.streams.remote import download
+from recordio.storage.remote import download
 from support import TESTDATA
 
 ROW = b"1\tHi\t_\t_\t_\t_\t0\troot\t_\t_\n\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from recordio.streams.urls import add_suffix, scrub, without_secrets
+from recordio.storage.urls import add_suffix, scrub, without_secrets
 
 
 @pytest.mark.parametrize(

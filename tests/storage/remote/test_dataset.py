@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import recordio
 from recordio import Dataset, Loader, RecordioError
 from recordio.jobs.index import index_files
-from recordio.streams.ranges import RangeFile
-from recordio.streams.remote import file as remote_file
+from recordio.storage.ranges import RangeFile
+from recordio.storage.remote import file as remote_file
 from support import TESTDATA
 from support.training import flat, indices, write
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import UsageError
-from .storage import storage_of
+from .filesystem import storage_of
 from .urls import split_query, without_secrets
 
 MAX_SHARDS = 1_000_000

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
 
 from ...errors import UsageError
+from ..filesystem import Item, Result, Storage
 from ..sinks import Sink
-from ..storage import Item, Result, Storage
 from ..urls import without_secrets
 from .download import probe
 from .reply import Request

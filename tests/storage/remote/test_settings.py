@@ -22,7 +22,7 @@ def test_local_files_never_import_fsspec(tmp_path):
 import sys, recordio
 recordio.convert(sys.argv[1], sys.argv[2] + "/a@2.gz")
 list(recordio.Loader(sys.argv[2] + "/a-*", {"head": int}))
-print([name for name in sys.modules if name.startswith(("fsspec", "aiohttp", "recordio.streams.remote"))])
+print([name for name in sys.modules if name.startswith(("fsspec", "aiohttp", "recordio.storage.remote"))])
 """
     assert python(program, SAMPLE, tmp_path).stdout == "[]\n"
 

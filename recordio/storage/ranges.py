@@ -11,11 +11,10 @@ import stat
 import weakref
 from typing import Any
 
-from ..errors import RecordioError, UsageError
+from ..errors import RecordioError, UsageError, with_name
 from ..kernels.base.memory import Fault
 from ..kernels.records import gather
-from .input import with_name
-from .storage import storage_of
+from .filesystem import storage_of
 from .urls import is_url
 
 MAX_OPEN_FILES = 1024

@@ -7,8 +7,9 @@ import pytest
 
 import recordio
 from recordio.jobs.index import index_files
-from recordio.streams import Output, open_input, storage_of
-from recordio.streams.remote import upload
+from recordio.storage import storage_of
+from recordio.storage.remote import upload
+from recordio.streams import Output, open_input
 from support import TESTDATA, servers
 
 SAMPLE = TESTDATA / "sample.conllu"
@@ -51,7 +52,7 @@ def test_shards_are_written_indexed_and_read():
 
 def test_a_large_object_goes_in_parts_and_appears_only_when_complete(monkeypatch):
     monkeypatch.setattr(upload, "PART_SIZE", 1 << 18)
-    monkeypatch.setattr("recordio.streams.remote.gcs.LARGEST_REPLY", 300_000)
+    monkeypatch.setattr("recordio.storage.remote.gcs.LARGEST_REPLY", 300_000)
     url, data = "gs://bucket/large", random.Random(0).randbytes(1_000_000)
     out = Output(url)
     out.write(data)

@@ -5,10 +5,9 @@ import errno
 import os
 from collections.abc import Collection, Iterator
 
-from ..errors import UsageError
-from .input import with_name
+from ..errors import UsageError, with_name
+from .filesystem import storage_of
 from .sinks import temporary_beside
-from .storage import storage_of
 from .urls import is_url
 
 

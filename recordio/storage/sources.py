@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import IO, TypeVar
 
 from ..errors import UsageError
+from .filesystem import Result, storage_of
 from .shards import missing_shards, parse_shard_set
-from .storage import Result, storage_of
 from .urls import is_url, without_secrets
 
 Place = str | os.PathLike[str] | IO[bytes]

@@ -9,9 +9,9 @@ import sys
 from typing import Any
 
 from ..errors import UsageError
-from .input import widen_pipe
+from .filesystem import LOCAL
+from .posix import widen_pipe
 from .sources import Place, is_path, name_of
-from .storage import LOCAL
 from .urls import is_url
 
 

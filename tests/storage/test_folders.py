@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from recordio import UsageError
+from recordio.storage.folders import output_folder
 from recordio.streams import Output
-from recordio.streams.folders import output_folder
 
 
 def fill(folder, files, then=lambda: None, **options):

@@ -10,8 +10,9 @@ import time
 import pytest
 
 from recordio import RecordioError, RecordReader, UsageError, convert
-from recordio.streams import expand_sources, open_input
-from recordio.streams.remote import download, reply
+from recordio.storage import expand_sources
+from recordio.storage.remote import download, reply
+from recordio.streams import open_input
 from support.records import frame
 
 DATA = b"data" + random.Random(0).randbytes(300_000)

@@ -4,11 +4,12 @@ import random
 import pytest
 
 from recordio import RecordioError, RecordReader, RecordWriter, UsageError, convert
-from recordio.streams import Output, expand_sources, open_input, storage_of
-from recordio.streams.folders import output_folder
-from recordio.streams.remote import buckets, upload
+from recordio.storage import expand_sources, storage_of
+from recordio.storage.folders import output_folder
+from recordio.storage.remote import buckets, upload
+from recordio.storage.shards import parse_shard_set
+from recordio.streams import Output, open_input
 from recordio.streams.sharded_output import ShardedOutput
-from recordio.streams.shards import parse_shard_set
 
 PART = 5 << 20  # the least that S3 takes
 LARGE = random.Random(0).randbytes(2 * PART + 1000)

@@ -1,7 +1,7 @@
 import pytest
 
 from recordio import UsageError
-from recordio.streams import expand_sources
+from recordio.storage import expand_sources
 
 
 @pytest.fixture(autouse=True)
