@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..columns import Column, read_columns
 from ..embeddings import Embeddings
 from ..errors import UsageError
 from ..kernels.training.batching import Padder
 from ..records import RecordBlock
-from .columns import Column, read_columns
 from .features import Encoder, Feature, Items, Kind
 from .order import Numbers, Runs, round_up, splits_of
 from .plan import NO_LIMIT

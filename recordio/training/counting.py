@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, cast
 
+from ..columns import BadRow, Request, message_kind, read_columns
 from ..errors import UsageError, check_number
 from ..jobs.inputs import Inputs
 from ..kernels.training.sentence_cells import INTEGER_FIELDS
 from ..kernels.training.strings import Strings, Tally
 from ..records import RecordBlock
 from ..streams.workers import Workers
-from .columns import BadRow, Request, message_kind, read_columns
 
 Lowercase = bool | Literal["ascii"]
 Ranking = list[tuple[bytes, int]]

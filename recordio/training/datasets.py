@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from ..columns import BadRow, message_kind
 from ..dataset import Dataset
 from ..errors import UsageError
 from ..index import RECORDS, Index
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
 from ..streams.workers import Workers
-from .columns import BadRow, message_kind
 
 Result = TypeVar("Result")
 

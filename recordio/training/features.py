@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..columns import RAGGED, BadRow, Column, Request, ValueKind
+from ..columns.sentences import HEADINGS, split_field
 from ..embeddings import Embeddings
 from ..errors import FormatError, UsageError, check_number, excerpt
 from ..kernels.training.sentence_cells import INTEGER_FIELDS
 from ..kernels.training.strings import Strings
-from .columns import HEADINGS, RAGGED, BadRow, Column, Request, ValueKind, split_field
 from .vocabulary import IGNORED, NOT_FOUND, Vocabulary, as_bytes
 
 Kind = type[int] | type[float] | type[bytes] | type[str] | Vocabulary | Embeddings

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Generator, Mapping
 from typing import Any, Generic, NoReturn, TypeVar
 
+from ..columns import BadRow, message_kind
 from ..dataset import Dataset
 from ..errors import UsageError, check_number, warn
 from ..storage import Sources, expand_sources
 from .collation import Batch, Collator, Features
-from .columns import BadRow, message_kind
 from .dataset_feed import DatasetFeed
 from .datasets import message_of
 from .plan import Plan

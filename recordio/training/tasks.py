@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..columns import BadRow
 from ..dataset import Dataset
 from ..errors import RecordioError
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from .collation import Batch, Collator
-from .columns import BadRow
 from .order import Numbers
 from .plan import Pool
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recordio import Feature, Sentence, SequenceExample
+from recordio.columns import BadRow
 from recordio.records import RecordBlock
 from recordio.training.collation import Collator
-from recordio.training.columns import BadRow
 from support.encodings import examples, sentences
 
 STRINGS = ("word", "tag", "category", "label", "lemma", "ner")
