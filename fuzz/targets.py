@@ -12,14 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from fastcrc import crc32
-
 import recordio
 from recordio import Dataset, DictionaryModel, Embeddings, Feature, Loader, RecordioError, Vocabulary
 from recordio.dictionary.layout import Layout
 from recordio.embeddings.formats import FORMATS, WRITERS
 from recordio.jobs.inputs import Inputs
 from recordio.jobs.pick import pick
+from recordio.kernels.records.checksums import crc32c
 from recordio.views.records import record_json, record_lines
 from recordio.views.statistics import stats_lines
 from recordio.views.svg import tree_svg
@@ -179,7 +178,7 @@ def recognition(choice, data):
 
 def index(choice, data):
     path = shutil.copy(one_of(choice, INDEXED), ".")
-    saved(data[:12] + struct.pack("<I", crc32.iscsi(data[16:])) + data[16:], f"{path}.rioidx")
+    saved(data[:12] + struct.pack("<I", crc32c(data[16:])) + data[16:], f"{path}.rioidx")
     with contextlib.suppress(RecordioError):
         recordio.verify(path, jobs=1)
         list(pick(Inputs.of(path), -1, 1))

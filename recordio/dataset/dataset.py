@@ -11,7 +11,6 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from fastcrc import crc32
 from numpy.typing import NDArray
 
 from ..documents import DocumentFormat, ReadSettings
@@ -22,6 +21,7 @@ from ..errors import RecordioError, UsageError, check_number, raise_error
 from ..index import CHUNK_SIZE, Index
 from ..kernels.messages.mapped_records import Lookup
 from ..kernels.messages.payloads import KINDS
+from ..kernels.records.checksums import crc32c
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class, message_class, parse_messages
 from ..storage import Place, Sources, expand_sources, name_of, path_of
@@ -118,7 +118,7 @@ class Dataset(Lookup, Sequence[Any]):
         """Depends on the records and their order, and not on paths, times, compression or sharding."""
         facts = [self._files.digest, len(self)]
         if len(self) and not self._is_whole:
-            facts.append(crc32.iscsi(self._all_numbers().data.cast("B")))
+            facts.append(crc32c(self._all_numbers()))
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def by_key(self, key: str | int) -> Any:

@@ -4,9 +4,8 @@ import json
 import struct
 from collections.abc import Iterator
 
-from fastcrc import crc32
-
 from ..errors import CorruptRecordError, FormatError
+from ..kernels.records.checksums import crc32c
 from ..storage.ranges import RangeFile
 from ..streams.compression import CODECS
 from .index import RECORDS, Facts, Index
@@ -41,9 +40,9 @@ def encode_index(index: Index) -> Iterator[bytes | memoryview]:
     pieces: list[bytes | memoryview] = [description]
     for column in index.columns.values():
         pieces += [column.cast("B"), bytes(-column.nbytes % ALIGNMENT)]
-    checksum = crc32.iscsi(len(description).to_bytes(8, "little"))
+    checksum = crc32c(len(description).to_bytes(8, "little"))
     for piece in pieces:
-        checksum = crc32.iscsi(piece, checksum)
+        checksum = crc32c(piece, checksum)
     yield _PREFIX.pack(MAGIC, VERSION, checksum, len(description))
     yield from pieces
 
@@ -53,7 +52,7 @@ def read_index(file: RangeFile) -> Index:
     checksum, size = _read_prefix(file)
     mapped = file.map() if file.size >= MAP_SIZE else None
     content = mapped or memoryview(file.read(0, file.size))
-    if crc32.iscsi(content[_CHECKED_FROM:]) != checksum:
+    if crc32c(content[_CHECKED_FROM:]) != checksum:
         raise _damaged(file)
     at = _PREFIX.size + size
     facts, layout = _parse_description(file, bytes(content[_PREFIX.size : at]))

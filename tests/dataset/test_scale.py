@@ -12,9 +12,9 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from fastcrc import crc32
 
 from recordio import Dataset
+from recordio.kernels.records.checksums import crc32c
 from support.datasets import PAYLOADS, write
 from support.records import frame, header
 
@@ -29,7 +29,7 @@ def python(code, *arguments, **options):
 
 def test_a_file_over_4_gib(tmp_path):
     size, count = 1 << 22, 1025
-    crc = crc32.iscsi(bytes(size))
+    crc = crc32c(bytes(size))
     checksum = (((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF).to_bytes(4, "little")
     with open(tmp_path / "sparse", "wb") as out:
         for _ in range(count):

@@ -16,7 +16,7 @@ cdef class Ranges:
 
 @cython.locals(bounds='int64_t*', count=Py_ssize_t, places='int64_t*', index=Py_ssize_t)
 cpdef object span_sides(object spans, int side, int64_t offset)
-@cython.locals(ranges=Ranges, values='uint32_t*', index=Py_ssize_t)
+@cython.locals(ranges=Ranges, values='uint32_t*', index=Py_ssize_t, start=int64_t)
 cpdef object checksums_of(object text, object starts, object ends)
 @cython.locals(ranges=Ranges, words='uint32_t*', index=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
 cpdef object count_words(object text, object starts, object ends, Cutter cutter, bint numbered)

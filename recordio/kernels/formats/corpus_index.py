@@ -44,8 +44,10 @@ def checksums_of(text: Any, starts: Any, ends: Any) -> array[int]:
     ranges = Ranges(text, starts, ends)
     result = array("I", [0]) * ranges.count
     values = uint32s_of(result)
-    for index in range(ranges.count):
-        values[index] = payload_checksum(text, ranges.data, ranges.starts[index], ranges.ends[index])
+    with cython.nogil:
+        for index in range(ranges.count):
+            start = ranges.starts[index]
+            values[index] = payload_checksum(ranges.data + start, ranges.ends[index] - start)
     return result
 
 

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from ..records.framing cimport FRAMING, HEADER, crc32c, header_is_intact, load32, load64, mask
+from ..records.framing cimport FRAMING, HEADER, is_intact
 from ..records.sigbus cimport copy_guarded
 from ..base.memory cimport Buffer, bytes_of, int64s_of
 from .payloads cimport UNDECIDED, classify
@@ -20,7 +20,7 @@ cdef class MappedFile:
     cdef int64_t* bounds
     cdef Py_ssize_t size, count, max_size
 
-    @cython.locals(start=int64_t, size=int64_t, record='uint8_t*', stored=uint32_t, checksum=uint32_t)
+    @cython.locals(start=int64_t, size=int64_t, record='uint8_t*')
     cdef bytes payload(self, Py_ssize_t number)
     @cython.locals(start=int64_t, end=int64_t)
     cdef void fetch_ahead(self, Py_ssize_t number) noexcept

@@ -13,7 +13,7 @@ import cython
 if not cython.compiled:
     from ..base.memory import Buffer, bytes_of, int64s_of
     from ..base.pointers import prefetch
-    from ..records.framing import FRAMING, HEADER, crc32c, header_is_intact, load32, load64, mask
+    from ..records.framing import FRAMING, HEADER, is_intact
     from ..records.sigbus import copy_guarded
     from ..records.wire import Fields
     from .payloads import UNDECIDED, classify
@@ -48,12 +48,7 @@ class MappedFile:
         record = _record.data
         if not FRAMING <= size <= self.max_size or not copy_guarded(record, self.data + start, size):
             return None
-        if load64(record) != size - FRAMING or not header_is_intact(record):
-            return None
-        stored = load32(record + size - FRAMING + HEADER)
-        payload = record[HEADER : size - FRAMING + HEADER]
-        checksum = crc32c(payload)
-        return payload if mask(checksum) == stored else None
+        return record[HEADER : size - FRAMING + HEADER] if is_intact(record, size) else None
 
     def fetch_ahead(self, number: int) -> None:
         if 0 <= number < self.count and 0 <= self.bounds[number] < self.size:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
-from ..records.framing cimport begin_record, end_record, seal
+from ..records.framing cimport begin_record, end_record
 from ..base.lines cimport put_number
 from ..base.scans cimport check_utf8
 from ..base.memory cimport Buffer, bytes_of, fail, int64s_of

@@ -15,7 +15,7 @@ if not cython.compiled:
     from ..base.memory import Buffer, bytes_of, fail, int64s_of
     from ..base.pointers import Bytes, Integers
     from ..base.scans import check_utf8
-    from ..records.framing import begin_record, end_record, seal
+    from ..records.framing import begin_record, end_record
     from ..records.wire import begin_message, end_message, put_bytes, put_integer
     from .table import ARGUMENTS, CELLS, FIRST, LAST, NAMED, UNSET, Rows, Table
     from .tokens import put_tokens
@@ -96,7 +96,7 @@ class Parser:
         """The records made since the last call, without the one that a Fault interrupted."""
         self.out.size = self.finished
         self.finished = 0
-        return seal(self.out)
+        return self.out.take()
 
     def parse(self, data: Bytes, size: int) -> int:
         return fail(b"abstract", 0, 0)

@@ -12,19 +12,16 @@ from array import array
 from typing import Any
 
 import cython
-from fastcrc import crc32
 
 if not cython.compiled:
     from ..base.memory import Buffer, bytes_of, fail, int64_zeros, int64s_of, uint32s_of
-    from ..base.pointers import Bytes
+    from ..base.pointers import Bytes, memcpy
+    from .checksums import crc32c, extend
 
 HEADER_SIZE = HEADER = 12  # the short names are C variables, which Python code cannot import
 FRAMING_SIZE = FRAMING = 16
-COPY_LIMIT = 2048  # below this, a copy of a payload is cheaper to make than a view of it
 
-crc32c = crc32.iscsi
-
-# A CRC is linear, so that of a length is an XOR of one term per byte. Headers then need no call or GIL.
+# A CRC is linear, so that of a length is an XOR of one term per byte. That is quicker than a call.
 zero_length_crc = crc32c(bytes(8))
 _length_table = array(
     "I",
@@ -74,10 +71,18 @@ def put_header(header: Bytes, length: int) -> None:
     store32(header + 8, length_checksum(header))
 
 
-def payload_checksum(buffer: Any, data: Bytes, start: int, end: int) -> int:
-    """The masked CRC of buffer[start:end]. `data` points at the start of `buffer`."""
-    crc = crc32c(data[start:end] if end - start < COPY_LIMIT else memoryview(buffer)[start:end])
-    return mask(crc)
+def payload_checksum(payload: Bytes, size: int) -> int:
+    return mask(extend(0, payload, size))
+
+
+def is_intact(record: Bytes, size: int) -> bool:
+    """Whether record[:size] is one record whose checksums hold."""
+    return (
+        size >= FRAMING
+        and load64(record) == cython.cast(cython.ulonglong, size - FRAMING)
+        and header_is_intact(record)
+        and payload_checksum(record + HEADER, size - FRAMING) == load32(record + size - FRAMING + HEADER)
+    )
 
 
 def payload_end(data: Bytes, at: int, end: int) -> int:
@@ -99,21 +104,13 @@ def begin_record(out: Buffer) -> int:
 
 
 def end_record(out: Buffer, at: int) -> int:
-    """Finish the record begun at `at`, but for the payload's checksum, which `seal` fills in."""
+    """Finish the record begun at `at`, with its header and its payload's checksum."""
     out.reserve(FRAMING - HEADER)
-    put_header(out.data + at, out.size - at - HEADER)
+    size = out.size - at - HEADER
+    put_header(out.data + at, size)
+    store32(out.data + out.size, payload_checksum(out.data + at + HEADER, size))
     out.size += FRAMING - HEADER
     return 0
-
-
-def seal(out: Buffer) -> bytes:
-    """Take the records that `end_record` finished, with their checksums."""
-    at = 0
-    while at < out.size:
-        end = payload_end(out.data, at, out.size)
-        store32(out.data + end, payload_checksum(out.storage, out.data, at + HEADER, end))
-        at = end + FRAMING - HEADER
-    return out.take()
 
 
 def add_record(out: Buffer, payload: Any) -> int:
@@ -121,12 +118,13 @@ def add_record(out: Buffer, payload: Any) -> int:
     if type(payload) is not bytes:
         payload = memoryview(payload).tobytes()
     size = len(payload)
-    crc = crc32c(payload)  # first, as it may let another thread in
     out.reserve(size + FRAMING)
-    at = begin_record(out)
-    out.add(bytes_of(payload), size)
-    end_record(out, at)
-    store32(out.data + at + HEADER + size, mask(crc))
+    record = out.data + out.size
+    data = bytes_of(payload)
+    put_header(record, size)
+    memcpy(record + HEADER, data, size)
+    store32(record + HEADER + size, payload_checksum(data, size))
+    out.size += size + FRAMING
     return out.size
 
 
@@ -166,31 +164,26 @@ def take_intact(
     end = min(end, len(buffer))
     at = start
     count = 0
-    while end - at >= FRAMING and header_is_intact(data + at):
-        length = load64(data + at)
-        if length > limit or length > cython.cast(cython.ulonglong, end - at - FRAMING):
-            break
-        stop = at + HEADER + length
-        if payloads is None:
-            if payload_checksum(buffer, data, at + HEADER, stop) != load32(data + stop):
+    with cython.nogil:
+        while end - at >= FRAMING:
+            length = load64(data + at)
+            if length > limit or length > cython.cast(cython.ulonglong, end - at - FRAMING):
                 break
-        else:
-            payload = data[at + HEADER : stop]
-            checksum = crc32c(payload)
-            if mask(checksum) != load32(data + stop):
+            if not is_intact(data + at, FRAMING + length):
                 break
-            payloads.append(payload)
-        at = stop + FRAMING - HEADER
-        count += 1
+            at += FRAMING + length
+            count += 1
+    if payloads is not None:
+        _add_payloads(data, start, at, payloads)
     return at, count
 
 
 def payloads_of(records: Any) -> list[bytes]:
     """The payloads of a block that has been checked."""
-    data = bytes_of(records)
-    end = len(records)
-    payloads = []
-    at = 0
+    return _add_payloads(bytes_of(records), 0, len(records), [])
+
+
+def _add_payloads(data: Bytes, at: int, end: int, payloads: list[bytes]) -> list[bytes]:
     while at < end:
         stop = payload_end(data, at, end)
         payloads.append(data[at + HEADER : stop])
