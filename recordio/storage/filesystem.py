@@ -66,6 +66,13 @@ class Storage:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
 
+    def copy(self, copies: Iterable[tuple[str, str]]) -> None:
+        """Give each file's bytes a second name, in any order."""
+        import shutil
+
+        for old, new in copies:
+            shutil.copyfile(old, new)
+
     def move(self, moves: Iterable[tuple[str, str]]) -> None:
         """Give each file its new name, in any order. What had that name is replaced in one step."""
         for old, new in moves:

@@ -6,8 +6,9 @@ import os
 from collections.abc import Collection, Iterator
 
 from ..errors import UsageError, with_name
-from .filesystem import storage_of
-from .sinks import temporary_beside
+from .filesystem import LOCAL, storage_of
+from .mounts import UNSUPPORTED, check_renaming
+from .staging import Replacement, Staging, commit
 from .urls import is_url
 
 
@@ -19,12 +20,15 @@ def check_output_folder(folder: str | os.PathLike[str], overwrite: bool) -> None
     if not is_url(name) and not os.path.exists(name):
         if not os.path.isdir(os.path.dirname(os.path.realpath(name))):
             raise FileNotFoundError(errno.ENOENT, "The folder that would hold this one is missing", name)
+        check_renaming(os.path.realpath(name))
     elif (storage_of(name).names_in(name) if is_url(name) else os.listdir(name)) and not overwrite:
         raise UsageError(
             "this folder is not empty; name a new one, or give --overwrite (overwrite=True) "
             "to replace the files of the same names",
             name,
         )
+    else:
+        check_renaming(os.path.join(name, ""))
 
 
 @contextlib.contextmanager
@@ -43,30 +47,29 @@ def output_folder(
     path = storage.resolve(name)  # a symlink stays a symlink
     exists = is_url(path) or os.path.exists(path)  # a bucket has no folders to rename
     # An existing folder may be a mount point, or the only place where this user can write.
-    draft = temporary_beside(os.path.join(path, "new") if exists else path)
+    with Staging(os.path.join(path, "new") if exists else path, name) as staging:
+        draft = staging.folder
+        try:
+            yield draft
+            if exists or not _rename_folder(draft, path):
+                storage.make_folder(path, exist_ok=True)
+                new = {os.path.join(draft, one): os.path.join(path, one) for one in storage.names_in(draft)}
+                old = filter(storage.is_file, {*new.values(), *(os.path.join(path, one) for one in stale)})
+                commit(Replacement(staging, new, old))
+        except OSError as error:
+            for inner in (draft, path):
+                if isinstance(error.filename, str) and error.filename.startswith(inner):
+                    raise with_name(error, name + error.filename.removeprefix(inner)) from None
+            raise
+
+
+def _rename_folder(draft: str, path: str) -> bool:
+    """Whether the file system could. It fails if another writer has filled that name since."""
     try:
-        storage.make_folder(draft)
-        yield draft
-        if exists:
-            _move_files(draft, path, stale)
-        else:
-            os.rename(draft, path)  # fails if another writer has filled that name since
-        storage.sync_folder(os.path.dirname(draft))
+        os.rename(draft, path)
     except OSError as error:
-        if isinstance(error.filename, str) and error.filename.startswith(draft):
-            raise with_name(error, name + error.filename.removeprefix(draft)) from None
+        if error.errno in (*UNSUPPORTED, errno.EMFILE):  # the last is gcsfuse's answer on a flat bucket
+            return False
         raise
-    finally:
-        storage.remove_folder(draft)
-
-
-def _move_files(draft: str, path: str, stale: Collection[str]) -> None:
-    storage = storage_of(path)
-    names = storage.names_in(draft)
-    for name in names:  # first, so that this cannot stop the moves half way
-        if storage.is_folder(os.path.join(path, name)):
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.path.join(draft, name))
-    # All old files go before a new one comes, so that a crash leaves some missing, and never a mixture.
-    storage.remove(filter(storage.is_file, (os.path.join(path, name) for name in sorted({*names, *stale}))))
-    storage.sync_folder(path)
-    storage.move((os.path.join(draft, name), os.path.join(path, name)) for name in names)
+    LOCAL.sync_folder(os.path.dirname(path))
+    return True

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import UsageError
 from .filesystem import LOCAL
+from .mounts import check_renaming
 from .posix import widen_pipe
 from .sources import Place, is_path, name_of
 from .urls import is_url
@@ -65,6 +66,7 @@ class NewFile(Sink):
         exists = os.path.exists(self._path)
         if exists and not os.access(self._path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+        check_renaming(self._path)
         super().__init__(io.FileIO(self._temporary, "x"), owned=True)
         if exists:
             os.chmod(self._temporary, stat.S_IMODE(os.stat(self._path).st_mode))

@@ -88,6 +88,13 @@ class Buckets(Store):
     def remove(self, paths: Iterable[str]) -> None:
         self.map(self._remove, list(paths))
 
+    def copy(self, copies: Iterable[tuple[str, str]]) -> None:
+        self.map(self._copy, list(copies))
+
+    def _copy(self, copy: tuple[str, str]) -> None:
+        with failing_as(copy[1]):
+            self.files.cp_file(*map(self.key, copy))
+
     def move(self, moves: Iterable[tuple[str, str]]) -> None:
         """The server copies, so no byte passes through here."""
         self.map(self._move, list(moves))
