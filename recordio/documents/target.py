@@ -1,9 +1,8 @@
-"""Choosing the format of an output, and writing blocks of records in it."""
+"""Writing blocks of records as a corpus."""
 
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from ..errors import ErrorHandler, FormatError, RecordioError, printable, warn
 from ..records import RecordBlock
@@ -12,21 +11,11 @@ from ..storage import Place
 from ..storage.sinks import is_terminal
 from ..streams.encoding import check_encoding
 from .format import DocumentFormat, Rendered
-from .recognition import RECORD_EXTENSIONS
-from .registry import RECORDS, local_formats, plug_in_formats
-from .sample import has_extension
+from .output_format import INCIDENTAL_FIELDS
+from .output_format import format_of_name as format_of_name
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def format_of_name(name: str) -> str | None:
-    """The format that an output's name asks for."""
-    if has_extension(name, RECORD_EXTENSIONS):
-        return RECORDS
-    if "." not in name:
-        return None
-    formats = chain.from_iterable(find() for find in (local_formats, plug_in_formats))
-    return next((candidate.name for candidate in formats if has_extension(name, candidate.extensions)), None)
+# What steers a terminal, or changes the order in which it shows text.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class TextTarget:
@@ -38,11 +27,13 @@ class TextTarget:
         corpus_format: DocumentFormat,
         on_error: ErrorHandler,
         *,
+        is_chosen: bool = True,
         compression: str | None = None,
         encoding: str | None = None,
         jobs: int | None = 1,
     ) -> None:
         self.format = corpus_format
+        self.is_chosen = is_chosen
         self.count = 0
         self.dropped: set[str] = set()
         self._on_error = on_error
@@ -50,18 +41,42 @@ class TextTarget:
         self._encoding = encoding or "utf-8"
         self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
         self.has_begun = False
-        self._could_keep = corpus_format.could_keep
         self.output = IndexedOutput(place, compression, jobs=jobs)
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:
+        self._could_keep = self.format.could_keep
         self.format, header = self.format.for_output(first)
         self.refuse_unencodable(header, first.first)
         self._write_text(header)
         self.has_begun = True
 
     def render(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
-        return self.format.render_block(block)
+        """A loss that the user has not agreed to raises, whatever is done with other errors."""
+        index = 0
+        for item in self.format.render_block(block):
+            if isinstance(item, Rendered) and (error := self.loss_error(item.dropped)):
+                raise self._locate(error, block.part(index, index + item.size))
+            index += item.size if isinstance(item, Rendered) else 1
+            yield item
+
+    def loss_error(self, dropped: frozenset[str]) -> FormatError | None:
+        """The user has chosen neither a default format, nor columns that follow from the first sentences."""
+        if late := sorted(filter(self._could_keep, dropped)):
+            cause = f"{self.format.name} took its columns from the first sentences, which have no {', '.join(late)}"
+            advice = "start with one that has every column, name them with --to columns, or use --to jsonl"
+            return FormatError(f"{cause}; {advice}")
+        if not self.is_chosen and (lost := dropped - INCIDENTAL_FIELDS):
+            cause = f"{self.format.name} has no place for {', '.join(sorted(lost))}"
+            return FormatError(f"{cause}; choose a format with --to (jsonl keeps everything)")
+        return None
+
+    def _locate(self, error: FormatError, block: RecordBlock) -> RecordioError:
+        for index in range(block.count):
+            for item in self.format.render_block(block.part(index, index + 1)):
+                if isinstance(item, Rendered) and (own_error := self.loss_error(item.dropped)):
+                    return block.blame(index, own_error).at(self.output.name)
+        return error.at(self.output.name)
 
     def write(self, results: Iterable[Rendered | RecordioError]) -> None:
         for result in results:
@@ -81,24 +96,9 @@ class TextTarget:
             raise FormatError(cause, self.output.name, record=record) from None
 
     def report_dropped(self) -> None:
-        late = self._came_late()
-        if others := sorted(self.dropped.difference(late)):
-            warn(f"{self.format.name} has no place for these, which were left out: {', '.join(others)}")
-        if late:
-            cause = f"{self.format.name} took its columns from the first sentence"
-            warn(f"{cause}; start with one that also has these, which were left out: {', '.join(late)}")
-
-    def refuse_late_columns(self) -> None:
-        """For a job whose input is still there. A writer's sentences may exist nowhere else."""
-        if late := self._came_late():
-            cause = f"{self.format.name} took its columns from the first sentences, which have no {', '.join(late)}"
-            advice = (
-                "start with an input that has every column, name them with --to columns, or use --to jsonl"
-            )
-            raise FormatError(f"{cause}; {advice}", self.output.name)
-
-    def _came_late(self) -> list[str]:
-        return sorted(filter(self._could_keep, self.dropped))
+        if self.dropped:
+            names = ", ".join(sorted(self.dropped))
+            warn(f"{self.format.name} has no place for these, which were left out: {names}")
 
     def _write_text(self, text: bytes) -> None:
         if self._to_terminal:

@@ -17,8 +17,9 @@ from .context import Context, named_output
 from .faults import writing_error
 from .format import DocumentFormat, Rendered
 from .kernel_format import KernelFormat
+from .output_format import chosen_format, output_format
 from .registry import FormatChoice, is_records, make_format
-from .target import TextTarget, format_of_name
+from .target import TextTarget
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
 class TextWriter(Writer):
     """Writes messages as a corpus. One that the format cannot hold raises at its `write`, and is left out.
 
-    `format` defaults to what the name says, or else CoNLL-U. With a `context`, `destination` names one of its
-    inputs. Other keywords are the format's options.
+    `format` defaults to what the name says, or else to CoNLL-U or the next format that holds the first message.
+    With a `context`, `destination` names one of its inputs. Other keywords are the format's options.
     """
 
     def __init__(
@@ -43,23 +44,21 @@ class TextWriter(Writer):
     ) -> None:
         if context is not None:
             (destination,), format, options = named_output(context, destination, format, options)
-        choice = (
-            format
-            or format_of_name(name_of(destination))
-            or ("columns" if "columns" in options else "conllu")
-        )
-        if is_records(choice):
-            raise UsageError(
-                "this names a TFRecord file, which ProtoRecordWriter writes", name_of(destination)
-            )
-        if shards_to_write(destination, None):
-            raise UsageError(
-                "a shard set holds records, which ProtoRecordWriter writes", name_of(destination)
-            )
-        corpus_format = make_format(choice, options)
+        chosen = format or ("columns" if "columns" in options else None)
+        is_sharded = shards_to_write(destination, None) is not None
+        chosen = chosen_format(destination, chosen, is_sharded=is_sharded)
+        if is_records(chosen):
+            raise UsageError("this names records, which ProtoRecordWriter writes", name_of(destination))
+        corpus_format = make_format(chosen or "conllu", options)
+        self._destination = destination
         self._serialize = _serializer(corpus_format)
         self._target = TextTarget(
-            destination, corpus_format, raise_error, compression=compression, encoding=encoding
+            destination,
+            corpus_format,
+            raise_error,
+            is_chosen=chosen is not None,
+            compression=compression,
+            encoding=encoding,
         )
         self._start(self._target.output)
         self._is_recoded = check_encoding(encoding) is not None
@@ -67,14 +66,12 @@ class TextWriter(Writer):
         self._held: list[Rendered] = []
         self._held_size = 0
         self._renderer: Renderer | None = None
+        self._rendered_size = 0  # of the text that the renderer has
+        self._checked_fields: frozenset[str] = frozenset()
 
     def write(self, message: Message) -> None:
-        if self._renderer is None or self._is_recoded:
-            self._in_turn(self._hold_message, message)
-            size = self._held_size
-        else:
-            size = self._render(self._renderer, message)
-        if size >= self._threshold:
+        self._in_turn(self._hold_message, message)
+        if self._held_size + self._rendered_size >= self._threshold:
             self._drain()
 
     def close(self) -> None:
@@ -83,31 +80,26 @@ class TextWriter(Writer):
             self._target.report_dropped()
 
     def _adopt(self, first: Message) -> None:
-        """A format for any message takes the class of the first, unless it was given one."""
-        chosen = self._target.format
-        if "message" in chosen.options and chosen.message is None and hasattr(first, "DESCRIPTOR"):
-            self._target.format = chosen.with_options(message=type(first))
-            self._serialize = _serializer(self._target.format)
-
-    def _render(self, renderer: Renderer, message: Message) -> int:
-        """Returns the size of the renderer's text. Its kernel holds the GIL, so threads need not take turns."""
-        payload = self._serialize(message)
-        self._number += 1
-        try:
-            return renderer.add(payload)
-        except Fault as fault:
-            error = writing_error(fault, self._target.format.name)
-            raise error.at(self._output.name, record=self._number - 1) from None
+        """The first message decides a format that was not chosen, and the class of one for any message."""
+        if not hasattr(first, "DESCRIPTOR"):
+            return
+        corpus_format = self._target.format
+        if not self._target.is_chosen and (payload := first.SerializePartialToString()):
+            block = RecordBlock.of([payload])
+            corpus_format = make_format(output_format(self._destination, None, lambda: block).choice, {})
+        if "message" in corpus_format.options and corpus_format.message is None:
+            corpus_format = corpus_format.with_options(message=type(first))
+        self._target.format, self._serialize = corpus_format, _serializer(corpus_format)
 
     def _hold_message(self, message: Message) -> None:
-        if self._renderer is not None:
-            self._render(self._renderer, message)
-            self._hold(self._take_rendered(self._renderer))
-            return
-        if self._number == 0:
+        if not self._target.has_begun:
             self._adopt(message)
-        block = RecordBlock.of([self._serialize(message)], self._output.name, self._number)
+        payload = self._serialize(message)
         self._number += 1
+        if self._renderer is not None:
+            self._render(self._renderer, payload)
+            return
+        block = RecordBlock.of([payload], self._output.name, self._number - 1)
         if not self._target.has_begun:
             self._target.begin(block)
         for result in self._target.render(block):
@@ -118,6 +110,25 @@ class TextWriter(Writer):
         if isinstance(chosen, KernelFormat) and chosen.renders_as_stored:
             self._renderer = chosen.renderer()  # a block for each message costs more than its text
 
+    def _render(self, renderer: Renderer, payload: bytes) -> None:
+        """Add to the renderer's text. It is taken out when new fields appear, so that their loss is noticed."""
+        before = self._rendered_size
+        try:
+            self._rendered_size = renderer.add(payload)
+        except Fault as fault:
+            error = writing_error(fault, self._target.format.name)
+            raise error.at(self._output.name, record=self._number - 1) from None
+        if (fields := renderer.fields_seen()) == self._checked_fields and not self._is_recoded:
+            return
+        rendered = self._take_rendered(renderer)
+        if loss := self._target.loss_error(rendered.dropped):
+            renderer.rewind()
+            self._checked_fields = frozenset()
+            self._hold(Rendered(rendered.text[:before], 0))
+            raise loss.at(self._output.name, record=self._number - 1)
+        self._checked_fields = fields
+        self._hold(rendered)
+
     def _hold(self, rendered: Rendered) -> None:
         if self._is_recoded:  # found only when the buffer is written, a fault would cost all of it
             self._target.refuse_unencodable(rendered.text, self._number - 1)
@@ -125,13 +136,13 @@ class TextWriter(Writer):
         self._held_size += len(rendered.text)
 
     def _take_rendered(self, renderer: Renderer) -> Rendered:
-        """Other threads may be adding to it, so it is neither rewound nor asked for a count."""
+        self._rendered_size = 0
         return cast(KernelFormat, self._target.format).take_from(renderer, 0)
 
     def _write_buffer(self) -> None:
         held, self._held, self._held_size = self._held, [], 0
         if self._renderer is not None:
-            held.append(self._take_rendered(self._renderer))
+            held.append(Rendered(self._take_rendered(self._renderer).text, 0))
         dropped = frozenset[str]().union(*(one.dropped for one in held))
         self._target.write([Rendered(b"".join(one.text for one in held), 0, dropped)])
 

@@ -10,12 +10,11 @@ from ..documents import ReadSettings, Source
 from ..documents.context import Context
 from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
-from ..documents.target import format_of_name
 from ..errors import OnError, UsageError
 from ..records import MAX_RECORD_SIZE
-from ..storage import Place, Sources, name_of, refuse_overlap
+from ..storage import Place, Sources, refuse_overlap
 from ..streams.workers import Workers
-from .destination import Destination, WriteSettings, replaced_by
+from .destination import Destination, WriteSettings, format_chosen_in, replaced_by
 from .inputs import Inputs
 
 
@@ -76,7 +75,7 @@ def convert(
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
     refuse_overlap(inputs.all_read, replaced_by(place, writing))
     settings = inputs.settings
-    to_format = writing.format or format_of_name(name_of(place))
+    to_format = format_chosen_in(place, writing)
     writing = share_options(inputs, to_format, writing)
     sources: Iterator[Source] = (source for source in inputs if not source.is_empty)
     # With records, these describe the output.
@@ -92,7 +91,7 @@ def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Conv
     with destination, Workers(writing.jobs) as workers:
         for source in sources:
             from_formats[source.format_name] = None
-            destination.expect(records=source.format is not None)
+            destination.expect(source)
             pause = destination.flush if destination.holds_back else None
             source.process(destination.prepare, destination.write, workers, pause)
     return Converted(destination.count, inputs.skipped, list(from_formats), destination.format_name)

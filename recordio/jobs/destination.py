@@ -1,22 +1,21 @@
 """Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from ..documents import DocumentFormat, Rendered, Source
-from ..documents.defaults import default_format, readable_format, refuse_misleading_name, refuse_unchosen_loss
+from ..documents.output_format import chosen_format, output_format
 from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
-from ..documents.target import TextTarget, format_of_name
-from ..errors import ErrorHandler, RecordioError, UsageError, warn
+from ..documents.target import TextTarget
+from ..errors import ErrorHandler, RecordioError, UsageError
 from ..records import RecordBlock
 from ..records.output import open_record_output
-from ..storage import Place, name_of
+from ..storage import Place
 from ..storage.shards import existing_shards
 from ..storage.sinks import is_terminal
-from ..storage.sources import is_path
 from ..streams import Output
-from ..streams.compression import choose_codec, split_extension
+from ..streams.compression import choose_codec
 from ..streams.sharded_output import ShardedOutput, shards_to_write
 from .inputs import Inputs
 from .lines import Lines
@@ -39,18 +38,9 @@ def replaced_by(place: Place, settings: WriteSettings) -> list[Place]:
     return [place] if shards is None else [*existing_shards(shards)]
 
 
-def _extension(place: Place) -> str:
-    return split_extension(name_of(place))[1].lower()
-
-
-def chosen_format(place: Place, settings: WriteSettings, like: Place | None = None) -> FormatChoice | None:
-    """An extension that the input `like` has too chooses no corpus format: `.txt` may stand for any."""
-    if settings.format:
-        return settings.format
-    named = format_of_name(name_of(place)) if is_path(place) else None
-    if named == RECORDS or shards_to_write(place, settings.shard_size) is not None:
-        return named or RECORDS
-    return None if like is not None and _extension(like) == _extension(place) else named
+def format_chosen_in(place: Place, settings: WriteSettings, like: Place | None = None) -> FormatChoice | None:
+    is_sharded = shards_to_write(place, settings.shard_size) is not None
+    return chosen_format(place, settings.format, is_sharded=is_sharded, like=like)
 
 
 def _refuse_terminal(place: Place) -> None:
@@ -72,9 +62,9 @@ class Destination:
         self._place = place
         self._settings = settings
         self._on_error = on_error
-        self._is_sharded = shards_to_write(place, settings.shard_size) is not None
-        self._choice = chosen_format(place, settings, like)
-        self._format_for: Callable[[RecordBlock], str] | None = None  # if the records are to choose
+        self._like = like
+        self._choice = format_chosen_in(place, settings, like)
+        self._input_format: DocumentFormat | None = None
         self._output: Output | ShardedOutput | None = None
         self._text: TextTarget | None = None
         self._is_ready = self._has_met_input = False
@@ -94,26 +84,17 @@ class Destination:
     def holds_back(self) -> bool:
         return self._output is None or self._output.holds_back
 
-    def expect(self, records: bool) -> None:
-        """With no format chosen, the first input says whether the output is `records`."""
-        if not self._is_undecided:
-            return
-        if not records:
-            self._format_for = default_format
-        elif is_terminal(self._place):
-            warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
-            self._format_for = readable_format
-        else:
-            self._open_unchosen(RECORDS)
+    def expect(self, source: Source) -> None:
+        """With no format chosen, the first input decides."""
+        if not self._has_met_input and not source.is_empty:
+            self._input_format, self._has_met_input = source.format, True
 
     def expect_like(self, source: Source) -> None:
         """Instead of `expect`: with no format chosen, keep that of the first input."""
-        if source.format is not None and self._is_undecided:
-            self._open(source.format)
-        elif not source.is_empty:
-            self.expect(records=True)
         if not source.is_empty and not self._has_met_input:
-            self._has_met_input = True
+            self.expect(source)
+            if source.format is not None and self._output is None:
+                self._decide(RecordBlock.of([]))
             self._move_lines_of(source.format)
 
     def blocks_from(self, inputs: Inputs, source: Source) -> Iterator[RecordBlock]:
@@ -133,9 +114,6 @@ class Destination:
             self._begin(prepared)
         if self._text is not None:
             self._text.write(self._text.render(prepared) if isinstance(prepared, RecordBlock) else prepared)
-            if self._choice is None:
-                refuse_unchosen_loss(self._text)
-            self._text.refuse_late_columns()
         elif self._output is not None and isinstance(prepared, RecordBlock):
             self._output.write(prepared.data)
             self._record_count += prepared.count
@@ -162,10 +140,6 @@ class Destination:
         if kind is None and self._text is not None:
             self._text.report_dropped()
 
-    @property
-    def _is_undecided(self) -> bool:
-        return self._output is None and self._format_for is None
-
     def _move_lines_of(self, found: DocumentFormat | None) -> None:
         is_restyled = self._settings.options.keys() - {"message"} or isinstance(self._choice, DocumentFormat)
         if (
@@ -179,28 +153,31 @@ class Destination:
 
     def _begin(self, first: RecordBlock) -> None:
         if self._output is None:
-            self._open_unchosen((self._format_for or default_format)(first))
+            self._decide(first)
         if self._text is not None:
             self._text.begin(first)
         self._is_ready = True
 
-    def _open_unchosen(self, name: str) -> None:
-        if is_path(self._place):
-            refuse_misleading_name(name_of(self._place), name)
-        self._open(name)
+    def _decide(self, first: RecordBlock) -> None:
+        self._open(
+            *output_format(self._place, None, lambda: first, input_format=self._input_format, like=self._like)
+        )
 
-    def _open(self, choice: FormatChoice) -> None:
+    def _open(self, choice: FormatChoice, is_chosen: bool = True) -> None:
         _, options, compression, jobs, shard_size, overwrite = self._settings
         if is_records(choice):
             _refuse_terminal(self._place)
             self._output = open_record_output(
                 self._place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs
             )
-        elif self._is_sharded:
-            raise UsageError("a shard set holds records; give --to tfrecord", name_of(self._place))
         else:
             corpus_format = make_format(choice, options)
             self._text = TextTarget(
-                self._place, corpus_format, self._on_error, compression=compression, jobs=jobs
+                self._place,
+                corpus_format,
+                self._on_error,
+                is_chosen=is_chosen,
+                compression=compression,
+                jobs=jobs,
             )
             self._output = self._text.output

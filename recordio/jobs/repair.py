@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from ..documents.registry import RECORDS
-from ..errors import RecordioError, UsageError
+from ..errors import RecordioError
 from ..records import MAX_RECORD_SIZE
-from ..storage import Place, Sources, name_of
+from ..storage import Place, Sources
 from .convert import Converted, convert_inputs
-from .destination import WriteSettings, chosen_format
+from .destination import WriteSettings
 from .inputs import Inputs
 
 
@@ -33,7 +33,4 @@ def repair(
 
 
 def repair_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
-    if (named := chosen_format(place, writing)) not in (None, RECORDS):
-        cause = f"repair writes records, and this name suggests {named}; name it *.tfrecord"
-        raise UsageError(cause, name_of(place))
     return convert_inputs(inputs, place, writing._replace(format=RECORDS))

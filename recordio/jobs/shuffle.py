@@ -23,7 +23,7 @@ from ..storage import Place, Sources, refuse_overlap
 from ..storage.sinks import scratch_folder
 from ..streams.input import BLOCK_SIZE
 from .convert import share_options
-from .destination import Destination, WriteSettings, chosen_format, replaced_by
+from .destination import Destination, WriteSettings, format_chosen_in, replaced_by
 from .inputs import Inputs
 
 MEMORY = 256 << 20
@@ -57,7 +57,7 @@ def random_keys(seed: int) -> np.random.PCG64:
 
 def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int) -> int:
     refuse_overlap(inputs.all_read, replaced_by(place, writing))
-    writing = share_options(inputs, chosen_format(place, writing, *inputs.places[:1]), writing)
+    writing = share_options(inputs, format_chosen_in(place, writing, *inputs.places[:1]), writing)
     keys = random_keys(seed)
     with (
         Destination(place, writing, inputs.on_error, *inputs.places[:1]) as destination,

@@ -23,7 +23,7 @@ from ..storage.sources import is_file
 from ..streams.compression import split_extension
 from ..streams.sharded_output import refuse_to_replace, remove_outputs
 from .convert import share_options
-from .destination import Destination, WriteSettings, chosen_format, replaced_by
+from .destination import Destination, WriteSettings, format_chosen_in, replaced_by
 from .inputs import Inputs
 from .shuffle import random_keys
 
@@ -57,7 +57,7 @@ def part_path(template: str, part: str) -> str:
     if template.endswith(os.sep) or storage_of(template).is_folder(template):
         return os.path.join(template, f"{part}.tfrecord")
     shards = parse_shard_set(template)
-    stem = shards.stem if shards else split_extension(template)[0]
+    stem = shards.stem if shards and shards.extension else split_extension(template)[0]
     return f"{stem}-{part}{template[len(stem) :]}"
 
 
@@ -76,7 +76,7 @@ def split_inputs(
     old = [path_of(place) for path in paths for place in replaced_by(path, writing) if is_file(place)]
     refuse_overlap(inputs.all_read, old)
     refuse_to_replace(old, writing.overwrite)
-    writing = share_options(inputs, chosen_format(paths[0], writing, *inputs.places[:1]), writing)
+    writing = share_options(inputs, format_chosen_in(paths[0], writing, *inputs.places[:1]), writing)
     dealer = _Dealer(list(ratios.values()), seed)
     with contextlib.ExitStack() as stack:
         parts = [

@@ -86,7 +86,8 @@ def open_record_output(
     if shards := shards_to_write(place, shard_size):
         if append:
             raise UsageError("a shard set cannot be appended to; write another", name_of(place))
-        choose_codec(compression, "")  # a wrong name raises now, not after all has been written
+        codec = choose_codec(compression, name_of(place))  # the shards are written under other names
+        compression = codec.name if codec else "none"
         open_shard = partial(
             Output, compression=compression, is_staged=True, boundary=boundary_after, jobs=jobs
         )

@@ -134,12 +134,14 @@ CODECS = {
 COMPRESSIONS = ("none", *CODECS)
 _MAGICS = {magic: codec for codec in CODECS.values() for magic in codec.magics}
 _FIRST_BYTES = {magic[:1] for magic in _MAGICS}
+_SHARD_SUFFIX = re.compile(r"(@[0-9]+|-[0-9]{5,7}-of-[0-9]{5,7})$")
 
 
 def choose_codec(compression: str | None, name: str) -> Codec | None:
     """The codec asked for, in any letter case (`""` is TensorFlow's "none"), or else that of the name."""
     if compression is None:
-        return next((codec for codec in CODECS.values() if name.lower().endswith(codec.extensions)), None)
+        name = _SHARD_SUFFIX.sub("", name).lower()
+        return next((codec for codec in CODECS.values() if name.endswith(codec.extensions)), None)
     compression = compression.lower() or "none"
     check_choice("compression", compression, COMPRESSIONS)
     return CODECS.get(compression)
@@ -153,6 +155,8 @@ def member_pattern(codec: Codec) -> re.Pattern[bytes]:
 
 
 def without_compression_extension(name: str) -> str:
+    """A shard's number after the extensions goes too: `a.conllu.gz@8` gives `a.conllu`."""
+    name = _SHARD_SUFFIX.sub("", name)
     return name.rpartition(".")[0] if choose_codec(None, name) else name
 
 

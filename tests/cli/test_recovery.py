@@ -92,7 +92,5 @@ def test_split_and_shuffle_keep_the_format_behind_a_shared_extension(tmp_path):
 
 def test_repair_refuses_the_name_of_a_corpus(tmp_path):
     records = str(TESTDATA / "records" / "sentences-v1.tfrecord")
-    assert (
-        "repair writes records" in run("repair", records, "-o", str(tmp_path / "a.conllu"), status=2).message
-    )
+    assert "would get records" in run("repair", records, "-o", str(tmp_path / "a.conllu"), status=2).message
     assert not list(tmp_path.iterdir())

@@ -258,10 +258,9 @@ def test_what_is_written_reads_back_the_same(format, fields, options, data):
 def test_a_mecab_feature_that_conllu_takes_for_no_value_is_reported():
     text = "a\t_\nb\t\n\tX\nEOS\n"
     records = converted(text.encode())
-    for choice in ([], ["--to", "conllu"]):
-        message = run("convert", "-", *choice, stdin=records).message
-        assert "left out: a literal _ in feats, empty values (now _)\n" in message
-    assert converted(converted(records, to_format="jsonl"), to_format="mecab").decode() == text
+    message = run("convert", "-", "--to", "conllu", stdin=records).message
+    assert "left out: a literal _ in feats, empty values (now _)\n" in message
+    assert converted(converted(records), to_format="mecab").decode() == text
 
 
 @pytest.mark.parametrize(
