@@ -59,14 +59,15 @@ build/kernels: $(VENV)/ready $(KERNELS)
 	$(VENV)/bin/python setup.py --quiet build_ext --inplace
 	touch $@
 
+# Both lines of tokenizers are tested: 1.x here, and 0.23 with the oldest libraries and the peers.
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
+	$(VENV)/bin/python -m pip install --quiet 'tokenizers>=1' --editable '.[dev]'
 	touch $@
 
 $(OLDEST)/ready: pyproject.toml
 	$(PYTHON) -m venv $(OLDEST)
-	$(OLDEST)/bin/python -m pip install --quiet protobuf==5.27.2 'numpy==1.26.*' --editable '.[dev]'
+	$(OLDEST)/bin/python -m pip install --quiet protobuf==5.27.2 'numpy==1.26.*' 'tokenizers==0.23.*' --editable '.[dev]'
 	touch $@
 
 $(PEERS)/ready: pyproject.toml tests/interop/requirements.txt
