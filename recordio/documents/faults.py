@@ -40,6 +40,11 @@ _WRITING = {
     "stored boundary": "a boundary is no single line that starts with the format's mark",
     "too large": "it is over protobuf's limit of 2 GiB",
 }
+_OFFSETS = {
+    "word span": "the span of token[{detail}] does not hold its word; a ProtoRecordWriter would mend it",
+    "multiword span": "the span of multiword_token[{detail}] does not hold its word; a ProtoRecordWriter would mend it",
+    "multiword words": "multiword_token[{detail}] covers a word that lies outside its span",
+}
 
 
 def invalid_utf8(byte: int) -> str:
@@ -85,6 +90,8 @@ def _separator_hint(line: bytes, columns: int) -> str:
 def writing_error(fault: Fault, format_name: str) -> RecordioError:
     if fault.kind in ("wire", "no sentence"):
         return wrong_kind(KINDS[fault.detail] if fault.kind == "no sentence" else "other", "Sentence")
+    if fault.kind in _OFFSETS:
+        return FormatError(_OFFSETS[fault.kind].format(detail=fault.detail))
     return FormatError(
         f"{format_name} cannot hold this sentence: {_WRITING[fault.kind].format(detail=fault.detail)}"
     )

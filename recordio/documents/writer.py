@@ -84,8 +84,8 @@ class TextWriter(Writer):
         if not hasattr(first, "DESCRIPTOR"):
             return
         corpus_format = self._target.format
-        if not self._target.is_chosen and (payload := first.SerializePartialToString()):
-            block = RecordBlock.of([payload])
+        if not self._target.is_chosen and getattr(first, "token", True):  # no words are no reason for JSON
+            block = RecordBlock.of([first.SerializePartialToString()])
             corpus_format = make_format(output_format(self._destination, None, lambda: block).choice, {})
         if "message" in corpus_format.options and corpus_format.message is None:
             corpus_format = corpus_format.with_options(message=type(first))
@@ -150,4 +150,4 @@ class TextWriter(Writer):
 def _serializer(corpus_format: DocumentFormat) -> Serializer:
     """A kernel derives the text that it needs, in its format's own way."""
     as_given = corpus_format.verbatim or isinstance(corpus_format, KernelFormat)
-    return Serializer(message_class(corpus_format.message), complete=not as_given)
+    return Serializer(message_class(corpus_format.message), complete=not as_given, edited=True)

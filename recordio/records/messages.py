@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..errors import ErrorHandler, FormatError, UsageError
+from ..errors import ErrorHandler, FormatError, UsageError, excerpt, warn
 from ..kernels.base.memory import Fault
 from ..kernels.messages.completion import Completer
 from ..kernels.messages.payloads import kinds_of
@@ -86,15 +86,20 @@ def parse_messages(
 
 
 class Serializer:
-    """Makes payloads of one kind of message. A Sentence gets the text and offsets that it lacks."""
+    """Makes payloads of one kind of message.
 
-    def __init__(self, message: type[Message], complete: bool = True) -> None:
+    A Sentence gets the text and offsets that it lacks if it is to be `complete`. If so, or if it may have been
+    `edited`, spans that do not hold their words are found again.
+    """
+
+    def __init__(self, message: type[Message], complete: bool = True, edited: bool = False) -> None:
         from google.protobuf.message import EncodeError
 
         self._failure = EncodeError
         self._class = message
         self._kind = kind_of_class(message)
-        self._completer = Completer() if complete and self._kind == "Sentence" else None
+        self._completer = Completer(complete) if (complete or edited) and self._kind == "Sentence" else None
+        self._has_warned = False
 
     def __call__(self, message: Message) -> bytes:
         if type(message) is not self._class:
@@ -102,15 +107,27 @@ class Serializer:
         if self._completer is not None:
             payload = message.SerializePartialToString(deterministic=True)
             try:
-                return self._completer.complete(payload)
+                payload = self._completer.complete(payload)
             except Fault:  # its ranges are wrong, so its words have no place; it is stored as it is
                 return payload
+            if self._completer.lost_word >= 0 and not self._has_warned:
+                self._warn_of_lost_word(message, self._completer.lost_word)
+            return payload
         try:
             return message.SerializeToString(deterministic=True)  # IsInitialized would take as long again
         except self._failure:
             if missing := message.FindInitializationErrors():  # type: ignore[attr-defined]
                 raise FormatError(f"the message lacks required fields: {', '.join(missing)}") from None
             raise
+
+    def _warn_of_lost_word(self, sentence: Any, index: int) -> None:
+        self._has_warned = True
+        if index < len(sentence.token):  # another thread may have used the kernel since
+            word, text = excerpt(sentence.token[index].word), excerpt(sentence.text)
+            advice = 'change the text too, or rebuild it with ClearField("text")'
+            warn(
+                f"the word {word} is no longer in its text, {text}; {advice}. Others like it are not reported"
+            )
 
     def _check_class(self, message: Message) -> None:
         if not hasattr(message, "DESCRIPTOR") or kind_of_class(type(message)) != self._kind:

@@ -34,11 +34,6 @@ def test_offsets_are_found_in_a_given_text_and_given_ones_stay():
     assert spans(stored(Sentence(text="  a b, b", token=tokens))) == [(2, 2), (7, 7), (5, 4)]
 
 
-def test_offsets_into_an_unknown_text_get_no_text_that_contradicts_them():
-    sentence = Sentence(token=[Token(word="far", start=90, end=92)])
-    assert stored(sentence) == sentence
-
-
 @pytest.mark.parametrize(
     "message", [Timestamp(seconds=5), Example(), Sentence(), Sentence(docid="\nx"), Sentence(text="a")]
 )

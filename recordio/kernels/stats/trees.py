@@ -1,4 +1,4 @@
-"""Checks that Sentences decode, that their strings are UTF-8, and that their heads form trees.
+"""Checks that Sentences decode, that their strings are UTF-8, their spans hold their words and their heads form trees.
 
 `check_structure` has compared every head with the number of words before one is followed.
 """
@@ -13,6 +13,7 @@ if not cython.compiled:
     from ..base.scans import check_utf8
     from ..messages.decoder import FIRST_NAME_BIT
     from ..messages.renderer import Renderer
+    from ..messages.spans import strayed_range, wrong_range, wrong_word
     from ..messages.table import CELLS, HEAD, UNSET, Rows, Table
 
 
@@ -28,7 +29,20 @@ class SentenceChecker(Renderer):
             self.decoder.decode(self.table.data, self.table.size)
         self.decoder.check_structure()
         self._check_strings(self.table)
-        return self._check_tree(self.table)
+        self._check_tree(self.table)
+        return self._check_offsets(self.table)
+
+    def _check_offsets(self, table: Table) -> int:
+        """The detail of a Fault is the index of the word or multiword token."""
+        text, size = table.data + max(table.text, 0), table.text_end - table.text
+        index = wrong_range(table, text, size)
+        if index != UNSET:
+            return fail(b"multiword span", 0, index)
+        index = wrong_word(table, text, size)
+        if index != UNSET:
+            return fail(b"word span", 0, index)
+        index = strayed_range(table)
+        return fail(b"multiword words", 0, index) if index != UNSET else 0
 
     def _check_strings(self, table: Table) -> int:
         check_utf8(table.data, table.docid, table.docid_end)
