@@ -1,7 +1,8 @@
-"""From what a user names (path, `-`, file object, glob, shard set, or a list of them) to single places."""
+"""From what a user names (path, folder, `-`, file object, glob, shard set, or a list) to single places."""
 
 import contextlib
 import errno
+import fnmatch
 import os
 import stat
 import sys
@@ -10,14 +11,14 @@ from typing import IO, TypeVar
 
 from ..errors import UsageError
 from .filesystem import Result, storage_of
+from .listings import INDEX_SUFFIX as INDEX_SUFFIX
+from .listings import check_glob, check_list, files_of_folder
 from .shards import missing_shards, parse_shard_set
 from .urls import is_url, without_secrets
 
 Place = str | os.PathLike[str] | IO[bytes]
 Sources = Place | Iterable[Place]
 AnyPlace = TypeVar("AnyPlace", bound=Place)
-
-INDEX_SUFFIX = ".rioidx"
 
 
 def is_path(place: object) -> bool:
@@ -68,7 +69,9 @@ def expand_sources(sources: Sources) -> list[Place]:
         advice = "give the path that it reads, or store its messages with a ProtoRecordWriter"
         raise UsageError(f"a {type(sources).__name__} is no source here; {advice}")
     places = [place for places in map_places(expand_sources, list(sources)) for place in places]
-    indexes = {place + INDEX_SUFFIX for place in places if isinstance(place, str)}
+    paths = [place for place in places if isinstance(place, str)]
+    indexes = {path + INDEX_SUFFIX for path in paths}
+    check_list([path for path in paths if path not in indexes])
     return [
         place for place in places if not isinstance(place, str) or place not in indexes
     ]  # a shell's glob has them
@@ -76,29 +79,42 @@ def expand_sources(sources: Sources) -> list[Place]:
 
 def _expand_name(name: str) -> list[str]:
     storage = storage_of(name)
-    if name == "-" or _exists(name):
+    if name == "-" or _is_input(name):
         return [name]
+    if not is_url(name) and storage.is_folder(name):  # even one whose name reads as a pattern
+        return _expand_folder(name)
     if shards := parse_shard_set(name):
         names = shards.names()
         for shard in storage.missing(names):
             raise _missing_shard(shard, name)
         return names
-    import fnmatch
-
     matches = [path for path in storage.glob(name) if not path.endswith(INDEX_SUFFIX)]
     if not matches and storage.is_folder(name):
-        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name_of(name))
+        return _expand_folder(name)
     if not matches:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name_of(name))
     for shard in missing_shards(matches):
         if fnmatch.fnmatchcase(shard, name):  # a pattern that picks some of the shards is no fault
             raise _missing_shard(shard, name)
+    check_glob(name_of(name), matches)
     return matches
 
 
-def _exists(name: str) -> bool:
+def _expand_folder(folder: str) -> list[str]:
+    paths = files_of_folder(folder)
+    for shard in missing_shards(paths):
+        raise _missing_shard(shard, folder)
+    return paths
+
+
+def _is_input(name: str) -> bool:
+    """Whether this is a file, pipe or device."""
     try:
-        return storage_of(name).is_file(name) if is_url(name) else os.path.exists(name)
+        return (
+            storage_of(name).is_file(name)
+            if is_url(name)
+            else os.path.exists(name) and not os.path.isdir(name)
+        )
     except PermissionError:  # a bucket that may not be listed says this of what it does not have
         if parse_shard_set(name):
             return False

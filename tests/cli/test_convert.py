@@ -64,7 +64,6 @@ def test_version_and_help():
     ("arguments", "status", "message"),
     [
         (["absent.conllu"], 1, "recordio: absent.conllu: No such file or directory\n"),
-        (["."], 1, "Is a directory"),
         (["-", "--to", "nope"], 2, "choose from tfrecord, "),
         (["-", "-o", ""], 2, "the name is empty"),
         (["-", "-o", "new/"], 1, "new/: This names a folder"),

@@ -87,10 +87,9 @@ def test_globs_match_as_on_a_disk(bucket):
 
 
 @pytest.mark.parametrize("name", ["d", "d/", ""])
-def test_a_folder_is_no_input(bucket, name):
-    bucket["d/a"] = b""
-    with pytest.raises(IsADirectoryError):
-        expand_sources(bucket / name)
+def test_a_folder_gives_its_data_files(bucket, name):
+    bucket["d/a"] = bucket["d/README.md"] = b""
+    assert expand_sources(bucket / name) == [bucket / "d/a"]
 
 
 @pytest.mark.parametrize("listed_from", [1, 64])
