@@ -3,10 +3,8 @@
 It is a private copy, not a mapping of the file, so a trainer that rewrites the file cannot crash its reader.
 """
 
-import contextlib
-import mmap
-
 from ..errors import FormatError
+from ..storage.posix import allocate_pages
 from ..streams import Input
 
 FIRST_CAPACITY = 1 << 22
@@ -16,7 +14,7 @@ MAX_EXPANSION = 100  # beyond FREE_SIZE; a file that does more is nearly all rep
 
 
 def read_all(source: Input, is_text: bool = False) -> memoryview:
-    storage = _allocate(source.size or FIRST_CAPACITY)
+    storage = allocate_pages(source.size or FIRST_CAPACITY)
     size = line_start = 0
     while source.want(1):
         end = size + source.available
@@ -32,16 +30,9 @@ def read_all(source: Input, is_text: bool = False) -> memoryview:
                 cause = f"a line goes on for more than {LONGEST_LINE >> 20} MiB"
                 raise FormatError(cause, source.name, offset=line_start)
         if end > len(storage):
-            old, storage = storage, _allocate(GROWTH * end)
+            old, storage = storage, allocate_pages(GROWTH * end)
             storage[:size] = old[:size]
             del old
         storage[size:end] = memoryview(source.buffer)[source.start : source.end]
         source.start, size = source.end, end
     return storage[:size].toreadonly()
-
-
-def _allocate(size: int) -> memoryview:
-    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-    with contextlib.suppress(OSError, AttributeError):  # only Linux has huge pages, which fill much faster
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return memoryview(pages)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..errors import FormatError, with_name
 from ..kernels.embeddings import vector_rows
+from ..storage.posix import release_pages
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -44,7 +45,7 @@ def release(array: NDArray[Any]) -> None:
         owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
     if isinstance(owner, SharedMap) and array.size:
         start = array.ctypes.data - np.frombuffer(owner, np.uint8).ctypes.data
-        owner.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, array.nbytes + start % mmap.PAGESIZE)
+        release_pages(owner, start, array.nbytes)
 
 
 class SharedMap(mmap.mmap):

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from . import posix
 from .urls import is_url
 
 Item = TypeVar("Item")
@@ -83,7 +84,7 @@ class Storage:
         with contextlib.suppress(OSError):  # some file systems cannot, and the data itself is already safe
             descriptor = os.open(folder or ".", os.O_RDONLY)
             try:
-                os.fsync(descriptor)
+                posix.sync(descriptor)
             finally:
                 os.close(descriptor)
 

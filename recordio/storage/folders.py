@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 
 from ..errors import UsageError, with_name
 from .filesystem import LOCAL, storage_of
-from .mounts import UNSUPPORTED, check_renaming
+from .mounts import check_renaming
+from .posix import UNSUPPORTED
 from .staging import Replacement, Staging, commit
 from .urls import is_url
 

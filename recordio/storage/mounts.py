@@ -1,13 +1,10 @@
 """Finding out, before the work, whether a mounted file system can do what a safe output needs."""
 
 import contextlib
-import errno
 import os
 
+from .posix import UNSUPPORTED
 from .urls import is_url
-
-# How file systems say that they lack a call.
-UNSUPPORTED = (errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM)
 
 _renaming_devices: set[int] = set()
 

@@ -6,14 +6,13 @@ import contextlib
 import errno
 import io
 import os
-import resource
 import stat
-import weakref
 from typing import Any
 
 from ..errors import RecordioError, UsageError, with_name
 from ..kernels.base.memory import Fault
 from ..kernels.records import gather
+from . import posix
 from .filesystem import storage_of
 from .urls import is_url
 
@@ -26,7 +25,7 @@ class _Descriptor:
     number = -1
 
     def __init__(self, path: str) -> None:
-        self.number = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a FIFO must not make this wait
+        self.number = posix.open_to_read(path)
 
     def __del__(self, close: Any = os.close) -> None:
         if self.number >= 0:
@@ -81,7 +80,7 @@ class RangeFile:
         pieces = []
         while wanted > 0:
             try:
-                pieces.append(os.pread(descriptor.number, wanted, start))
+                pieces.append(posix.read_at(descriptor.number, wanted, start))
             except OSError as error:
                 raise with_name(error, self.name) from None
             if not pieces[-1]:
@@ -109,7 +108,7 @@ class RangeFile:
         if start >= self.size:
             return 0
         descriptor = self._descriptor()
-        count = os.preadv(descriptor.number, [room[: self.size - start]], start)
+        count = posix.read_into_at(descriptor.number, room[: self.size - start], start)
         if not count:
             raise changed(self.name)
         return count
@@ -120,18 +119,8 @@ class RangeFile:
 
     def map(self) -> memoryview | None:
         """The file as memory, where that is possible. Touching a part that has since been cut off is SIGBUS."""
-        import ctypes  # the mmap module would keep a descriptor for each map
-        import mmap
-
-        libc = ctypes.CDLL(None)
-        libc.mmap.restype = ctypes.c_ssize_t
-        descriptor, size = self._descriptor(), ctypes.c_size_t(self.size)
-        address = libc.mmap(None, size, mmap.PROT_READ, mmap.MAP_SHARED, descriptor.number, ctypes.c_int64(0))
-        if address == -1:
-            return None
-        memory = (ctypes.c_ubyte * self.size).from_address(address)
-        weakref.finalize(memory, libc.munmap, ctypes.c_void_p(address), size).atexit = False
-        return memoryview(memory).cast("B").toreadonly()
+        descriptor = self._descriptor()
+        return posix.map_file(descriptor.number, self.size)
 
     def check_unchanged(self) -> None:
         self._check(self._descriptor())
@@ -151,7 +140,7 @@ class RangeFile:
         return descriptor
 
     def _open(self) -> _Descriptor:
-        allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        allowed = posix.allowed_descriptors()
         while len(_open_files) >= (
             max(1, allowed // 4) if 0 < allowed < 4 * MAX_OPEN_FILES else MAX_OPEN_FILES
         ):

@@ -9,9 +9,9 @@ import sys
 from typing import Any
 
 from ..errors import UsageError
+from . import posix
 from .filesystem import LOCAL
 from .mounts import check_renaming
-from .posix import widen_pipe
 from .sources import Place, is_path, name_of
 from .urls import is_url
 
@@ -29,7 +29,7 @@ class Sink:
         count = self._stream.write(data)
         while isinstance(self._stream, io.RawIOBase) and count != len(data):  # a raw write may stop short
             if count is None:
-                os.set_blocking(self._stream.fileno(), True)
+                posix.make_blocking(self._stream.fileno())
             data = memoryview(data)[count:]
             count = self._stream.write(data)
 
@@ -41,7 +41,7 @@ class Sink:
         """End the writing, and make the bytes durable."""
         self.flush()
         if self.can_undo:
-            os.fsync(self._stream.fileno())
+            posix.sync(self._stream.fileno())
         self._close()
 
     def publish(self) -> None:
@@ -96,14 +96,15 @@ class FileEnd(Sink):
     can_undo = True
 
     def __init__(self, path: str) -> None:
-        import fcntl
-
         super().__init__(io.FileIO(path, "a"), owned=True)
         try:
-            fcntl.flock(self._stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            posix.lock(self._stream.fileno())
+        except OSError as error:
             self._close()
-            raise BlockingIOError(errno.EAGAIN, "Another writer is appending to this file", path) from None
+            if isinstance(error, BlockingIOError):
+                raise OSError(error.errno, "Another writer is appending to this file", path) from None
+            cause = "This file system has no locks, which appending needs; write another shard instead"
+            raise OSError(error.errno, cause, path) from None
         self._old_size = os.fstat(self._stream.fileno()).st_size
 
     def discard(self) -> None:
@@ -120,7 +121,7 @@ def open_sink(place: Place, append: bool = False, is_staged: bool = False) -> Si
     if place == "-":
         sys.stdout.flush()
         with contextlib.suppress(OSError):  # a replaced sys.stdout has no descriptor
-            widen_pipe(sys.stdout.fileno())
+            posix.widen_pipe(sys.stdout.fileno())
         return Sink(sys.stdout.buffer, owned=False)
     path = os.fspath(place)
     if is_url(path):
