@@ -12,13 +12,16 @@ RAGGED = -1  # a size: each step of a feature list has its own
 
 
 class Request(NamedTuple):
-    """A field of Sentences, or a feature of Examples, which the other three describe."""
+    """A field of Sentences, or a feature of Examples, which the other fields describe."""
 
     source: str
     kind: ValueKind = "bytes"
     size: int = RAGGED  # values in a record, or if `variable` in an element
     variable: bool = True
     default: bytes | None = b""  # an encoded Feature message
+    if_missing: str = (
+        "give it one with recordio.Feature(..., default=...)"  # advice, where there is no default
+    )
 
 
 class Column(NamedTuple):

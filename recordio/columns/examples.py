@@ -51,7 +51,7 @@ def _example_error(fault: Fault, record: RecordBlock, message: str, request: Req
         return wrong_kind("other", message)
     found = counted(fault.detail, "value")
     if fault.kind == "missing":
-        problem = "is missing, and has no default; give it one with recordio.Feature(..., default=...)"
+        problem = f"is missing, and has no default; {request.if_missing}"
     elif fault.kind == "kind":
         problem = f"holds {list(VALUE_KINDS)[fault.detail - 1]} values, not {request.kind}"
     elif fault.kind == "step":

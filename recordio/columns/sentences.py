@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..errors import FormatError, UsageError
 from ..kernels.base.memory import Fault
+from ..kernels.messages.decoder import FIELD_NAMES
 from ..kernels.messages.payloads import KINDS
 from ..kernels.messages.table import STRING_FIELDS
-from ..kernels.training.sentence_cells import COLUMN_PREFIX, INTEGER_FIELDS, SentenceCells
+from ..kernels.training.sentence_cells import COLUMN_PREFIX, INTEGER_FIELDS, MISSING_INTEGER, SentenceCells
 from ..kernels.training.strings import Strings
 from ..records import RecordBlock
 from ..records.messages import wrong_kind
@@ -34,6 +35,25 @@ def split_field(source: str) -> tuple[str, bool]:
 
 def read_sentences(block: RecordBlock, sources: Sequence[str]) -> tuple[list[Column], bytes]:
     """A Column for each field, and the splits of the tokens. An unset string is empty, and an integer -100."""
+    return _read(block, sources)[:2]
+
+
+def fields_with_values(block: RecordBlock, sources: Sequence[str]) -> set[str]:
+    """Those of `sources` that some record of the block has a value for, and the other fields that it holds."""
+    columns, _, reader = _read(block, sources)
+    found = {name for name in reader.names() if name in (*STRING_FIELDS, *HEADINGS, *LISTS, "head")}
+    found |= {COLUMN_PREFIX + name for name in reader.names().difference(FIELD_NAMES)}
+    found -= set(sources)  # one that is set, and always empty, has no value
+    return found | {source for source, column in zip(sources, columns, strict=True) if _has_values(column)}
+
+
+def _has_values(column: Column) -> bool:
+    if isinstance(column.values, Strings):
+        return bool(column.values.packed(b"")[0])
+    return any(value != MISSING_INTEGER for value in column.values.cast("q"))
+
+
+def _read(block: RecordBlock, sources: Sequence[str]) -> tuple[list[Column], bytes, SentenceCells]:
     wanted = [split_field(source) for source in sources]
     fields = list(dict.fromkeys(field for field, _ in wanted if field not in HEADINGS + LISTS))
     reader = SentenceCells(fields, any(field in LISTS for field, _ in wanted))
@@ -61,7 +81,7 @@ def read_sentences(block: RecordBlock, sources: Sequence[str]) -> tuple[list[Col
             letters, splits = column.values.characters()
             column = Column(letters, (*column.splits, splits))
         columns.append(column)
-    return columns, tokens
+    return columns, tokens, reader
 
 
 def _sentence_error(fault: Fault) -> FormatError:

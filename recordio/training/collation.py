@@ -1,53 +1,92 @@
-"""From a block of records to batches. A block holds many batches, so that little is done for each."""
+"""From a block of records to batches, in three steps: records to columns, columns to ids, and ids to batches."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
-from itertools import pairwise, starmap
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import Column, read_columns
+from ..columns import BadRow, Column, Request, read_columns
+from ..dataset import Dataset
 from ..embeddings import Embeddings
-from ..errors import UsageError
-from ..kernels.training.batching import Padder
+from ..errors import FormatError, UsageError, counted
+from ..kernels.messages.table import STRING_FIELDS
+from ..kernels.training.sentence_cells import COLUMN_PREFIX
+from ..kernels.training.strings import Strings
 from ..records import RecordBlock
-from .features import Encoder, Feature, Items, Kind
-from .order import Numbers, Runs, round_up, splits_of
-from .plan import NO_LIMIT
+from ..tokenizer import Tokenizer
+from .datasets import read_all
+from .encoded import PIECES, ROWS, WORDS, Encoded
+from .features import Encoder, Feature, Kind
+from .order import Numbers, round_up
+from .padding import Batch as Batch
+from .padding import Limits, padded_batches
+from .subwords import Subwords, heads_in_rows, on_first_pieces
 from .vocabulary import IGNORED
 
-Batch = dict[str, NDArray[Any]]
 Features = Mapping[str, Kind | Feature]
-Arrays = list[NDArray[Any]]
-Measures = tuple[Numbers, list[tuple[Numbers, int]]]  # each record's length, and each batch's rows and width
 
 BLOCK_BYTES = 2 << 20  # of records, decoded at once. Smaller costs calls, and larger costs cache misses
 EMBEDDED_BLOCK_BYTES = 1 << 16  # a vector takes a hundred times the room of its word
 
 
 class Collator:
-    """Holds no state between calls, so any thread or process may use it."""
+    """Makes the arrays of `features`. Any thread or process may use it.
 
-    def __init__(self, features: Features, message: str, max_length: int | None, pad_multiple: int) -> None:
+    With a `tokenizer`, `words` names the field that it reads, and `max_length` counts pieces and cuts nothing off.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        message: str,
+        max_length: int | None,
+        pad_multiple: int,
+        tokenizer: Tokenizer | None = None,
+        words: str | None = None,
+    ) -> None:
         self.message = message
-        self.max_length = max_length
-        self.pad_multiple = pad_multiple
         self.encoders = [
-            Encoder(name, feature if isinstance(feature, Feature) else Feature(feature), message)
-            for name, feature in features.items()
+            Encoder(
+                name, kind if isinstance(kind, Feature) else Feature(kind), message, tokenizer is not None
+            )
+            for name, kind in features.items()
         ]
-        embedded = any(isinstance(encoder.kind, Embeddings) for encoder in self.encoders)
-        self.block_bytes = EMBEDDED_BLOCK_BYTES if embedded else BLOCK_BYTES
-        added = {"index", "length" if message == "Sentence" else None}
-        for name in features.keys() & added.union(*(encoder.length_names for encoder in self.encoders)):
+        self.requests = [encoder.request for encoder in self.encoders]
+        self._layouts = [encoder.layout for encoder in self.encoders]
+        self._limits = Limits(max_length, pad_multiple)
+        self._subwords = None
+        added = {"index", *(["length"] if message == "Sentence" else [])}
+        if tokenizer is not None:
+            self._subwords = Subwords(tokenizer, max_length)
+            self._limits = Limits(None, pad_multiple, self._subwords.max_length)
+            self._layouts = self._subwords.layouts + self._layouts
+            self.requests.append(_request_for_words(words, message))
+            added |= {"length", "attention_mask", *(layout.key for layout in self._subwords.layouts)}
+        elif words is not None:
+            raise UsageError("words names what a tokenizer reads; give the Loader its tokenizer too")
+        added.update(level for layout in self._layouts for level in layout.levels)
+        for name in features.keys() & added:
             advice = f"choose another key, with recordio.Feature(..., source={name!r})"
             raise UsageError(f"the Loader puts its own {name!r} in each batch; {advice}")
+        embedded = any(isinstance(encoder.kind, Embeddings) for encoder in self.encoders)
+        self.block_bytes = EMBEDDED_BLOCK_BYTES if embedded else BLOCK_BYTES
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What the lengths of records depend on, beside the data and the Loader's batching."""
+        if self._subwords is None:
+            return {}
+        return {"tokenizer": self._subwords.tokenizer.fingerprint, "max_length": self._subwords.max_length}
 
     def lengths(self, block: RecordBlock) -> Numbers:
-        """What `max_tokens` counts: a sentence's tokens, or an Example's longest padded feature."""
-        padded = [encoder for encoder in self.encoders if encoder.length_names and self.message != "Sentence"]
+        """What `max_tokens` counts: a sentence's pieces or tokens, or an Example's longest padded feature."""
+        if self._subwords is not None:
+            (words,), _ = read_columns(block, self.message, self.requests[-1:])
+            return self.piece_lengths(self._rows_of(words))
+        padded = [
+            encoder for encoder in self.encoders if encoder.layout.levels and self.message != "Sentence"
+        ]
         columns, tokens = read_columns(block, self.message, [encoder.request for encoder in padded])
         if tokens is not None:
             columns = [Column(memoryview(b""), (tokens,))]
@@ -58,89 +97,87 @@ class Collator:
         lengths: Numbers = np.max([np.diff(_levels(column)[0]) for column in columns], axis=0)
         return lengths
 
+    def piece_lengths(self, encoded: Encoded) -> Numbers:
+        """The room that each record takes in a batch. Every row of one that was cut may be padded to the full."""
+        row_splits, piece_splits = encoded.splits[ROWS], encoded.splits[PIECES]
+        rows = np.diff(row_splits)
+        full_row = round_up(np.array(self._limits.max_width or 0), self._limits.multiple)
+        return np.where(rows > 1, rows * full_row, np.diff(piece_splits[row_splits]))
+
+    def dataset_lengths(self, data: Dataset, jobs: int = 1) -> NDArray[Any]:
+        """`lengths` for every record. The index knows a sentence's tokens, and all else takes a pass."""
+        if self.message == "Sentence" and self._subwords is None:
+            return data.sample_counts()
+        parts: list[NDArray[Any]] = [np.zeros(0, np.uint8)]
+        read_all(
+            data, self.lengths, lambda part: parts.append(part.astype(np.min_scalar_type(part.max()))), jobs
+        )
+        return np.concatenate(parts)
+
+    def encode(self, block: RecordBlock) -> Encoded:
+        """The ids of all the block's records. May raise BadRow."""
+        columns, tokens = read_columns(block, self.message, self.requests)
+        encoded = Encoded({}, {} if tokens is None else {WORDS: np.frombuffer(tokens, np.int64)})
+        if self._subwords is not None:
+            encoded = self._rows_of(columns[-1])
+        for encoder, column in zip(self.encoders, columns, strict=False):
+            values = encoder.encode(column).values
+            values = values.reshape(len(values) // max(column.size, 1), *encoder.element, *values.shape[1:])
+            levels = dict(zip(encoder.layout.levels, _levels(column), strict=True))
+            if self._subwords is not None and encoder.is_per_word:
+                if tokens is None:
+                    values = _one_for_each_word(encoder, values, column, columns[-1])
+                if encoder.is_head:
+                    values = heads_in_rows(values, encoded, IGNORED)
+                if PIECES in levels:
+                    values = on_first_pieces(values, encoded, encoder.padding)
+            elif encoder.is_head and self._limits.max_length is not None:
+                values = np.where(values > self._limits.max_length, IGNORED, values)
+            encoded.values[encoder.name] = values
+            for name, splits in levels.items():
+                encoded.splits.setdefault(name, splits)
+        return encoded
+
+    def batches(self, encoded: Encoded, records: Numbers, index: Numbers, cuts: Numbers) -> Iterator[Batch]:
+        """A batch of the `records` of `encoded` between each two `cuts`. `index` has the number of each."""
+        return padded_batches(encoded, self._layouts, self._limits, records, index, cuts)
+
     def collate(self, block: RecordBlock, index: Numbers, rows: Numbers, cuts: Numbers) -> list[Batch]:
         """A batch of the block's `rows` between each two `cuts`. `index` numbers the block. May raise BadRow."""
-        columns, tokens = read_columns(block, self.message, [encoder.request for encoder in self.encoders])
-        batches = [rows[first:end] for first, end in pairwise(cuts.tolist())]
+        return list(self.batches(self.encode(block), rows, index[rows], cuts))
 
-        @cache  # the fields of a sentence share their splits
-        def measure(splits: bytes, size: int) -> Measures:
-            bounds: Numbers = np.frombuffer(splits, np.int64)
-            lengths = _at_most((bounds[1:] - bounds[:-1]) // size, self.max_length)
-            widths = round_up(np.maximum.reduceat(lengths[rows], cuts[:-1]), self.pad_multiple)
-            return lengths, list(zip(batches, widths.tolist(), strict=True))
-
-        arrays: dict[str, Arrays] = {}
-        for encoder, column in zip(self.encoders, columns, strict=True):
-            arrays.update(self._arrays(encoder, column, batches, measure))
-        if tokens is not None:
-            arrays["length"] = _picked(measure(tokens, 1)[0], batches)
-        arrays["index"] = _picked(index, batches)
-        return [dict(zip(arrays, batch, strict=True)) for batch in zip(*arrays.values(), strict=True)]
-
-    def _arrays(
-        self,
-        encoder: Encoder,
-        column: Column,
-        batches: list[Numbers],
-        measure: Callable[[bytes, int], Measures],
-    ) -> Iterator[tuple[str, Arrays]]:
-        values, padding = encoder.encode(column)
-        if encoder.is_head and self.max_length is not None:
-            values = np.where(values > self.max_length, IGNORED, values)
-        values = values.reshape(len(values) // max(column.size, 1), *encoder.element, *values.shape[1:])
-        levels = _levels(column)
-        if not levels:
-            yield encoder.name, _picked(values, batches)
-            return
-        lengths, frames = measure(column.splits[0], column.size)
-        if len(levels) == 1:
-            pad = _padder(Items(values, padding), levels[0], self.max_length)
-            yield encoder.name, list(starmap(pad, frames))
-        else:
-            inner = _at_most(np.diff(levels[1]), encoder.inner_width)
-            pad_inner = _padder(Items(values, padding), levels[1])
-
-            def pad_twice(rows: Numbers, width: int) -> NDArray[Any]:
-                """Rows of rows, such as the characters of each token."""
-                kept = Runs(levels[0][rows], lengths[rows]).numbers()
-                padded = pad_inner(kept, encoder.inner_width or int(inner[kept].max(initial=1)))
-                return _padder(Items(padded, padding), splits_of(lengths[rows]))(np.arange(len(rows)), width)
-
-            yield encoder.name, list(starmap(pad_twice, frames))
-            pad = _padder(Items(inner, 0), levels[0], self.max_length)
-            yield str(encoder.length_names[1]), list(starmap(pad, frames))
-        if encoder.length_names[0] is not None:
-            yield encoder.length_names[0], _picked(lengths, batches)
+    def _rows_of(self, words: Column) -> Encoded:
+        assert self._subwords is not None
+        assert isinstance(words.values, Strings)
+        return self._subwords.rows(words.values, _levels(words)[0])
 
 
-def _at_most(lengths: Numbers, limit: int | None) -> Numbers:
-    return lengths if limit is None else np.minimum(lengths, limit)
+def _request_for_words(source: str | None, message: str) -> Request:
+    if message != "Sentence":
+        return Request(source or "tokens", "bytes", 1, True, None, "name the list of words with words=")
+    if source and source not in STRING_FIELDS and not source.startswith(COLUMN_PREFIX):
+        raise UsageError(f"words is {source!r}; choose a string field of tokens, such as word or lemma")
+    return Request(source or "word", default=None)
+
+
+def _one_for_each_word(encoder: Encoder, values: NDArray[Any], column: Column, words: Column) -> NDArray[Any]:
+    """The values of an Example's list, which must be as long as its words, unless a default stands in for it."""
+    sizes, needed = np.diff(_levels(column)[0]), np.diff(_levels(words)[0])
+    is_absent = (sizes == 0) & (encoder.request.default is not None and len(column.splits) == 1)
+    for row in np.flatnonzero((sizes != needed) & ~is_absent)[:1].tolist():
+        found = f"{counted(sizes[row], 'value')} for {counted(needed[row], 'word')}"
+        cause = (
+            f"the feature {encoder.request.source!r} has {found}; with a tokenizer, a list has one for each"
+        )
+        raise BadRow(row, FormatError(cause))
+    if len(values) == needed.sum() or len(column.splits) > 1:
+        return values
+    filled = np.full((needed.sum(), *values.shape[1:]), encoder.padding, values.dtype)
+    filled[np.repeat(~is_absent, needed)] = values
+    return filled
 
 
 def _levels(column: Column) -> list[Numbers]:
     """The column's splits, counting whole elements."""
     levels = [np.frombuffer(splits, np.int64) for splits in column.splits]
-    return levels if column.size == 1 else [splits // column.size for splits in levels]
-
-
-def _picked(values: NDArray[Any], batches: list[Numbers]) -> Arrays:
-    return [values.take(rows, 0) for rows in batches]
-
-
-def _padder(
-    items: Items, splits: Numbers, limit: int | None = None
-) -> Callable[[Numbers, int], NDArray[Any]]:
-    """What gives chosen rows of `splits` as one array of some width, each with `limit` items at most."""
-    values, padding = items
-    element, dtype = values.shape[1:], values.dtype
-    if dtype.hasobject:  # their addresses cannot simply be copied, so their places are padded
-        table = np.concatenate([values, np.full((1, *element), padding, object)])
-        pad_places = _padder(Items(np.arange(len(values)), len(values)), splits, limit)
-        return lambda rows, width: table[pad_places(rows, width)]
-    padder = Padder(values, splits, np.full(element, padding, dtype).tobytes(), limit or NO_LIMIT)
-
-    def make(count: int, width: int) -> NDArray[Any]:
-        return np.empty((count, width, *element), dtype)
-
-    return lambda rows, width: padder.pad(rows, width, make)
+    return levels if column.size <= 1 else [splits // column.size for splits in levels]

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +11,20 @@ from numpy.typing import NDArray
 from ..columns import RAGGED, BadRow, Column, Request, ValueKind
 from ..columns.sentences import HEADINGS, split_field
 from ..embeddings import Embeddings
-from ..errors import FormatError, UsageError, check_number, excerpt
+from ..errors import FormatError, UsageError, check_choice, check_number, excerpt
 from ..kernels.training.sentence_cells import INTEGER_FIELDS
 from ..kernels.training.strings import Strings
+from .encoded import PIECES, WORDS
+from .padding import Layout
 from .vocabulary import IGNORED, NOT_FOUND, Vocabulary, as_bytes
 
 Kind = type[int] | type[float] | type[bytes] | type[str] | Vocabulary | Embeddings
 Shape = tuple[int | None, ...]
 
 MAX_VALUES = 1 << 28  # in one shape
+_IF_UNKNOWN = (
+    "or give it to the Loader as recordio.Feature(..., unknown=-100), which losses and scores pass over"
+)
 
 
 @dataclass(frozen=True)
@@ -28,12 +33,19 @@ class Feature:
 
     `shape` is that of one record's values, with None first for a length that is padded. `default` stands in
     for a missing value. `source` is the name in the records, if the batch is to use another.
+
+    `padding` replaces the kind's own. `unknown` is the id for a value that a Vocabulary lacks. With a tokenizer,
+    `per="piece"` puts each word's value on its first piece, and the padding, -100, on all others.
     """
 
     kind: Kind
     shape: int | Sequence[int | None] = ()
     default: Any = None
     source: str | None = None
+    _: KW_ONLY
+    padding: Any = None
+    unknown: int | None = None
+    per: Literal["word", "piece"] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, Vocabulary | Embeddings) and not any(
@@ -43,7 +55,17 @@ class Feature:
             raise UsageError(f"a feature's kind is {kinds}, not {excerpt(repr(self.kind))}")
         if not isinstance(self.source, str | None):
             raise UsageError(f"a feature's source is a name, not {excerpt(repr(self.source))}")
+        if self.unknown is not None and not (isinstance(self.kind, Vocabulary) and _is_int64(self.unknown)):
+            raise UsageError(
+                f"unknown is an id for a Vocabulary to give, not {excerpt(repr(self.unknown))} here"
+            )
+        if self.per is not None:
+            check_choice("per", self.per, ("word", "piece"))
         object.__setattr__(self, "shape", _checked_shape(self.shape))
+
+
+def _is_int64(value: object) -> bool:
+    return isinstance(value, int | np.integer) and -(1 << 63) <= int(value) < 1 << 63
 
 
 def _checked_shape(given: Any) -> Shape:
@@ -64,20 +86,23 @@ class Items(NamedTuple):
 
 
 class Encoder:
-    """A Feature, checked against the kind of record that it is read from.
+    """A Feature, checked against the kind of record that it is read from. It turns a column into ids."""
 
-    `length_names` has the batch's key for the lengths at each padded level, or None for a sentence's tokens.
-    """
-
-    def __init__(self, name: str, feature: Feature, message: str) -> None:
+    def __init__(self, name: str, feature: Feature, message: str, has_tokenizer: bool = False) -> None:
         self.name = name
         self.kind = feature.kind
         self.element: tuple[int, ...] = ()  # the shape of what is not padded
-        self.inner_width: int | None = None
-        self.length_names: list[str | None] = []
         self.is_head = False
+        self.padding: Any = {bytes: b"", str: ""}.get(self.kind, 0)  # type: ignore[arg-type]
+        if isinstance(self.kind, Vocabulary):
+            self.padding = self.kind.padding_id
+        self._holds_ids = self.kind is int or isinstance(self.kind, Vocabulary)
+        if feature.per == "piece" or (name == "labels" and self._holds_ids):
+            self.padding = IGNORED
+        self._unknown = feature.unknown
+        self._levels: list[str] = []
+        self._inner_width: int | None = None
         self._filler: Any = None  # for the unset fields of Sentences
-        self._padding: Any = {int: 0, float: 0.0, bytes: b"", str: ""}.get(self.kind)  # type: ignore[arg-type]
         value_kind: ValueKind = "int64" if self.kind is int else "float" if self.kind is float else "bytes"
         self.request = Request(name if feature.source is None else feature.source, value_kind)
         shape = _checked_shape(feature.shape)
@@ -85,14 +110,43 @@ class Encoder:
         if message == "Sentence":
             self._fit_sentences(shape, default)
         else:
-            self._fit_examples(shape, default)
+            self._fit_examples(shape or ((None,) if feature.per else ()), default, has_tokenizer)
+        if feature.padding is not None:
+            self.padding = self._checked_padding(feature.padding)
+        self.is_per_word = WORDS in self._levels
+        if feature.per is not None:
+            self._fit_tokenizer(feature.per, has_tokenizer)
+        self.layout = Layout(name, tuple(self._levels), self.padding, self._inner_width)
+
+    def _fit_tokenizer(self, per: str, has_tokenizer: bool) -> None:
+        if per == "piece" and not has_tokenizer:
+            raise UsageError(f"{self.name!r} is per piece, which needs a Loader with a tokenizer")
+        if has_tokenizer and not self.is_per_word:
+            raise UsageError(f"{self.name!r} cannot be per {per}, as it has no value for each word")
+        if per == "piece":
+            if len(self._levels) > 1 or not (self._holds_ids or self.kind is float):
+                raise UsageError(f"{self.name!r} is per piece, which needs a number or an id for each word")
+            self._levels = [PIECES]
+
+    def _checked_padding(self, padding: Any) -> Any:
+        if self._holds_ids:
+            fits, expected = _is_int64(padding), "an int"
+        elif self.kind is str or self.kind is bytes:
+            fits, expected = isinstance(padding, self.kind), self.kind.__name__
+        else:
+            fits, expected = isinstance(padding, int | float | np.number), "a number"
+        if not fits:
+            raise UsageError(
+                f"the padding of {self.name!r} is {excerpt(repr(padding))}, and must be {expected}"
+            )
+        return padding
 
     def _checked_default(self, default: Any) -> NDArray[Any]:
         values = np.asarray(default, object)
         allowed = {"int64": int | np.integer, "float": int | float | np.number, "bytes": str | bytes}
         kind = self.request.kind
         if not all(isinstance(value, allowed[kind]) for value in values.flat) or (
-            kind == "int64" and not all(-(1 << 63) <= value < 1 << 63 for value in values.flat)
+            kind == "int64" and not all(map(_is_int64, values.flat))
         ):
             raise UsageError(f"the default of {self.name!r} is {excerpt(repr(default))}, which is no {kind}")
         return np.asarray(np.frompyfunc(as_bytes, 1, 1)(values), object) if kind == "bytes" else values
@@ -102,12 +156,12 @@ class Encoder:
         if self.request.kind != ("int64" if field in INTEGER_FIELDS else "bytes"):
             fitting = "int" if field in INTEGER_FIELDS else "a Vocabulary, Embeddings, str or bytes"
             raise UsageError(f"the field {field} needs {fitting} as its kind")
-        self.length_names = [] if field in (*HEADINGS, "comment") else [None]
+        self._levels = [] if field in (*HEADINGS, "comment") else [WORDS]
         if characters or field in ("comment", "argument"):
-            self.length_names.append(f"{self.name}_length")
-        if len(self.length_names) == len(shape) == 2 and shape[0] is None:
-            self.inner_width = shape[1]
-        elif shape not in ((), (None,) * len(self.length_names)):
+            self._levels.append(f"{self.name}_length")
+        if len(self._levels) == len(shape) == 2 and shape[0] is None:
+            self._inner_width = shape[1]
+        elif shape not in ((), (None,) * len(self._levels)):
             raise UsageError(
                 f"{self.name!r} cannot have the shape {shape}: its length is the sentence's, which the "
                 "Loader's max_length and pad_multiple control"
@@ -115,19 +169,24 @@ class Encoder:
         if default is not None and default.ndim:
             raise UsageError(f"the default of {self.name!r} is one value, for each token that has none")
         self._filler = None if default is None else default.item()
+        self.request = self.request._replace(default=None if default is None else b"")
         self.is_head = field == "head"
         if field in INTEGER_FIELDS:
-            self._padding = IGNORED
+            self.padding = IGNORED
 
-    def _fit_examples(self, shape: Shape, default: NDArray[Any] | None) -> None:
-        self.length_names = [f"{self.name}_length", f"{self.name}_step_length"][: shape.count(None)]  # type: ignore[assignment]
+    def _fit_examples(self, shape: Shape, default: NDArray[Any] | None, has_tokenizer: bool) -> None:
+        outer = WORDS if has_tokenizer else f"{self.name}_length"
+        self._levels = [outer, f"{self.name}_step_length"][: shape.count(None)]
         self.element = tuple(size for size in shape if size is not None)
         size = math.prod(self.element)
         if default is None:
             values = None
         elif None in shape and not default.ndim:  # as in TensorFlow: the list is empty, and this pads it
             values = []
-            self._padding = default.item().decode(errors="replace") if self.kind is str else default.item()
+            if self.kind is str:
+                self.padding = default.item().decode(errors="replace")
+            elif isinstance(self.kind, type) and self.padding != IGNORED:
+                self.padding = default.item()
         elif not default.ndim:
             values = [default.item()] * size
         elif (default.size % size == 0) if None in shape else (default.size == size):
@@ -146,20 +205,20 @@ class Encoder:
             numbers = np.frombuffer(column.values, np.int64 if self.kind is int else np.float32)
             if self._filler is not None:
                 numbers = np.where(numbers == IGNORED, self._filler, numbers)
-            return Items(numbers, self._padding)
+            return Items(numbers, self.padding)
         strings = column.values if self._filler is None else Strings(*column.values.packed(self._filler))
         if isinstance(self.kind, Vocabulary):
-            ids = np.frombuffer(self.kind.ids_of(strings), np.int64)
-            if self.kind.closed and NOT_FOUND in ids:
+            ids = np.frombuffer(self.kind.ids_of(strings, self._unknown), np.int64)
+            if self._unknown is None and self.kind.closed and NOT_FOUND in ids:
                 first = int(np.argmax(ids == NOT_FOUND))
-                error = self.kind.unknown(strings.item(first), f"the {self.request.source}")
+                error = self.kind.unknown(strings.item(first), f"the {self.request.source}", _IF_UNKNOWN)
                 raise BadRow(column.row_of(first), error)
-            return Items(ids, self.kind.padding_id)
+            return Items(ids, self.padding)
         if isinstance(self.kind, Embeddings):
             text, offsets = strings.packed(b"")
-            return Items(self.kind.lookup_packed(text, np.frombuffer(offsets, np.int64)), 0.0)
+            return Items(self.kind.lookup_packed(text, np.frombuffer(offsets, np.int64)), self.padding)
         objects = self._decoded(strings.items(), column) if self.kind is str else strings.items()
-        return Items(np.fromiter(objects, object, len(objects)), self._padding)
+        return Items(np.fromiter(objects, object, len(objects)), self.padding)
 
     def _decoded(self, values: list[bytes], column: Column) -> list[str]:
         try:

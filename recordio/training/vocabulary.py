@@ -212,13 +212,16 @@ class Vocabulary:
         numbers = numbers.tolist() if hasattr(numbers, "tolist") else numbers
         return pick(self._terms, numbers, self._decode_other)
 
-    def ids_of(self, strings: Strings) -> array[int]:
-        """`encode` for the Loader, which finds the record of a NOT_FOUND itself."""
-        unknown, missing = (NOT_FOUND, IGNORED) if self.closed else (UNKNOWN_ID, UNKNOWN_ID)
+    def ids_of(self, strings: Strings, unknown: int | None = None) -> array[int]:
+        """`encode` for the Loader, which chooses the `unknown` id, or finds the record of a NOT_FOUND itself."""
+        usual, missing = (NOT_FOUND, IGNORED) if self.closed else (UNKNOWN_ID, UNKNOWN_ID)
+        unknown = usual if unknown is None else unknown
         return self._folding.apply(strings).ids(self._table, self.reserved, unknown, missing)
 
-    def unknown(self, term: bytes, what: str = "the value") -> UnknownTermError:
-        advice = "build it from all the data that it will meet, or leave it open"
+    def unknown(
+        self, term: bytes, what: str = "the value", otherwise: str = "or leave it open"
+    ) -> UnknownTermError:
+        advice = f"build it from all the data that it will meet, {otherwise}"
         return UnknownTermError(f"{what} {excerpt(term)} is not in the closed vocabulary; {advice}")
 
     @cached_property

@@ -150,6 +150,34 @@ def test_examples_of_varying_length(records):
     ]
 
 
+def test_integer_labels_are_padded_with_minus_100_and_any_feature_with_its_own_padding(records):
+    data = records(example(labels=[0, 1], w=[b"a"]), example(labels=[0], w=[b"b", b"c"]))
+    features = {
+        "labels": Feature(int, [None]),
+        "tags": Feature(int, [None], source="labels", padding=-1),
+        "w": Feature(str, [None], padding="<pad>"),
+    }
+    batch = whole(data, features)
+    assert (batch["labels"], batch["tags"]) == ([[0, 1], [0, -100]], [[0, 1], [0, -1]])
+    assert batch["w"] == [["a", "<pad>"], ["b", "c"]]
+    with pytest.raises(FormatError, match="'tag' is missing"):
+        whole(data, {"tag": Feature(int, [None], padding=-100)})
+
+
+def test_integers_are_read_as_floats_when_asked(records):
+    data = records(example(x=[1, -(2**40)]), example(x=[0.5]))
+    assert whole(data, {"x": Feature(float, [None])})["x"] == [[1.0, -(2.0**40)], [0.5, 0.0]]
+    with pytest.raises(FormatError, match="holds float values, not int64"):
+        whole(data, {"x": Feature(int, [None])})
+
+
+def test_the_option_that_an_unseen_label_advises_makes_it_minus_100(two):
+    labels = Vocabulary(["root"], closed=True)
+    with pytest.raises(FormatError, match=r"'nsubj' is not in the closed.*Feature\(\.\.\., unknown=-100\)"):
+        whole(two, {"label": labels})
+    assert whole(two, {"label": Feature(labels, unknown=-100)})["label"] == [[-100, 0, -100], [0, -100, -100]]
+
+
 def test_feature_lists(records):
     data = records(
         sequence_example(x=[[1.0, 2.0], [3.0, 4.0]], r=[[1], [2, 3]]), sequence_example(x=[], r=[[4]])
@@ -167,7 +195,7 @@ def test_feature_lists(records):
     [
         (example(other=[1]), r"is missing.*This record has other \(int64\)"),
         (example(fare=None), r"is missing.*This record has fare \(no value\)"),
-        (example(fare=[1], tip=[b"x"]), r"holds int64 values, not float.*fare \(int64\), tip \(bytes\)"),
+        (example(fare=[b"1"], tip=[1]), r"holds bytes values, not float.*fare \(bytes\), tip \(int64\)"),
         (example(fare=[1.0, 2.0]), "has 2 values, not 1"),
     ],
 )
@@ -209,6 +237,8 @@ def test_records_of_another_kind_are_refused(tmp_path):
         ({"word": Feature(str, 5)}, {}, "max_length"),
         ({"head": Feature(int, default="a")}, {}, "is no int64"),
         ({"length": Feature(int, source="head")}, {}, "its own 'length'"),
+        ({"head": Feature(int, padding=0.5)}, {}, "padding of 'head' is '0.5', and must be an int"),
+        ({"head": Feature(int, per="piece")}, {}, "needs a Loader with a tokenizer"),
         ({}, {"batch_size": 0}, "batch_size is 0"),
         ({}, {"max_tokens": 2.5}, "max_tokens is 2.5"),
         ({}, {"rank": 2, "world_size": 2}, "it is 0 to 1"),

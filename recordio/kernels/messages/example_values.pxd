@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from ..records.framing cimport FRAMING, HEADER, payload_end
-from ..base.memory cimport Buffer, bytes_of, fail, int64_zeros, int64s_of
+from ..base.memory cimport Buffer, bytes_of, fail, floats_of, int64_zeros, int64s_of
 from .wire_tags cimport KEY_TAG, VALUE_TAG
 from ..base.terms cimport Terms
 from ..records.wire cimport FIXED32, LENGTH, VARINT, Fields, length_tag
@@ -15,7 +15,10 @@ cdef class ExampleValues:
     cdef Terms names
     cdef bint with_lists, variable
     cdef Fields outer, entry, pair, feature, items
-    cdef object records, entry_storage
+    cdef object records, entry_storage, float_storage
+    cdef Buffer integers
+    cdef float* one_float
+    cdef const uint8_t* float_bytes
     cdef const uint8_t* data
     cdef const uint8_t* fallback
     cdef int64_t* entries
@@ -41,6 +44,9 @@ cdef class ExampleValues:
     cdef void _begin_step(self) noexcept nogil
     cdef int _end_step(self) except -1 nogil
     cdef int _merge(self, Fields feature) except -1 nogil
+    cdef inline bint _takes(self, int found) noexcept nogil
+    @cython.locals(integers='const int64_t*', index=Py_ssize_t)
+    cdef int _add_as_floats(self, Fields items, Buffer values) except -1 nogil
     cdef int _add_items(self, Fields items, Buffer values) except -1 nogil
 
 cdef int64_t as_signed(uint64_t value) noexcept nogil

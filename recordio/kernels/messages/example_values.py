@@ -14,7 +14,7 @@ from collections.abc import Sequence
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, fail, int64_zeros, int64s_of
+    from ..base.memory import Buffer, bytes_of, fail, floats_of, int64_zeros, int64s_of
     from ..base.pointers import Bytes, Integers
     from ..base.terms import Terms
     from ..records.framing import FRAMING, HEADER, payload_end
@@ -45,6 +45,8 @@ class ExampleValues:
         self.feature, self.items = Fields(), Fields()
         self.values, self.value_splits = Buffer(), Buffer()
         self.step_splits, self.step_value_splits = Buffer(), Buffer()
+        self.integers, self.float_storage = Buffer(), bytearray(4)  # for integers that are read as floats
+        self.one_float, self.float_bytes = floats_of(self.float_storage), bytes_of(self.float_storage)
         self.record = self.count = 0
 
     def locate(self, records: bytes, count: int) -> None:
@@ -166,7 +168,7 @@ class ExampleValues:
         self.found = NO_KIND
 
     def _end_step(self) -> int:
-        if self.found != self.kind and self.found != NO_KIND:
+        if self.found != NO_KIND and not self._takes(self.found):
             return fail(b"kind", 0, self.found)
         if self.size == ANY_SIZE:
             self.step_value_splits.add_int64(self.values.size // self.item_size)
@@ -176,25 +178,39 @@ class ExampleValues:
         """A list of the same kind as the last adds to it, and one of another kind replaces it."""
         while feature.next():
             if feature.tag & 7 == LENGTH and feature.tag >> 3 <= INT64:
-                self.found = feature.tag >> 3
-                if self.found == self.kind:
-                    self.items.enter(feature)
-                    self._add_items(self.items, self.values)
-                else:
+                if feature.tag >> 3 != self.found:
                     self.values.size = self.step
+                self.found = feature.tag >> 3
+                self.items.enter(feature)
+                if self.found == self.kind:
+                    self._add_items(self.items, self.values)
+                elif self._takes(self.found):
+                    self._add_as_floats(self.items, self.values)
+        return 0
+
+    def _takes(self, found: int) -> bool:
+        return found == self.kind or (found == INT64 and self.kind == FLOAT)
+
+    def _add_as_floats(self, items: Fields, values: Buffer) -> int:
+        self.integers.size = 0
+        self._add_items(items, self.integers)
+        integers = self.integers.int64s()
+        for index in range(self.integers.size // 8):
+            self.one_float[0] = integers[index]
+            values.add(self.float_bytes, 4)
         return 0
 
     def _add_items(self, items: Fields, values: Buffer) -> int:
         while items.next():
-            if self.kind == INT64 and items.tag == ITEM_TAG:
+            if self.found == INT64 and items.tag == ITEM_TAG:
                 add_varints(values, items.data, items.start, items.at)
-            elif self.kind == INT64 and items.tag == INTEGER_TAG:
+            elif self.found == INT64 and items.tag == INTEGER_TAG:
                 values.add_int64(as_signed(items.value))
-            elif self.kind == FLOAT and (items.tag == ITEM_TAG or items.tag == FLOAT_TAG):
+            elif self.found == FLOAT and (items.tag == ITEM_TAG or items.tag == FLOAT_TAG):
                 if (items.at - items.start) & 3:
                     return fail(b"wire", items.at, 0)
                 values.add(items.data + items.start, items.at - items.start)
-            elif self.kind == BYTES and items.tag == ITEM_TAG:
+            elif self.found == BYTES and items.tag == ITEM_TAG:
                 values.add_int64(self.base + items.start)
                 values.add_int64(self.base + items.at)
         return 0

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from ..messages.decoder cimport Decoder
@@ -24,6 +24,7 @@ cdef class SentenceCells:
     cdef Decoder decoder
     cdef Fields sentence, token
     cdef bint lists
+    cdef uint64_t seen
     cdef Py_ssize_t token_count, block_size, base
     cdef readonly Py_ssize_t record
     cdef readonly dict cells

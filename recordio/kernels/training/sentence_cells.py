@@ -60,7 +60,7 @@ class SentenceCells:
         self.lists = lists
         self.headings, self.comments, self.arguments = Buffer(), Buffer(), Buffer()
         self.token_splits, self.comment_splits, self.argument_splits = _splits(), _splits(), _splits()
-        self.record = self.token_count = 0
+        self.record = self.token_count = self.seen = 0
 
     def read(self, records: bytes) -> None:
         """After a Fault, `record` says which one it was."""
@@ -78,8 +78,13 @@ class SentenceCells:
                 self.record += 1
                 at = stop + FRAMING - HEADER
 
+    def names(self) -> set[str]:
+        """All the fields and named columns that the sentences held."""
+        return self.decoder.names_of(self.seen)
+
     def _read_sentence(self, data: Bytes, size: int, table: Table) -> int:
         self.decoder.decode(data, size)
+        self.seen |= self.decoder.seen
         if self.first is not None:
             self._put_fields(self.first, table)
         self.token_count += table.words.count

@@ -36,6 +36,8 @@ cdef class Strings:
     @cython.locals(ids='int64_t*', index=Py_ssize_t, size=Py_ssize_t, term=Py_ssize_t, memo=Memo, key=int64_t,
                    pair='int64_t*')
     cpdef object ids(self, Terms terms, int64_t first_id, int64_t unknown, int64_t missing)
+    @cython.locals(numbers='int64_t*', index=Py_ssize_t, memo=Memo, key=int64_t, pair='int64_t*')
+    cpdef object add_to(self, Terms terms)
     @cython.locals(text=Buffer, offsets=Buffer, filler='const uint8_t*', filler_size=Py_ssize_t, index=Py_ssize_t)
     cpdef tuple packed(self, bytes default)
     @cython.locals(text=Buffer, offsets=Buffer, index=Py_ssize_t)

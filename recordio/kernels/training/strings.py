@@ -99,6 +99,20 @@ class Strings:
                 ids[index] = pair[1]
         return result
 
+    def add_to(self, terms: Terms) -> array[int]:
+        """For each string, its number in `terms`, to which it is added if it is new."""
+        result = int64_zeros(self.count)
+        numbers = int64s_of(result)
+        memo = Memo(self.count // 2)
+        with cython.nogil:
+            for index in range(self.count):
+                key = self.short_key(index)
+                pair = memo.pair_for(key)
+                if key == 0 or pair[0] != key:
+                    pair[0], pair[1] = key, terms.add(self.data_of(index), self.size_of(index))
+                numbers[index] = pair[1]
+        return result
+
     def packed(self, default: bytes) -> tuple[bytes, bytes]:
         """The strings back to back, with `default` for each empty one, and their offsets."""
         text, offsets = Buffer(), Buffer(8 * self.count + 8)
