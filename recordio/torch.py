@@ -1,9 +1,11 @@
 """The Loader for PyTorch: tensors, worker processes, and ranks from torch.distributed."""
 
 import contextlib
+import copy
 import os
-from collections.abc import Generator, Iterator
-from typing import Any
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
 import torch.distributed
@@ -13,7 +15,9 @@ from .dataset import Dataset
 from .errors import UsageError, check_number
 from .storage import Sources
 from .training.collation import Batch, Features
+from .training.epochs import Epochs
 from .training.loader import BaseLoader
+from .training.stream_feed import StreamFeed
 from .training.tasks import Outcome, Performer, Task, Tasks
 
 __all__ = ["Loader"]
@@ -23,7 +27,8 @@ class Loader(BaseLoader[dict[str, Any]]):
     """`recordio.Loader`, giving tensors. Features of str or bytes stay NumPy arrays of objects.
 
     This process plans the batches and keeps the state, and `num_workers` others only read and decode them, so
-    the batches are the same for any number. `rank` and `world_size` default to those of torch.distributed.
+    the batches are the same for any number. `rank` and `world_size` default to those that torch.distributed
+    has when a pass begins. `pin_memory` pins the tensors, if there is a GPU.
     """
 
     def __init__(
@@ -35,16 +40,19 @@ class Loader(BaseLoader[dict[str, Any]]):
         num_workers: int = 0,
         persistent_workers: bool = False,
         multiprocessing_context: Any = None,
+        pin_memory: bool = False,
         rank: int | None = None,
         world_size: int | None = None,
         **options: Any,
     ) -> None:
         if (rank is None) != (world_size is None):
             raise UsageError("give both rank and world_size, or neither, for those of torch.distributed")
-        if rank is None or world_size is None:
-            rank, world_size = _place_in_job()
-        super().__init__(data, features, batch_size, rank=rank, world_size=world_size, **options)
-        self.num_workers = check_number("num_workers", num_workers, 0)
+        place: dict[str, Any] = {} if rank is None else {"rank": rank, "world_size": world_size}
+        super().__init__(data, features, batch_size, **place, **options)
+        self._finds_place = rank is None
+        # Private, as `skip_first_batches` would hand attributes of a DataLoader's names to one of its own.
+        self._worker_count = check_number("num_workers", num_workers, 0)
+        self._pins = bool(pin_memory) and torch.cuda.is_available()
         self._persistent = persistent_workers
         self._context = multiprocessing_context
         self._idle_workers: _Workers | None = None
@@ -52,12 +60,58 @@ class Loader(BaseLoader[dict[str, Any]]):
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_idle_workers": None}
 
+    # What Lightning, accelerate and transformers look for in a DataLoader
+
+    prefetch_factor = None
+
+    @property
+    def sampler(self) -> "_Steps":
+        return _Steps(self)
+
+    @property
+    def batch_sampler(self) -> "_Steps":
+        return _Steps(self)
+
+    @property
+    def dataset(self) -> "_Records":
+        return _Records(self)
+
+    @staticmethod
+    def collate_fn(steps: list["_Step"]) -> dict[str, Any]:
+        return steps[0].batch()
+
+    def _after(self, steps: int) -> Generator[dict[str, Any], None, None]:
+        """A pass without its epoch's first batches, which are not read."""
+        return self._pass(partial(self._epochs.begin_at, steps))
+
+    def _for_evaluation(self, alone: bool = False) -> "Loader":
+        """A copy at its first epoch that leaves out no record, and if `alone` shares none with other ranks."""
+        twin = copy.copy(self)
+        twin._epochs = Epochs(self._feed)
+        twin._settings = self._settings._replace(even=False, drop_last=False)
+        if alone:
+            twin._finds_place, twin._rank, twin._settings = False, 0, twin._settings._replace(world_size=1)
+        return twin
+
+    def _place(self) -> tuple[int, int]:
+        if not self._finds_place:
+            return super()._place()
+        rank, world_size = _place_in_job()
+        if world_size > 1 and isinstance(self._feed, StreamFeed):
+            raise UsageError(
+                f"{world_size} ranks read a stream, and only you know if it is the same one; give rank and "
+                "world_size to share one stream among them, or rank=0, world_size=1 if each has its own"
+            )
+        return rank, world_size
+
     def _perform(self, performer: Performer, tasks: Tasks) -> Generator[Outcome, None, None]:
-        if not self.num_workers:
+        if not self._worker_count:
             yield from super()._perform(performer, tasks)
             return
         # A pass has its workers to itself, so that one which is still open cannot take another's batches.
-        workers = self._idle_workers or _Workers(performer, self.num_workers, self._persistent, self._context)
+        workers = self._idle_workers or _Workers(
+            performer, self._worker_count, self._persistent, self._context
+        )
         self._idle_workers = None
         try:
             yield from workers.perform(tasks)
@@ -71,8 +125,59 @@ class Loader(BaseLoader[dict[str, Any]]):
 
     def _convert(self, batch: Batch) -> dict[str, Any]:
         return {
-            name: array if array.dtype.hasobject else torch.from_numpy(array) for name, array in batch.items()
+            name: array if array.dtype.hasobject else self._tensor(array) for name, array in batch.items()
         }
+
+    def _tensor(self, array: Any) -> Any:
+        tensor = torch.from_numpy(array)
+        return tensor.pin_memory() if self._pins else tensor
+
+
+class _Steps:
+    """Stands in for a DataLoader's samplers: trainers set the epoch through them, and skip their items."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+
+    def set_epoch(self, epoch: int) -> None:
+        self._loader._epochs.follow(check_number("epoch", epoch, 0), self.__len__)
+
+    def __len__(self) -> int:
+        return len(self._loader)
+
+    def __iter__(self) -> Iterator[list["_Step"]]:
+        """The pass begins at the first step whose batch is asked for."""
+        batches: list[Generator[dict[str, Any], None, None]] = []
+
+        def batch(step: int) -> dict[str, Any]:
+            if not batches:
+                batches.append(self._loader._after(step))
+            return next(batches[0])
+
+        for step in range(len(self)):
+            yield [_Step(partial(batch, step))]
+        next(batches[0] if batches else self._loader._after(len(self)), None)  # this ends the epoch
+
+
+class _Step(NamedTuple):
+    batch: Callable[[], dict[str, Any]]
+
+
+class _Records:
+    """Stands in for a DataLoader's dataset, which trainers measure, and index with the sampler's items."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._feed = loader._feed
+
+    def __len__(self) -> int:
+        if isinstance(self._feed, StreamFeed):
+            raise TypeError("a stream has no length")
+        return len(self._feed.data)
+
+    def __getitem__(self, step: _Step) -> _Step:
+        if not isinstance(step, _Step):
+            raise TypeError("a Loader's dataset only has a length; index the recordio.Dataset itself")
+        return step
 
 
 def _place_in_job() -> tuple[int, int]:
@@ -80,8 +185,8 @@ def _place_in_job() -> tuple[int, int]:
         return torch.distributed.get_rank(), torch.distributed.get_world_size()
     if os.environ.get("WORLD_SIZE", "1") != "1":  # torchrun sets it; every rank would get every record
         raise UsageError(
-            "WORLD_SIZE is set, and torch.distributed is not initialised; make the Loader after "
-            "init_process_group, or give it rank and world_size"
+            "WORLD_SIZE is set, and torch.distributed is not initialised; call init_process_group before "
+            "the Loader is used, or give it rank and world_size"
         )
     return 0, 1
 

@@ -13,12 +13,15 @@ from numpy.typing import NDArray
 from ..dataset import Dataset
 from ..errors import RecordioError
 from ..records import RecordBlock
+from .batching import Batching
 from .collation import BLOCK_BYTES, Collator
-from .datasets import mean_record_size, read_all
-from .order import Numbers, Order, Runs
-from .plan import NOTHING, Batching, Plan, Pool
+from .datasets import mean_record_size
+from .feed import Feed
+from .order import Numbers, Order
+from .plan import Plan, Pool
+from .positions import Positions
 from .prefetch import prefetch
-from .progress import Progress
+from .progress import Progress, Stages, parted
 from .tasks import Task, Tasks, divide, task_from, tasks_from
 
 WINDOW_BYTES = 128 << 20  # by default. The next window is read while one is in use
@@ -26,7 +29,7 @@ WINDOW_BYTES = 128 << 20  # by default. The next window is read while one is in 
 SHARING_BYTES = 32 * WINDOW_BYTES
 
 
-class DatasetFeed:
+class DatasetFeed(Feed):
     def __init__(
         self, data: Dataset, collator: Collator, shuffle: bool, seed: int, window: int | None
     ) -> None:
@@ -36,30 +39,43 @@ class DatasetFeed:
         self._seed = seed
         self._record_size = mean_record_size(data)
         self.window = self._choose_window() if window is None else window
+        self._planned: tuple[tuple[int, Stages, Batching], Plan] | None = None
 
-    @cached_property
+    def steps(self, progress: Progress, batching: Batching, rank: int) -> int:
+        return self._plan(Progress(progress.epoch), batching).steps(rank)
+
+    def left_out(self, progress: Progress, batching: Batching) -> int:
+        return self._plan(progress, batching).left_out
+
+    def pools(self, progress: Progress, batching: Batching, rank: int) -> Iterator[Pool]:
+        """A rank's batches in the rest of the epoch."""
+        return self._plan(progress, batching).pools(rank, parted(progress.stages, batching)[1])
+
     def identity(self) -> dict[str, Any]:
-        """What the order depends on, beside the epoch."""
         facts = {"records": len(self.data), "fingerprint": self.data.fingerprint}
         facts |= {"shuffle": self._shuffle, "seed": self._seed, "window": self.window}
         if self.window:
             facts["chunks"] = hashlib.sha256(self._chunk_starts.tobytes()).hexdigest()[:16]
         return facts
 
-    def plan(self, progress: Progress, batching: Batching) -> Plan:
-        """That of what the earlier stages left of the epoch."""
-        chunk_starts = self._chunk_starts if self.window else None
-        order = Order(len(self.data), self._shuffle, self._seed, progress.epoch, chunk_starts)
-
-        def plan_of(remaining: Runs, batching: Batching) -> Plan:
-            return Plan(
-                order, remaining, batching, self.window, self._lengths if batching.max_tokens else None
+    def _plan(self, progress: Progress, batching: Batching) -> Plan:
+        """That of what the stages with other batchings left of the epoch."""
+        earlier, _ = parted(progress.stages, batching)
+        key = progress.epoch, earlier, batching
+        if self._planned is None or self._planned[0] != key:
+            chunk_starts = self._chunk_starts if self.window else None
+            is_fixed = (earlier[0].batching if earlier else batching).fills
+            order = Order(
+                len(self.data), self._shuffle, self._seed, progress.epoch, chunk_starts, 0, is_fixed
             )
+            remaining = Positions(order.count)
+            for stage in earlier:
+                remaining = self._plan_of(order, remaining, stage.batching).unseen(stage.steps)
+            self._planned = key, self._plan_of(order, remaining, batching)
+        return self._planned[1]
 
-        remaining = Runs.up_to(len(self.data))
-        for stage in progress.earlier:
-            remaining = plan_of(remaining, stage.batching).unseen(stage.steps)
-        return plan_of(remaining, batching)
+    def _plan_of(self, order: Order, remaining: Positions, batching: Batching) -> Plan:
+        return Plan(order, remaining, batching, self.window, self._lengths if batching.max_tokens else None)
 
     def tasks(self, pools: Iterator[Pool]) -> Tasks:
         task_bytes = self._collator.block_bytes
@@ -118,11 +134,5 @@ class DatasetFeed:
     @cached_property
     def _lengths(self) -> NDArray[Any]:
         """In the narrowest type, because planning looks them all up in shuffled order."""
-        lengths = self.data.sample_counts() if self._collator.message == "Sentence" else self._measure()
+        lengths = self._collator.dataset_lengths(self.data)
         return lengths.astype(np.min_scalar_type(lengths.max(initial=0)))
-
-    def _measure(self) -> NDArray[Any]:
-        """The index knows a sentence's length. An Example's depends on the features, and takes a pass."""
-        parts = [NOTHING]
-        read_all(self.data, self._collator.lengths, parts.append, jobs=1)
-        return np.concatenate(parts)

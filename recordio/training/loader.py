@@ -2,19 +2,19 @@
 
 import contextlib
 import sys
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from typing import Any, Generic, NoReturn, TypeVar
 
 from ..columns import BadRow, message_kind
 from ..dataset import Dataset
 from ..errors import UsageError, check_number, warn
 from ..storage import Sources, expand_sources
+from .batching import Batching, checked_batching
 from .collation import Batch, Collator, Features
 from .dataset_feed import DatasetFeed
 from .datasets import message_of
-from .plan import Plan
+from .epochs import Epochs, Pass
 from .prefetch import prefetch
-from .progress import Progress, checked_batching, from_state, to_state
 from .stream_feed import StreamFeed, is_stream
 from .tasks import Outcome, Performer, Tasks
 
@@ -44,67 +44,69 @@ class BaseLoader(Generic[AnyBatch]):
         rank: int = 0,
         world_size: int = 1,
         even: bool = True,
+        drop_last: bool = False,
     ) -> None:
         if not isinstance(features, Mapping) or not all(isinstance(name, str) for name in features):
             raise UsageError('features is a dict from names to kinds, such as {"word": words, "head": int}')
         if batch_size is None and max_tokens is None:
             batch_size = DEFAULT_BATCH_SIZE
-        self._batching = checked_batching(world_size, even, batch_size, max_tokens, max_length, pad_multiple)
-        self.rank, self.world_size = check_number("rank", rank, 0), self._batching.world_size
-        if self.rank >= self.world_size:
+        limits = batch_size, max_tokens, max_length, pad_multiple
+        self._settings = checked_batching(world_size, even, *limits, drop_last)
+        self._rank = check_number("rank", rank, 0)
+        if rank >= world_size:
             raise UsageError(f"rank is {rank}; with a world_size of {world_size} it is 0 to {world_size - 1}")
         seed = check_number("seed", seed, 0)
         shuffle_buffer = check_number("shuffle_buffer", shuffle_buffer, 1)
         window = None if window is None else check_number("window", window, 0)
         self._layout = dict(features), max_length, pad_multiple
-        self._start = Progress(0)  # where a pass begins
-        self._steps = 0  # how far the latest pass has come
-        self._passes = 0
-        self._planned: tuple[Progress, Plan] | None = None
         self._feed: DatasetFeed | StreamFeed
-        if not isinstance(data, Dataset):
-            places = expand_sources(data)
-            if any(map(is_stream, places)):
-                self._feed = StreamFeed(places, bool(shuffle), seed, shuffle_buffer)
-                return
-            data = Dataset(places, message=None)
-        self._collator = self._make_collator(message_of(data))
-        self._feed = DatasetFeed(data, self._collator, bool(shuffle), seed, window)
+        places = [] if isinstance(data, Dataset) else expand_sources(data)
+        if any(map(is_stream, places)):
+            self._feed = StreamFeed(places, bool(shuffle), seed, shuffle_buffer)
+        else:
+            data = data if isinstance(data, Dataset) else Dataset(places, message=None)
+            self._collator = self._make_collator(message_of(data))
+            self._feed = DatasetFeed(data, self._collator, bool(shuffle), seed, window)
+        self._epochs = Epochs(self._feed)
+
+    @property
+    def rank(self) -> int:
+        return self._place()[0]
+
+    @property
+    def world_size(self) -> int:
+        return self._place()[1]
 
     @property
     def epoch(self) -> int:
-        """That of the pass under way, or else of the next."""
-        return self._start.epoch
+        """That of the latest pass, or once it has ended, of the next."""
+        return self._epochs.start.epoch
 
     @property
     def window(self) -> int:
         """The chunks in a window, or 0 if all records are shuffled together."""
-        return self._feed.window if isinstance(self._feed, DatasetFeed) else 0
+        return self._feed.window
 
     @property
     def left_out(self) -> int:
         """How many records no rank gets in this epoch, so that all get the same number of batches."""
-        return self._left_out(self._start)
+        return self._feed.left_out(self._epochs.start, self._batching)
 
     def set_epoch(self, epoch: int) -> None:
         """Choose the next pass's order. A loaded state keeps its place, if it is of that epoch."""
-        self._notice_finished_pass()
-        if check_number("epoch", epoch, 0) != self.epoch:
-            self._begin_at(Progress(int(epoch)))
+        self._epochs.choose(check_number("epoch", epoch, 0))
 
     def state_dict(self) -> dict[str, Any]:
         """The epoch and the batches handed out, as JSON. Ranks that are in step have the same state."""
-        return to_state(self._start._replace(steps=self._steps), self._batching, self._identity())
+        return self._feed.to_state(self._epochs.reached)
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Go on with the records that no rank had seen, even with other ranks or another batch size."""
-        self._begin_at(from_state(state, self._batching, self._identity()))
+        self._epochs.load(self._feed.from_state(state))
 
     def __len__(self) -> int:
-        """This rank's batches in the whole of the epoch."""
-        if isinstance(self._feed, StreamFeed):
-            raise TypeError("a Loader over a stream has no length")
-        return self._plan(Progress(self.epoch)).steps(self.rank)
+        """This rank's batches in a whole epoch."""
+        return self._feed.steps(self._epochs.start, self._batching, self.rank)
 
     def __bool__(self) -> bool:
         return True
@@ -118,9 +120,15 @@ class BaseLoader(Generic[AnyBatch]):
         torch_data = sys.modules.get("torch.utils.data")
         if torch_data is not None and torch_data.get_worker_info() is not None:
             raise UsageError(f"in a DataLoader's workers, each would repeat every record; {USE_TORCH_LOADER}")
-        self._notice_finished_pass()
-        self._begin_at(self._start)
-        return self._pass(self._start, self._passes)
+        return self._pass(self._epochs.begin)
+
+    def _place(self) -> tuple[int, int]:
+        """The rank and the world size."""
+        return self._rank, self._settings.world_size
+
+    @property
+    def _batching(self) -> Batching:
+        return self._settings._replace(world_size=self.world_size)
 
     def _perform(self, performer: Performer, tasks: Tasks) -> Generator[Outcome, None, None]:
         def outcomes() -> Generator[Outcome, None, None]:
@@ -134,61 +142,36 @@ class BaseLoader(Generic[AnyBatch]):
     def _convert(self, batch: Batch) -> AnyBatch:
         raise NotImplementedError
 
-    def _pass(self, start: Progress, number: int) -> Generator[AnyBatch, None, None]:
-        """Only the latest pass moves the state."""
-        with contextlib.closing(self._perform(*self._tasks(start))) as outcomes:
+    def _pass(self, begin: Callable[[Batching], Pass]) -> Generator[AnyBatch, None, None]:
+        """It begins with its first batch, as trainers call `iter` before they set the epoch."""
+        current, rank = begin(self._batching), self.rank
+        with contextlib.closing(self._perform(*self._tasks(current, rank))) as outcomes:
             for batches, failure in outcomes:
                 for batch in batches:
-                    self._steps += number == self._passes
+                    current.steps += 1
                     yield self._convert(batch)
                 if isinstance(failure, BadRow):
                     raise self._feed.blame(failure.row, failure.error)
                 if failure is not None:
                     raise failure
-        if self.rank == 0 and (left_out := self._left_out(start)):
-            warn(f"epoch {start.epoch} left out {left_out} of the records, to give each rank as many batches")
-        if number == self._passes:
-            self._begin_at(Progress(start.epoch + 1))
+        left_out = self._feed.left_out(current.start, current.batching)
+        if left_out and rank == 0 and not current.batching.drop_last:
+            epoch = current.start.epoch
+            warn(f"epoch {epoch} left out {left_out} of the records, to give each rank as many batches")
+        self._epochs.finish(current)
 
-    def _tasks(self, start: Progress) -> tuple[Performer, Tasks]:
+    def _tasks(self, current: Pass, rank: int) -> tuple[Performer, Tasks]:
         feed = self._feed
         if isinstance(feed, DatasetFeed):
-            pools = self._plan(start).pools(self.rank, start.steps)
+            pools = feed.pools(current.start, current.batching, rank)
             return Performer(feed.data, self._collator), feed.tasks(pools)
         block = feed.first_block()
         collator = self._make_collator("SequenceExample" if block is None else message_kind(block))
-        return Performer(None, collator), feed.tasks(collator, self._batching, self.rank, start.epoch)
+        return Performer(None, collator), feed.tasks(collator, current.batching, rank, current.start.epoch)
 
     def _make_collator(self, message: str) -> Collator:
         features, max_length, pad_multiple = self._layout
         return Collator(features, message, max_length, pad_multiple)
-
-    def _plan(self, progress: Progress) -> Plan:
-        assert isinstance(self._feed, DatasetFeed)
-        progress = progress._replace(steps=0)
-        if self._planned is None or self._planned[0] != progress:
-            self._planned = progress, self._feed.plan(progress, self._batching)
-        return self._planned[1]
-
-    def _left_out(self, progress: Progress) -> int:
-        return (self._feed if isinstance(self._feed, StreamFeed) else self._plan(progress)).left_out
-
-    def _begin_at(self, progress: Progress) -> None:
-        self._start, self._steps = progress, progress.steps
-        self._passes += 1
-
-    def _notice_finished_pass(self) -> None:
-        """Some loops take len(loader) batches and never ask for one more. A single batch is only a peek."""
-        taken = self._steps - self._start.steps
-        if isinstance(self._feed, StreamFeed) or taken <= 1:
-            return
-        if self._steps == self._plan(self._start).steps(self.rank):
-            self._begin_at(Progress(self.epoch + 1))
-
-    def _identity(self) -> dict[str, Any]:
-        if isinstance(self._feed, StreamFeed):
-            raise UsageError("a stream cannot be resumed without reading it again; convert it to a file")
-        return self._feed.identity
 
 
 class Loader(BaseLoader[Batch]):
@@ -199,9 +182,10 @@ class Loader(BaseLoader[Batch]):
 
     Each pass is an epoch, whose order depends on `seed` and its number alone. `window` shuffles chunks and
     then that many chunks' records; 0 shuffles all records, and the default depends on how the data is stored.
-    A stream is shuffled `shuffle_buffer` records at a time.
+    A stream is shuffled `shuffle_buffer` records at a time, or 64 MB if that is less.
 
     The `world_size` ranks share the records, and with `even` each gets the same number of batches.
+    `drop_last` leaves out the records that would not fill a batch on every rank.
     """
 
     def _convert(self, batch: Batch) -> Batch:

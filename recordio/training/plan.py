@@ -4,38 +4,32 @@ The positions that remain in the epoch are cut into one consecutive share for ea
 pools: a window of chunks, or else a fixed number of records. Only one pool at a time is spelt out: shuffled
 if it is a window, sorted by length for `max_tokens`, and cut into batches. A rank that would have fewer
 batches than another splits its last ones.
+
+Trainers ask for the number of batches once. With `max_tokens` it depends on which records share a pool, so
+the pools hold the same records in every epoch, and only their turns, ranks and insides are shuffled anew.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.training.batching import cut_sorted
+from ..kernels.training.batching import cut_batches
+from .batching import Batching
 from .order import Numbers, Order, Runs, round_up, splits_of
+from .positions import Positions
 
 POOL_RECORDS = 1 << 15
 LARGEST_POOL = 1 << 20
 POOL_RECORDS_PER_TOKEN = 8  # so that a pool fills a hundred batches or so, whatever `max_tokens` is
-MAX_PADDING = 0.1
+VERSION_1_PADDING = 0.1
 NO_LIMIT = 1 << 62
 NOTHING: Numbers = np.zeros(0, np.int64)
-
-
-class Batching(NamedTuple):
-    """All that decides the batches, beside the order. The last two matter with `max_tokens` only."""
-
-    world_size: int
-    even: bool
-    batch_size: int | None
-    max_tokens: int | None
-    max_length: int | None
-    pad_multiple: int
 
 
 class Pool(NamedTuple):
@@ -49,20 +43,33 @@ class Pool(NamedTuple):
 
 
 class Sharing(NamedTuple):
-    """Rank r has `positions` from bounds[r] up to bounds[r + 1], and then perhaps `last_batches[r]`."""
+    """Share r has `positions` from bounds[r] up to bounds[r + 1], and then perhaps `last_batches[r]`."""
 
-    positions: Runs
+    positions: Positions
     bounds: list[int]
-    singly: bool = False  # each record is a batch
+    size: int = 0  # of every batch, if they are all alike
     last_batches: tuple[Numbers, ...] = ()
     left_out: Numbers = NOTHING
+
+
+class Span(NamedTuple):
+    """A pool, as indices into the positions. Its number of `batches` is None where that can wait."""
+
+    first: int
+    end: int
+    batches: int | None
 
 
 class Plan:
     """`lengths` has each record's, for `max_tokens`. `window` counts chunks, if the order has them."""
 
     def __init__(
-        self, order: Order, remaining: Runs, batching: Batching, window: int, lengths: NDArray[Any] | None
+        self,
+        order: Order,
+        remaining: Positions,
+        batching: Batching,
+        window: int,
+        lengths: NDArray[Any] | None,
     ) -> None:
         self._order = order
         self._remaining = remaining
@@ -83,50 +90,76 @@ class Plan:
 
     def pools(self, rank: int, step: int) -> Iterator[Pool]:
         """The record numbers of a rank's batches, from batch `step` on."""
-        for pool, _ in self._pools(rank, step):
+        if self._is_even and self._is_varied:
+            rank = (rank + self._order.epoch) % self._batching.world_size
+        _, spans, step = self._locate(rank, step)
+        for span in spans:
+            pool = self._arrange(span).after(step)
             yield Pool(self._order.records(pool.numbers), pool.splits)
+            step = 0
+        for batch in () if step else self._sharing.last_batches[rank : rank + 1]:
+            yield Pool(self._order.records(batch), np.array([0, len(batch)]))
 
-    def unseen(self, step: int) -> Runs:
+    def unseen(self, step: int) -> Positions:
         """The positions that remain when each rank has had `step` batches."""
         sharing = self._sharing
-        parts = [Runs.of(sharing.left_out)]
-        for rank, end in enumerate(sharing.bounds[1:]):
-            pool, pool_end = next(self._pools(rank, step), (None, None))
-            if pool is not None:
-                parts.append(Runs.of(pool.numbers))
-            if pool_end is not None:
-                parts.append(sharing.positions.part(pool_end, end))
-                parts += map(Runs.of, sharing.last_batches[rank : rank + 1])
-        return Runs.union(parts)
+        begun: list[Span] = []
+        unfinished: list[tuple[Span, int]] = []
+        seen_last: list[int] = []
+        apart = [sharing.left_out]
+        for rank in range(self._batching.world_size):
+            passed, spans, within = self._locate(rank, step)
+            begun += passed
+            if within and spans:
+                begun.append(spans[0])
+                unfinished.append((spans[0], within))
+            for batch in sharing.last_batches[rank : rank + 1]:
+                if within and not spans:
+                    seen_last += batch.tolist()
+                else:
+                    apart.append(batch)
+        removed = [sharing.positions.span(span.first, span.end) for span in begun]
+        removed += [range(position, position + 1) for position in seen_last]
+        rests = (self._arrange(span).after(within).numbers for span, within in unfinished)
+        return self._remaining.changed(removed, chain(apart, rests))
 
-    def _pools(self, rank: int, step: int) -> Iterator[tuple[Pool, int | None]]:
-        """Positions, with where the rest of the share starts. Pools before `step` are only counted."""
+    def _locate(self, rank: int, step: int) -> tuple[list[Span], list[Span], int]:
+        """A share's pools before batch `step`, those from it on, and its number in the first of these."""
         sharing = self._sharing
         bounds = self._pool_bounds(sharing.positions, *sharing.bounds[rank : rank + 2])
         counts = self._final_counts(rank, bounds)
-        for number, (first, end) in enumerate(pairwise(bounds.tolist())):
-            if counts is None and step and step >= (count := self._count_buckets(first, end)):
-                step -= count
-            elif counts is not None and step >= counts[number]:
-                step -= int(counts[number])
-            else:
-                pool = self._arrange(first, end)
-                if counts is not None:
-                    pool = Pool(pool.numbers, _split_last(pool.splits, int(counts[number])))
-                yield pool.after(step), end
-                step = 0
-        if rank < len(sharing.last_batches) and not step:
-            yield Pool(sharing.last_batches[rank], np.array([0, len(sharing.last_batches[rank])])), None
+        spans = [
+            Span(first, end, None if counts is None else int(counts[number]))
+            for number, (first, end) in enumerate(pairwise(bounds.tolist()))
+        ]
+        if self._is_varied:
+            spans = [spans[turn] for turn in self._order.shuffled(len(spans), f"pools {rank}").tolist()]
+        for number, span in enumerate(spans):
+            if not step or step < (count := span.batches or self._count_buckets(span.first, span.end)):
+                return spans[:number], spans[number:], step
+            step -= count
+        return spans, [], step
+
+    @property
+    def _is_varied(self) -> bool:
+        """Whether pools take other turns in each epoch, as they hold the same records."""
+        return self._batching.fills and self._order.shuffle
+
+    @property
+    def _sorts(self) -> bool:
+        return self._order.shuffle or not self._batching.fills
 
     # Sharing out
 
     @property
     def _is_even(self) -> bool:
-        return self._batching.even and self._batching.world_size > 1
+        return self._batching.drop_last or (self._batching.even and self._batching.world_size > 1)
 
     @cached_property
     def _sharing(self) -> Sharing:
         count, ranks = len(self._remaining), self._batching.world_size
+        if self._batching.drop_last:
+            return self._share_whole_batches(self._batching.batch_size or 1)
         by_records = [-(-count * rank // ranks) for rank in range(ranks + 1)]
         if not self._is_even:
             return Sharing(self._remaining, by_records)
@@ -139,8 +172,8 @@ class Plan:
 
     @cached_property
     def _even_steps(self) -> int:
-        if self._sharing.singly:
-            return len(self._remaining) // self._batching.world_size
+        if self._sharing.size:
+            return len(self._remaining) // (self._batching.world_size * self._sharing.size)
         return self._most_batches(self._sharing.bounds)
 
     def _most_batches(self, bounds: list[int]) -> int:
@@ -157,18 +190,31 @@ class Plan:
             bounds.append(piece * POOL_RECORDS + int(np.searchsorted(running, target - totals[piece])))
         return [*bounds, count]
 
+    def _share_whole_batches(self, size: int) -> Sharing:
+        count, ranks = len(self._remaining), self._batching.world_size
+        surplus = count % (ranks * size)
+        bounds = [count // (ranks * size) * size * rank for rank in range(ranks + 1)]
+        if surplus and self._window and self._order.shuffle:  # the end would always be that of a chunk
+            left_out = self._remaining.at(self._in_turn(surplus))
+            return Sharing(self._without(left_out), bounds, size, left_out=left_out)
+        return Sharing(self._remaining, bounds, size, left_out=self._remaining.between(bounds[-1], count))
+
     def _share_singly(self, steps: int, surplus: int) -> Sharing:
         """Each batch is one record, and `surplus` are left over: they join short records, or are left out."""
-        count, ranks = len(self._remaining), self._batching.world_size
         joined = self._join_shortest(surplus) if self._lengths is not None and steps else []
-        epoch = self._order.epoch
-        apart = np.concatenate(joined) if joined else (epoch * surplus % count + np.arange(surplus)) % count
-        sizes = np.array([steps - (rank < len(joined)) for rank in range(ranks)])
         last_batches = tuple(self._remaining.at(batch) for batch in joined)
-        left_out = NOTHING if joined else self._remaining.at(apart)
-        return Sharing(
-            self._remaining.without(apart), splits_of(sizes).tolist(), True, last_batches, left_out
-        )
+        apart = np.concatenate(last_batches) if joined else self._remaining.at(self._in_turn(surplus))
+        sizes = np.array([steps - (rank < len(joined)) for rank in range(self._batching.world_size)])
+        bounds = splits_of(sizes).tolist()
+        return Sharing(self._without(apart), bounds, 1, last_batches, NOTHING if joined else apart)
+
+    def _in_turn(self, count: int) -> Numbers:
+        """Indices of remaining positions, and other ones in each epoch."""
+        total = len(self._remaining)
+        return (self._order.epoch * count % total + np.arange(count)) % total
+
+    def _without(self, positions: Numbers) -> Positions:
+        return self._remaining.changed(range(position, position + 1) for position in positions.tolist())
 
     def _join_shortest(self, surplus: int) -> list[Numbers]:
         """Batches of the shortest records that hold `surplus` more records than there are batches, if any do."""
@@ -179,14 +225,14 @@ class Plan:
             shortest = np.argsort(sizes, kind="stable")[: 2 * surplus]
             indices, sizes = indices[shortest], sizes[shortest]
         for count in range(surplus + 1, len(indices) + 1):
-            splits = self._cut(sizes[:count][::-1], max_padding=1)
+            splits = self._cut(sizes[:count][::-1], pads_freely=True)
             if count - (len(splits) - 1) == surplus:
                 return np.split(indices[:count][::-1], splits[1:-1])
         return []
 
     # Pools
 
-    def _pool_bounds(self, positions: Runs, first: int, end: int) -> Numbers:
+    def _pool_bounds(self, positions: Positions, first: int, end: int) -> Numbers:
         """Without `max_tokens`, each pool but the last holds whole batches."""
         max_tokens = self._batching.max_tokens
         if first == end:
@@ -216,8 +262,8 @@ class Plan:
 
     def _final_counts(self, rank: int, bounds: Numbers) -> Numbers | None:
         """The batches in each of a rank's pools, or None where that can wait until the pool's turn."""
-        if self._sharing.singly:
-            return np.diff(bounds)
+        if self._sharing.size:
+            return np.diff(bounds) // self._sharing.size
         if not self._is_even and self._lengths is not None:
             return None
         counts = self._batch_counts(int(bounds[0]), int(bounds[-1]))
@@ -227,35 +273,43 @@ class Plan:
             counts = counts + np.clip(lacking - room_behind, 0, room)
         return counts
 
-    def _arrange(self, first: int, end: int) -> Pool:
-        positions = self._sharing.positions.part(first, end).numbers()
-        if self._window:
+    def _arrange(self, span: Span) -> Pool:
+        """The positions of a pool's batches."""
+        first, end, count = span
+        positions = self._sharing.positions.between(first, end)
+        if self._window or self._is_varied:
             positions = positions[self._order.shuffled(end - first, f"window {first}")]
-        if self._lengths is None or self._sharing.singly:
-            size = 1 if self._sharing.singly else self._batching.batch_size
-            return Pool(positions, np.append(np.arange(0, end - first, size), end - first))
+        if self._lengths is None or self._sharing.size:
+            size = self._sharing.size or self._batching.batch_size
+            splits = np.append(np.arange(0, end - first, size), end - first)
+        elif self._sorts:
+            positions, splits = self._buckets(positions, f"batches {first}")
+        else:
+            splits = self._cut(self._sizes_at(positions))
+        return Pool(positions, splits if count is None else _split_last(splits, count))
+
+    def _buckets(self, positions: Numbers, purpose: str) -> Pool:
+        """Batches of like length, in shuffled turns."""
         sizes = self._sizes_at(positions)
         shortness = sizes.max() - sizes
         by_length = np.argsort(shortness.astype(np.min_scalar_type(shortness.max())), kind="stable")
         splits = self._cut(sizes[by_length])
-        turns = self._order.shuffled(len(splits) - 1, f"batches {first}")
+        turns = self._order.shuffled(len(splits) - 1, purpose)
         batches = Runs(splits[turns], np.diff(splits)[turns])
         return Pool(positions[by_length[batches.numbers()]], batches.splits)
 
     def _count_buckets(self, first: int, end: int) -> int:
-        sizes = self._sizes_at(self._remaining.part(first, end).numbers())
-        return len(self._cut(np.sort(sizes.astype(np.int32))[::-1])) - 1
+        sizes = self._sizes_at(self._remaining.between(first, end))
+        return len(self._cut(np.sort(sizes.astype(np.int32))[::-1] if self._sorts else sizes)) - 1
 
-    def _cut(self, falling_sizes: NDArray[Any], max_padding: float = MAX_PADDING) -> Numbers:
+    def _cut(self, sizes: NDArray[Any], pads_freely: bool = False) -> Numbers:
         limits = self._batching.max_tokens or NO_LIMIT, self._batching.batch_size or NO_LIMIT
-        return np.frombuffer(
-            cut_sorted(np.ascontiguousarray(falling_sizes, np.int64), *limits, max_padding), np.int64
-        )
+        padding = 1 if pads_freely or self._batching.fills else VERSION_1_PADDING
+        return np.frombuffer(cut_batches(np.ascontiguousarray(sizes, np.int64), *limits, padding), np.int64)
 
     def _sizes(self, first: int) -> Numbers:
         """Those of the POOL_RECORDS remaining records from index `first` on."""
-        end = min(first + POOL_RECORDS, len(self._remaining))
-        return self._sizes_at(self._remaining.part(first, end).numbers())
+        return self._sizes_at(self._remaining.between(first, min(first + POOL_RECORDS, len(self._remaining))))
 
     def _sizes_at(self, positions: Numbers) -> Numbers:
         """The room that each record takes in a batch, up to all of it."""

@@ -3,29 +3,35 @@
 import contextlib
 import io
 import os
-import select
 import stat
 import sys
 import threading
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Generator, Iterator
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
 
+from ..columns import BadRow
 from ..errors import RecordioError, UsageError
 from ..jobs.inputs import Inputs
 from ..records import RecordBlock
 from ..storage import Place, name_of
-from ..storage.posix import widen_pipe
+from ..storage.posix import wait_for_input, widen_pipe
 from ..storage.sources import is_path
+from .batching import Batching
 from .collation import Collator
-from .columns import BadRow
-from .order import Order, Runs
-from .plan import Batching, Plan, Pool
+from .feed import Feed
+from .order import Order
+from .plan import Plan, Pool
+from .positions import Positions
+from .progress import Progress
 from .tasks import Task, Tasks, tasks_from
 
-POLL_MILLISECONDS = 50
+POLL_SECONDS = 0.05
+BUFFER_BYTES = 64 << 20
 
 
 def is_stream(place: Place) -> bool:
@@ -35,12 +41,12 @@ def is_stream(place: Place) -> bool:
     return os.path.exists(name_of(place)) and not os.path.isfile(name_of(place))
 
 
-class StreamFeed:
+class StreamFeed(Feed):
     """Its one pass starts with `first_block`, which shows what kind of records come."""
 
     def __init__(self, places: list[Place], shuffle: bool, seed: int, buffer_size: int) -> None:
         self.stop = threading.Event()
-        self.left_out = 0
+        self._left_out = 0
         self._shuffle = shuffle
         self._seed = seed
         self._buffer_size = buffer_size
@@ -48,15 +54,24 @@ class StreamFeed:
         self._firsts: list[int] = []  # the number of each input's first record
         self._names: list[str] = []
         self._blocks = self._read(places)
-        self._held: list[RecordBlock] | None = None
+        self._first: list[RecordBlock] | None = None
+
+    def steps(self, progress: Progress, batching: Batching, rank: int) -> int:
+        raise TypeError("a Loader over a stream has no length")
+
+    def left_out(self, progress: Progress, batching: Batching) -> int:
+        return self._left_out
+
+    def identity(self) -> dict[str, Any]:
+        raise UsageError("a stream cannot be resumed without reading it again; convert it to a file")
 
     def first_block(self) -> RecordBlock | None:
-        if self._held is not None:
+        if self._first is not None:
             advice = "for several passes, convert it to a file"
             raise UsageError(f"a Loader can read a stream only once; {advice}", self._name)
-        self._held = []
+        self._first = []
         if block := next(self._blocks, None):
-            self._held.append(block)
+            self._first.append(block)
         return block
 
     def tasks(self, collator: Collator, batching: Batching, rank: int, epoch: int) -> Tasks:
@@ -68,8 +83,8 @@ class StreamFeed:
                     lengths = collator.lengths(block) if batching.max_tokens else None
                 except BadRow as bad:
                     raise self.blame(first + bad.row, bad.error) from None
-                plan = Plan(order, Runs.up_to(block.count), batching, 0, lengths)
-                self.left_out += plan.left_out
+                plan = Plan(order, Positions(block.count), batching, 0, lengths)
+                self._left_out += plan.left_out
                 yield from _tasks_of(block, first, plan.pools(rank, 0), collator.block_bytes)
                 first += block.count
 
@@ -78,28 +93,20 @@ class StreamFeed:
         return error.at(self._names[place], record=index - self._firsts[place])
 
     def _buffers(self, batching: Batching) -> Iterator[RecordBlock]:
-        """Whole steps of all ranks, cut by count alone, so that the ranks agree however the bytes arrive."""
+        """Whole steps of all ranks, cut by the records alone, so that ranks agree however the bytes arrive."""
         ranks = batching.world_size
         step = ranks * (1 if batching.max_tokens else batching.batch_size or 1)
-        size = -(-self._buffer_size // step) * step
         at_once = ranks == 1 and not self._shuffle and not batching.max_tokens
         spare = ranks if ranks > 1 else 0  # so that the last buffer has a record for each rank
-        held, self._held = self._held or [], []
-        count = sum(block.count for block in held)
-        while True:
-            if count >= (step if at_once else size) + spare:
-                whole = _joined(held)
-                size = count - count % step if at_once else size
-                end = (count - spare) // size * size
-                held, count = [whole.part(end, count)], count - end
-                for start in range(0, end, size):
-                    yield whole.part(start, start + size)
-            if (block := next(self._blocks, None)) is None:
-                break
-            held.append(block)
-            count += block.count
-        if count:
-            yield _joined(held)
+        held = _Backlog()
+        for block in chain(self._first or [], self._blocks):
+            held.add(block)
+            if at_once and held.count >= step:
+                yield held.take(held.count - held.count % step)
+            while (size := held.buffer_size(self._buffer_size, step)) + spare <= held.count:
+                yield held.take(size)
+        if held.count:
+            yield held.take(held.count)
 
     def _read(self, places: list[Place]) -> Generator[RecordBlock, None, None]:
         count = 0
@@ -112,8 +119,42 @@ class StreamFeed:
                     yield block
 
 
-def _joined(blocks: list[RecordBlock]) -> RecordBlock:
-    return RecordBlock(b"".join(block.data for block in blocks), sum(block.count for block in blocks))
+class _Backlog:
+    """The records that have come, and are in no buffer yet."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._size = 0
+        self._blocks: deque[RecordBlock] = deque()
+
+    def add(self, block: RecordBlock) -> None:
+        self._blocks.append(block)
+        self.count += block.count
+        self._size += len(block.data)
+
+    def buffer_size(self, most: int, step: int) -> int:
+        """`most` records, or fewer that have BUFFER_BYTES, rounded up to whole steps."""
+        count, room = 0, BUFFER_BYTES
+        for block in self._blocks if self._size >= BUFFER_BYTES else ():
+            if len(block.data) >= room:
+                most = min(most, count + bisect_left(block.starts, room))
+                break
+            count, room = count + block.count, room - len(block.data)
+        return -(-most // step) * step
+
+    def take(self, count: int) -> RecordBlock:
+        parts, lacking = [], count
+        while lacking:
+            block = self._blocks.popleft()
+            if block.count > lacking:
+                self._blocks.appendleft(block.part(lacking, block.count))
+                block = block.part(0, lacking)
+            parts.append(block.data)
+            lacking -= block.count
+        taken = RecordBlock(b"".join(parts), count)
+        self.count -= count
+        self._size -= len(taken.data)
+        return taken
 
 
 def _tasks_of(block: RecordBlock, first: int, pools: Iterator[Pool], task_bytes: int) -> Iterator[Task]:
@@ -139,12 +180,11 @@ class _Pipe(io.RawIOBase):
         self.name = name
         self._read = getattr(stream, "read1", stream.read)
         self._stop = stop
-        self._poll = select.poll()
-        self._poll.register(stream, select.POLLIN)
+        self._descriptor = stream.fileno()
         widen_pipe(stream.fileno())
 
     def readinto(self, room: Any) -> int:
-        while not self._poll.poll(POLL_MILLISECONDS):
+        while not wait_for_input(self._descriptor, POLL_SECONDS):
             if self._stop.is_set():
                 raise RecordioError("the Loader stopped reading", self.name)
         data = self._read(len(room))

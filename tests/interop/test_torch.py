@@ -80,7 +80,7 @@ def test_any_workers_give_the_same_batches_epochs_and_state(data, workers, conte
     resumed.load_state_dict(loader.state_dict())
     assert lists(resumed) == expected[5:]
     if persistent:  # they still hold work of the pass that was left
-        assert lists(loader) == expected
+        assert lists(loader) == lists(plain)
     del loader
     assert not multiprocessing.active_children()
 
@@ -126,7 +126,23 @@ def test_a_dataset_is_a_map_style_dataset(data, workers, context):
 def test_a_launched_job_must_have_joined_its_group(data, monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
     with pytest.raises(UsageError, match="init_process_group"):
-        recordio.torch.Loader(data, HEADS)
+        list(recordio.torch.Loader(data, HEADS))
+
+
+def test_ranks_must_say_whether_they_share_a_stream(data, tmp_path, monkeypatch):
+    monkeypatch.setattr("recordio.torch._place_in_job", lambda: (1, 2))
+    records = (tmp_path / "data").read_bytes()
+    with pytest.raises(UsageError, match="rank=0, world_size=1 if each has its own"):
+        list(recordio.torch.Loader(io.BytesIO(records), HEADS))
+    own = recordio.torch.Loader(io.BytesIO(records), HEADS, rank=0, world_size=1)
+    assert sorted(flat(indices(own))) == list(range(101))
+
+
+def test_a_data_loaders_other_options_are_taken(data):
+    loader = recordio.torch.Loader(data, HEADS, 8, drop_last=True, pin_memory=True)
+    assert [len(batch["index"]) for batch in loader] == [8] * 12
+    assert next(iter(loader))["head"].is_pinned() == torch.cuda.is_available()
+    assert len(loader.dataset) == 101
 
 
 def test_a_job_of_two_processes_is_stopped_and_resumed(data, tmp_path):

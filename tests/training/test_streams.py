@@ -59,6 +59,15 @@ def test_ranks_share_a_stream_however_its_bytes_arrive(path, batching):
     assert sorted(flat(batch["start"][:, 0] for batch in flat(shares))) == list(range(101))
 
 
+@pytest.mark.parametrize("step", [50, 100_000])
+def test_a_buffer_ends_at_its_bytes_however_they_arrive(tmp_path, monkeypatch, step):
+    records = write(tmp_path / "large", [example(x=[b"." * 1000])] * 50).read_bytes()
+    monkeypatch.setattr("recordio.training.stream_feed.BUFFER_BYTES", 9 * len(records) // 50)
+    order = flat(indices(Loader(Trickle(records, step), {"x": bytes}, 5)))
+    assert order != sorted(order)
+    assert [number // 10 for number in order] == [number // 10 for number in range(50)]
+
+
 def test_a_stream_has_one_pass_no_length_and_no_state(path):
     loader = Loader(io.BytesIO(path.read_bytes()), HEADS)
     list(loader)

@@ -1,27 +1,22 @@
-"""Shuffling positions, cutting sorted lengths into batches, and padding rows of different sizes.
+"""Shuffling positions, and cutting lengths into batches.
 
-`splits` are int64s: row i is the items from splits[i] up to splits[i + 1]. Each pair is checked against the
-buffer of items before anything is copied, and each output is made with the size that is then written.
+Each loop stays below the length of the one buffer that it is given, and `permute` checks its numbers first.
 """
 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
-from math import prod
 from typing import Any
 
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, int64s_of, uint32s_of, writable_bytes_of
-    from ..base.pointers import Bytes, Integers, memcpy
-    from ..base.terms import packed_count, packed_size
+    from ..base.memory import Buffer, int64s_of, uint32s_of, writable_bytes_of
+    from ..base.pointers import Integers
 
 KEY_SIZE = 32  # bytes: a uint32 for each round
 ROUNDS = KEY_SIZE // 4
 FEWEST_BITS = 10  # a network with narrower halves favours some orders
-FILL_ITEMS = 1024  # copied at a time, so that their source stays in the nearest cache
 GROUP = 256  # numbers that go through a round together, so that the compiler can use vectors
 
 
@@ -81,8 +76,8 @@ def _mix_into(target: Integers, source: Integers, count: int, key: int, bits: in
         target[index] ^= mixed >> (32 - bits)
 
 
-def cut_sorted(lengths: Any, max_tokens: int, max_records: int, max_padding: float) -> bytes:
-    """The splits that make batches of int64 `lengths`, which fall. A batch has at least one record.
+def cut_batches(lengths: Any, max_tokens: int, max_records: int, max_padding: float) -> bytes:
+    """The splits that make batches of consecutive int64 `lengths`. A batch has at least one record.
 
     Its padded size stays within `max_tokens`, and its share of padding below `max_padding`.
     """
@@ -92,55 +87,13 @@ def cut_sorted(lengths: Any, max_tokens: int, max_records: int, max_padding: flo
     with cython.nogil:
         splits.add_int64(0)
         while start < count:
-            width = max(sizes[start], 1)
-            limit = start + min(max_records, max_tokens // width, count - start)
-            padding = 0
+            width, tokens = max(sizes[start], 1), sizes[start]
             end = start + 1
-            while end < limit and padding + width - sizes[end] < max_padding * width * (end + 1 - start):
-                padding += width - sizes[end]
+            while end < count and end - start < max_records:
+                width, tokens, rows = max(width, sizes[end]), tokens + sizes[end], end + 1 - start
+                if width * rows > max_tokens or width * rows - tokens >= max_padding * width * rows:
+                    break
                 end += 1
             splits.add_int64(end)
             start = end
     return splits.take()
-
-
-class Padder:
-    """Lays rows of items out as rectangles. `padding` is one item, and says how large the items are.
-
-    A row keeps its first `limit` items at most.
-    """
-
-    def __init__(self, items: Any, splits: Any, padding: bytes, limit: int) -> None:
-        if not padding or limit < 0:
-            raise ValueError("an item has at least one byte, and a row cannot keep fewer than none")
-        self.limit = limit
-        self.storage = items, splits, padding
-        self.items, self.splits, self.padding = bytes_of(items), int64s_of(splits), bytes_of(padding)
-        self.item_size = len(padding)
-        self.item_count = memoryview(items).nbytes // len(padding)
-        self.row_count = packed_count(splits)
-
-    def pad(self, rows: Any, width: int, make: Callable[[int, int], Any]) -> Any:
-        """The rows with these int64 numbers, cut or padded to `width`, in the buffer `make(count, width)`."""
-        count = memoryview(rows).nbytes // 8
-        result = make(count, width)
-        if width < 0 or memoryview(result).nbytes != prod([count, width, self.item_size]):  # with no overflow
-            raise ValueError("the buffer has the wrong size")
-        target, numbers = writable_bytes_of(result), int64s_of(rows)
-        row_size = width * self.item_size
-        self._fill(target, count * row_size)
-        for index in range(count):
-            row = numbers[index]
-            if not 0 <= row < self.row_count:
-                raise IndexError(f"there is no row {row}")
-            size = min(packed_size(self.splits, row, self.item_count), width, self.limit) * self.item_size
-            memcpy(target + index * row_size, self.items + self.splits[row] * self.item_size, size)
-        return result
-
-    def _fill(self, target: Bytes, size: int) -> None:
-        done = min(self.item_size, size)
-        memcpy(target, self.padding, done)
-        while done < size:
-            step = min(done, size - done, FILL_ITEMS * self.item_size)
-            memcpy(target + done, target, step)
-            done += step

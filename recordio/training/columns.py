@@ -1,1 +1,0 @@
-from ..columns import BadRow as BadRow
