@@ -8,7 +8,7 @@ from ..base.memory cimport Buffer, bytes_of, fail, find_byte, floats_of, uint64s
 from ..messages.parser cimport MAX_SOURCE_SIZE, Parser
 from ..messages.wire_tags cimport KEY_TAG, VALUE_TAG
 from ..base.terms cimport Terms
-from ..embeddings.vector_text cimport read_decimal
+from ..base.decimals cimport read_decimal
 from ..records.wire cimport begin_message, end_message, length_tag, put_bytes, put_varint
 
 cdef uint32_t CONTEXT_TAG, LISTS_TAG, ITEM_TAG, BYTES_TAG, FLOATS_TAG, INTEGERS_TAG

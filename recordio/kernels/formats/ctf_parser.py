@@ -14,11 +14,11 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from ..base.decimals import read_decimal
     from ..base.lines import skip_bom
     from ..base.memory import Buffer, bytes_of, fail, find_byte, floats_of, uint64s_of
     from ..base.pointers import Bytes, memset
     from ..base.terms import Terms
-    from ..embeddings.vector_text import read_decimal
     from ..messages.parser import MAX_SOURCE_SIZE, Parser
     from ..messages.wire_tags import KEY_TAG, VALUE_TAG
     from ..records.wire import begin_message, end_message, length_tag, put_bytes, put_varint

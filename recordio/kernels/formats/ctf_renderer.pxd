@@ -6,7 +6,7 @@ from ..messages.example_values cimport BYTES, FLOAT, INT64, ITEM_TAG, NO_KIND
 from ..records.framing cimport load32
 from ..base.lines cimport put_number
 from ..base.memory cimport Buffer, bytes_of, fail, floats_of
-from ..embeddings.vector_text cimport store_decimal
+from ..base.decimals cimport store_decimal
 from ..records.wire cimport LENGTH, Fields
 
 cdef uint64_t EXACT_INTEGERS

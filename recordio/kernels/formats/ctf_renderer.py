@@ -11,10 +11,10 @@ from array import array
 import cython
 
 if not cython.compiled:
+    from ..base.decimals import store_decimal
     from ..base.lines import put_number
     from ..base.memory import Buffer, bytes_of, fail, floats_of
     from ..base.pointers import memcpy
-    from ..embeddings.vector_text import store_decimal
     from ..messages.example_values import BYTES, FLOAT, INT64, ITEM_TAG, NO_KIND
     from ..records.framing import load32
     from ..records.wire import LENGTH, Fields

@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 from .json_schema cimport MAX_EXACT
 from ..base.lines cimport starts_with
 from ..base.memory cimport Buffer, bytes_of, doubles_of, fail, floats_of, uint64s_of
-from ..embeddings.vector_text cimport read_decimal
+from ..base.decimals cimport read_decimal
 
 cdef double TOO_LARGE
 cdef Py_ssize_t SAFE_DIGITS

@@ -12,10 +12,10 @@ from binascii import a2b_base64
 import cython
 
 if not cython.compiled:
+    from ..base.decimals import read_decimal
     from ..base.lines import starts_with
     from ..base.memory import Buffer, bytes_of, doubles_of, fail, floats_of, uint64s_of
     from ..base.pointers import Bytes, memcpy
-    from ..embeddings.vector_text import read_decimal
     from .json_schema import MAX_EXACT
 
 TOO_LARGE = float("inf")

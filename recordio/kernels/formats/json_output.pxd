@@ -6,7 +6,7 @@ from .json_schema cimport MAX_EXACT, PLAIN, QUOTED
 from ..base.lines cimport store_number
 from ..base.memory cimport Buffer, bytes_of, doubles_of, floats_of, uint64s_of
 from ..base.scans cimport is_utf8
-from ..embeddings.vector_text cimport store_decimal
+from ..base.decimals cimport store_decimal
 
 cdef Py_ssize_t NUMBER_ROOM, ESCAPE_SIZE
 cdef const uint8_t* escapes

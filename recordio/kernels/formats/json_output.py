@@ -8,11 +8,11 @@ from binascii import b2a_base64
 import cython
 
 if not cython.compiled:
+    from ..base.decimals import store_decimal
     from ..base.lines import store_number
     from ..base.memory import Buffer, bytes_of, doubles_of, floats_of, uint64s_of
     from ..base.pointers import Bytes, memcpy
     from ..base.scans import is_utf8
-    from ..embeddings.vector_text import store_decimal
     from .json_schema import MAX_EXACT, PLAIN, QUOTED
 
 NUMBER_ROOM = 32
