@@ -9,7 +9,7 @@ import google_crc32c
 from recordio.kernels.records.framing import take_intact
 from recordio.records import RecordBlock
 
-from .harness import Row, best
+from .harness import Row, best, cores
 
 TITLE = "Checksums"
 ROUNDS = 400
@@ -27,7 +27,7 @@ def compare(name, size):
         for _ in range(ROUNDS):
             list(map(google_crc32c.value, payloads))
 
-    with ThreadPoolExecutor(2) as pool:
+    with cores(2), ThreadPoolExecutor(2) as pool:
         one, two, calls = best(
             check, lambda: list(pool.map(check, [ROUNDS // 2] * 2)), call_for_each, repeat=7
         )

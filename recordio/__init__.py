@@ -6,6 +6,7 @@ Names are imported on first use, so that a command pays only for the libraries t
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from . import forking  # noqa: F401 (it makes a fork wait for our imports)
 from .version import __version__ as __version__
 
 if TYPE_CHECKING:

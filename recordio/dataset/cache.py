@@ -11,13 +11,13 @@ import time
 from ..errors import RecordioError
 from ..index import Index
 from ..index.file import MAP_SIZE, VERSION, encode_index, read_facts, read_index
-from ..index.sidecar import sample_content
 from ..storage.ranges import RangeFile
 from ..storage.sinks import temporary_beside
 
 CacheChoice = bool | str | os.PathLike[str]
 
 PRUNED_AT_ONCE = 64  # entries looked at beyond twice the number added, so that pruning outruns growth
+THREAD_NAME = "recordio index cache"
 ABANDONED_SECONDS = 24 * 3600
 _ENTRY = re.compile(r"[0-9a-f]{32}\.rioidx")
 _UNFINISHED = re.compile(r"\.[0-9a-f]{32}\.rioidx\.[0-9a-f]+\.partial")
@@ -27,11 +27,8 @@ class IndexCache:
     """An entry is named by its file's location and a `reading`: how that file is cut into records."""
 
     def __init__(self, choice: CacheChoice = True) -> None:
-        if choice is True:
-            from platformdirs import user_cache_dir
-
-            choice = os.path.join(user_cache_dir("recordio"), "indexes")
-        self.folder = os.path.abspath(choice) if choice else None
+        folder = _default_folder() if choice is True else choice
+        self.folder = os.path.abspath(folder) if folder else None
         self._added: set[str] = set()
 
     def load(self, file: RangeFile, reading: str) -> Index | None:
@@ -43,7 +40,7 @@ class IndexCache:
             return None
         if index.facts.version != file.version:
             return None
-        return index if file.has_sure_version or index.facts.sample == sample_content(file) else None
+        return index if file.has_sure_version or index.facts.sample == file.sample() else None
 
     def store(self, file: RangeFile, reading: str, index: Index) -> None:
         """A large entry is written by a thread, which Python waits for on its way out."""
@@ -54,10 +51,11 @@ class IndexCache:
         tied = Index(index.facts._replace(location=file.location, version=file.version), index.columns)
         if sum(column.nbytes for column in index.columns.values()) < MAP_SIZE:
             _write(entry, tied)
-        else:
-            threading.Thread(
-                target=_write, args=(entry, tied), name="recordio index cache", daemon=False
-            ).start()
+            return
+        try:
+            threading.Thread(target=_write, args=(entry, tied), name=THREAD_NAME, daemon=False).start()
+        except RuntimeError:  # there may be no more threads
+            _write(entry, tied)
 
     def prune(self) -> None:
         """If entries were added, remove some whose files have vanished."""
@@ -76,6 +74,17 @@ class IndexCache:
     def _entry(self, file: RangeFile, reading: str) -> str:
         name = hashlib.sha256(ascii((file.location, reading, VERSION)).encode()).hexdigest()[:32]
         return f"{self.folder}/{name}.rioidx"
+
+
+def _default_folder() -> str | None:
+    """None for a user without a home, as in a container that runs under an arbitrary ID."""
+    from platformdirs import user_cache_dir
+
+    try:
+        folder = user_cache_dir("recordio")
+    except (KeyError, RuntimeError):
+        return None
+    return os.path.join(folder, "indexes") if os.path.isabs(folder) else None
 
 
 def _write(path: str, index: Index) -> None:

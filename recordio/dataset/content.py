@@ -108,6 +108,7 @@ class PagedContent:
             if stop > first + 1 and len(data) == end - start:
                 data = copy_ranges(data, starts[first:stop] - start, ends[first:stop] - start)
             pieces.append(data)
+        self._file.check_unchanged()
         return b"".join(pieces)
 
     def _page(self, page: int, start: int, wanted: int) -> bytes:

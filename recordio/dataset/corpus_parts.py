@@ -3,7 +3,6 @@
 import io
 from array import array
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..documents import DocumentFormat, TextBlock
 from ..errors import FormatError, RecordioError
 from ..kernels.base.memory import Fault
 from ..kernels.formats.corpus_index import checksums_of, parse_scattered
-from ..kernels.messages.index_entries import Survey
+from ..kernels.messages.index_entries import IndexEntries
 from ..records import RecordBlock
 from ..streams.input import BLOCK_SIZE, FileInput
 from .corpus_builder import (
@@ -47,7 +46,7 @@ class CorpusPart(Part):
         except RecordioError as error:
             raise self.blame(number, error) from None
         if checksums_of(text, _ZERO, array("q", [len(text)]))[0] != self.index.columns["checksums"][number]:
-            raise self.blame(number, self._misfit())
+            raise self.blame(number, self.mismatch())
         try:
             return self._parse_run(one_record(text, self.file.name, 1)._replace(first=number)).payloads()[0]
         except FormatError as error:
@@ -67,13 +66,8 @@ class CorpusPart(Part):
         sizes = self._ends[numbers] - self._starts[numbers]
         ends = np.cumsum(sizes)
         if len(text) != ends[-1]:
-            raise self._misfit()
+            raise self.mismatch()
         return text, ends - sizes, ends
-
-    def _compare(self, numbers: Numbers, checksums: Any) -> None:
-        wrong = np.asarray(self.index.columns["checksums"])[numbers] != np.asarray(checksums)
-        if wrong.any():
-            raise self.blame(int(numbers[wrong.argmax()]), self._misfit())
 
     def _parse_all(self, numbers: Numbers, text: bytes, starts: Numbers, ends: Numbers) -> bytes:
         cuts = [0, *(np.flatnonzero(numbers[1:] - numbers[:-1] != 1) + 1).tolist(), len(numbers)]
@@ -115,10 +109,10 @@ class PlugInPart(CorpusPart):
         pieces = []
         for number, first in zip(numbers.tolist(), firsts.tolist(), strict=True):
             if number - first >= messages[first].count:
-                raise self.blame(number, self._misfit())
+                raise self.blame(number, self.mismatch())
             pieces.append(messages[first].part(number - first, number - first + 1).data)
         data = b"".join(pieces)
-        self._compare(numbers, Survey(data, 0).checksums)
+        self._compare(numbers, IndexEntries(data).checksums)
         return data
 
     def payload(self, number: int) -> bytes:
@@ -132,9 +126,9 @@ class PlugInPart(CorpusPart):
                 record = next(found, [record])[0]._replace(path=self.file.name)
             return parse(self.format, record._replace(first=first))
         except FormatError as error:  # it did not fail when the index was built
-            raise self.blame(first, self._misfit()) from error
+            raise self.blame(first, self.mismatch()) from error
 
-    def _misfit(self) -> RecordioError:
+    def mismatch(self) -> RecordioError:
         cause = f"{self.format.name} reads this differently than when it was indexed"
         advice = "run `recordio index` if the file or the format has changed; if the format remembers earlier records"
         return FormatError(f"{cause}; {advice}, convert the corpus to a record file", self.file.name)

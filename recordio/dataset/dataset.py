@@ -6,9 +6,9 @@ import enum
 import hashlib
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,10 @@ from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.descriptors import load_message
 from ..documents.registry import FormatChoice
 from ..errors import RecordioError, UsageError, check_number, raise_error
+from ..forking import cached_property
 from ..index import CHUNK_SIZE, Index
-from ..kernels.messages.mapped_records import Lookup
+from ..kernels.messages.index_entries import TOKEN_IDS
+from ..kernels.messages.mapped_records import MappedSequence
 from ..kernels.messages.payloads import KINDS
 from ..kernels.records.checksums import crc32c
 from ..records import MAX_RECORD_SIZE, RecordBlock
@@ -36,12 +38,22 @@ if TYPE_CHECKING:
     from google.protobuf.message import Message
 
 
+AnyDataset = TypeVar("AnyDataset", bound="Dataset")
+
+
 class _Default(enum.Enum):
     MESSAGE = "Sentence, or the format's"
 
 
-class Dataset(Lookup, Sequence[Any]):
-    """The records of TFRecord files or corpora, by number. Slices and lists of numbers give views.
+class Location(NamedTuple):
+    """Where a record of a Dataset is stored."""
+
+    path: str
+    record: int  # its number in that file
+
+
+class Dataset(MappedSequence, Sequence[Any]):
+    """The records of TFRecord files or corpora, by number. Slices, lists, masks and `+` give views.
 
     `message=None` gives bytes. `cache` is False or a folder to override the user's cache folder. `mmap=False`
     keeps record files from being mapped. Other keywords are the format's options.
@@ -80,21 +92,38 @@ class Dataset(Lookup, Sequence[Any]):
         self._selection = selection if isinstance(selection, range) else np.ascontiguousarray(selection)
         kind = kind_of_class(message) if message else None
         parse = message.FromString if message else None
-        self._look_in(
+        self._select(
             files.mapped, files.firsts, self._selection, parse, KINDS.index(kind) if kind in KINDS else -1
         )
         self._own_names = vars(self).keys() - before
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _view, (type(self), self._files, self._message, self._selection, self._extras())
+        return _restore, (type(self), self._files, self._message, self._selection, self._extras())
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self):,} records, fingerprint {self.fingerprint}>"
 
     def __getitems__(self, indices: Sequence[int] | NDArray[Any]) -> list[Any]:
-        if type(self).__getitem__ is not Lookup.__getitem__:  # PyTorch would pass over a subclass's own
+        if (
+            type(self).__getitem__ is not MappedSequence.__getitem__
+        ):  # PyTorch would pass over a subclass's own
             return [self[index] for index in indices]
         return self._items(self._checked(indices))
+
+    def __add__(self, other: Dataset) -> Self:
+        if not isinstance(other, Dataset):
+            return NotImplemented
+        if other._message is not self._message:
+            ours, theirs = (kind.__name__ if kind else "bytes" for kind in (self._message, other._message))
+            raise UsageError(
+                f"a Dataset of {ours} and one of {theirs} cannot be added; give both one `message`"
+            )
+        files = self._files if other._files is self._files else self._files + other._files
+        shift = files.count - other._files.count
+        first, second = self._run, other._run
+        if first is not None and second is not None and first.start + len(first) == second.start + shift:
+            return self._view(range(first.start, first.start + len(first) + len(second)), files)
+        return self._view(np.concatenate([self._all_numbers(), other._all_numbers() + shift]), files)
 
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(self._batches())
@@ -107,6 +136,16 @@ class Dataset(Lookup, Sequence[Any]):
     def indexes(self) -> list[Index]:
         """The index of each file."""
         return [part.index for part in self._files.parts]
+
+    @property
+    def file_paths(self) -> list[str]:
+        """The path or URL of each file."""
+        return [part.file.path for part in self._files.parts]
+
+    @property
+    def corpus_format(self) -> DocumentFormat | None:
+        """The format of the first file, if that is a corpus."""
+        return self._files.parts[0].format if self._files.parts else None
 
     @property
     def prefers_chunks(self) -> bool:
@@ -138,18 +177,36 @@ class Dataset(Lookup, Sequence[Any]):
     def sample_counts(self) -> Numbers:
         """For each record, a Sentence's words, a sequence's steps, or else 1."""
         counts = np.concatenate([np.empty(0, np.int64), *(index.samples for index in self.indexes)])
-        return counts if self._is_whole else counts[self._all_numbers()]
+        return self._selected(counts)
+
+    def token_counts(self, feature: str = TOKEN_IDS) -> NDArray[np.uint32]:
+        """For each record, a Sentence's words, or how many values an example has for `feature`."""
+        return self._selected(self._files.token_counts(feature))
 
     def chunk_starts(self) -> Numbers:
         """The number of each chunk's first record, and then the number of records.
 
         A chunk of a view is a run of its records that lie in one chunk of a file.
         """
-        starts = self._files.chunk_starts
-        if self._run is not None:
-            return np.unique(np.clip(starts - self._run.start, 0, len(self)))
-        chunks = np.searchsorted(starts, self._all_numbers(), "right")
-        return np.append(np.flatnonzero(np.diff(chunks, prepend=-1)), len(self))
+        return self._runs_within(self._files.chunk_starts)
+
+    def document_starts(self) -> Numbers:
+        """The number of each document's first record, and then the number of records.
+
+        A document of a view is a run of its records that lie in one document of the files.
+        """
+        return self._runs_within(self._files.document_starts)
+
+    def document_numbers(self, indices: Sequence[int] | NDArray[Any]) -> Numbers:
+        """The document that each of these records lies in. All views of the same files number them alike."""
+        return (
+            np.searchsorted(self._files.document_starts, self._numbers(self._checked(indices)), "right") - 1
+        )
+
+    def locate(self, index: int) -> Location:
+        """The file that has the record at `index`, and its number there."""
+        place, number = self._locate(index)
+        return Location(self._files.parts[place].file.name, number)
 
     def blame(self, index: int, error: RecordioError) -> RecordioError:
         """Give `error` the file and place of the record at `index`."""
@@ -169,6 +226,20 @@ class Dataset(Lookup, Sequence[Any]):
     def _key_table(self) -> KeyTable:
         return KeyTable(self._files, None if self._is_whole else self._all_numbers())
 
+    def _view(self, selection: range | Numbers, files: Files | None = None) -> Self:
+        return _restore(type(self), files or self._files, self._message, selection, self._extras())
+
+    def _selected(self, values: NDArray[Any]) -> NDArray[Any]:
+        """This view's share of one value for each record of the files."""
+        return values[self._all_numbers() if self._run is None else slice(self._run.start, self._run.stop)]
+
+    def _runs_within(self, starts: Numbers) -> Numbers:
+        """Where this view passes into another of the files' runs, which begin at `starts`, and its length."""
+        if self._run is not None:
+            return np.unique(np.clip(starts - self._run.start, 0, len(self)))
+        runs = np.searchsorted(starts, self._all_numbers(), "right")
+        return np.append(np.flatnonzero(np.diff(runs, prepend=-1)), len(self))
+
     def _extras(self) -> dict[str, Any]:
         """What a subclass has stored, which its views and copies need too."""
         own = {*self._own_names, "_own_names", "_key_table", "fingerprint"}
@@ -177,10 +248,9 @@ class Dataset(Lookup, Sequence[Any]):
     def _item(self, index: Any) -> Any:
         if type(index) is not int:
             if isinstance(index, slice):
-                return _view(type(self), self._files, self._message, self._selection[index], self._extras())
+                return self._view(self._selection[index])
             if np.ndim(index):
-                numbers = self._numbers(self._checked(index))
-                return _view(type(self), self._files, self._message, numbers, self._extras())
+                return self._view(self._numbers(self._checked(index)))
         place, number = self._locate(index)
         payload = self._files.parts[place].payload(number)
         self._files.map(place)
@@ -203,11 +273,15 @@ class Dataset(Lookup, Sequence[Any]):
         return self._files.locate(int(self._selection[index]))
 
     def _checked(self, indices: Iterable[int]) -> Numbers:
-        """A new array of these indices, none of them negative."""
+        """A new array of these indices, none of them negative, or of the places where a mask is true."""
         given = np.asarray(indices)
+        if given.ndim == 1 and given.dtype == bool:
+            if len(given) != len(self):
+                raise IndexError(f"the mask has {len(given)} values, and the Dataset {len(self)} records")
+            return np.flatnonzero(given)
         if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
             found = f"{given.dtype} of shape {given.shape}"
-            raise TypeError(f"record numbers are a flat list of integers, not {found}")
+            raise TypeError(f"record numbers are a flat list of integers or a mask, not {found}")
         lowest, highest = (int(given.min()), int(given.max())) if given.size else (0, -1)
         if lowest < -len(self) or highest >= len(self):
             raise self._out_of_range(lowest if lowest < -len(self) else highest)
@@ -244,7 +318,7 @@ class Dataset(Lookup, Sequence[Any]):
         return block
 
     def _batches(self) -> Iterator[Iterable[Any]]:
-        if type(self).__getitem__ is not Lookup.__getitem__:
+        if type(self).__getitem__ is not MappedSequence.__getitem__:
             yield map(self.__getitem__, range(len(self)))
         elif self._run is None:
             yield from map(self._items, self._steps())
@@ -263,13 +337,13 @@ def _note_and_raise(errors: list[RecordioError], error: RecordioError) -> None:
     raise error
 
 
-def _view(
-    kind: type[Dataset],
+def _restore(
+    kind: type[AnyDataset],
     files: Files,
     message: type[Any] | None,
     selection: range | Numbers,
     extras: dict[str, Any],
-) -> Dataset:
+) -> AnyDataset:
     view = kind.__new__(kind)
     vars(view).update(extras)
     view._set_up(files, message, selection)

@@ -1,33 +1,35 @@
 """The files of a dataset as one run of records, which its views share."""
 
-import os
 import weakref
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..documents import DocumentFormat, ReadSettings
+from ..forking import cached_property
 from ..index import Index
 from ..index.index import join_digests
 from ..kernels.messages.mapped_records import MappedFile
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..storage import Storage, storage_of
+from ..storage.limits import usable_memory
 from ..storage.ranges import RangeFile, changed
 from ..streams.input import BLOCK_SIZE
 from .cache import IndexCache
 from .corpus_builder import is_one_to_one
 from .corpus_parts import CorpusPart, PlugInPart
+from .counts import documents_of, tokens_of
 from .indexes import open_index
 from .parts import Numbers, Part
 
 # In one process. Faults on data that does not stay in memory cost more than reads, and they hold the GIL.
-MAX_MAPPED_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+MAX_MAPPED_BYTES = usable_memory() // 4
 MAX_MAPS = 16384  # Linux allows 65,530
 
 
@@ -43,18 +45,23 @@ class _Maps:
 
 
 class Files:
+    """Finds the file that has each record, and reads from several at once."""
+
     def __init__(self, parts: list[Part], cache: IndexCache, chunk_size: int, may_map: bool) -> None:
         self.parts = parts
         self.firsts = array("q", [0, *accumulate(len(part.index) for part in parts)])
         self.count = self.firsts[-1]
         self.mapped: list[MappedFile | None] = [None] * len(parts)
         self._settings = cache, chunk_size, may_map
-        self._chunk_size = chunk_size
+        self._cache, self._chunk_size = cache, chunk_size
         self._unmapped = {
             place
             for place, part in enumerate(parts)
             if may_map and part.format is None and part.index.facts.compression is None and len(part.index)
         }
+
+    def __add__(self, other: "Files") -> "Files":
+        return Files(self.parts + other.parts, *self._settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """An index that is mapped from a file is found again rather than copied."""
@@ -88,6 +95,20 @@ class Files:
             for start in part.index.chunk_starts(self._chunk_size)[:-1]
         ]
         return np.array([*starts, self.count], np.int64)
+
+    @cached_property
+    def document_starts(self) -> Numbers:
+        starts = [
+            first + documents_of(part, self._cache)
+            for part, first in zip(self.parts, self.firsts, strict=False)
+            if len(part.index)
+        ]
+        joined = np.concatenate([*starts, [self.count]])
+        return np.append(0, joined) if joined[0] else joined
+
+    def token_counts(self, feature: str) -> NDArray[np.uint32]:
+        counts = [tokens_of(part, self._cache, feature) for part in self.parts if len(part.index)]
+        return counts[0] if len(counts) == 1 else np.concatenate([np.empty(0, np.uint32), *counts])
 
     @cached_property
     def records_per_block(self) -> int:
@@ -136,7 +157,8 @@ class Files:
         if (data := part.file.map()) is not None:
             _Maps.add(1, len(data))
             weakref.finalize(data, _Maps.add, -1, -len(data))
-            self.mapped[place] = MappedFile(data, part.index.columns["bounds"], part.settings.max_record_size)
+            bounds, limit = part.index.columns["bounds"], part.settings.max_record_size
+            self.mapped[place] = MappedFile(data, bounds, part.checksums, limit)
 
     def map_those_of(self, numbers: Numbers) -> None:
         if self._unmapped:

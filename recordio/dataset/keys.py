@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormatError, UsageError
-from ..kernels.messages.index_entries import Survey, docid_key
+from ..kernels.messages.index_entries import IndexEntries, docid_key
 from ..records import RecordBlock
 from ..records.messages import message_class, parse_messages
 from .files import Files
@@ -64,11 +64,11 @@ class KeyTable:
 def _keys_of(part: Part) -> NDArray[Any]:
     if "keys" in part.index.columns:
         return part.index.keys
-    if part.format is None or part.format.kind != "Sentence":
+    if not part.holds_sentences:
         raise UsageError(
             "by_key needs Sentences or CTF sequences, and these records are neither", part.file.name
         )
     # Only parsing tells a corpus's docids.
     return np.concatenate(
-        [np.asarray(Survey(block.data, 0).keys) for block in part.blocks(0, len(part.index))]
+        [np.asarray(IndexEntries(block.data).keys) for block in part.blocks(0, len(part.index))]
     )

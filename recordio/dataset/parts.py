@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,10 @@ from numpy.typing import NDArray
 
 from ..documents import DocumentFormat, ReadSettings
 from ..errors import CorruptRecordError, RecordioError
+from ..forking import cached_property
 from ..index import Index
 from ..kernels.base.memory import Fault
+from ..kernels.messages.index_entries import IndexEntries
 from ..kernels.records.framing import FRAMING_SIZE, claimed_length, take_intact
 from ..records import RecordBlock
 from ..records.scanner import too_large
@@ -27,7 +28,7 @@ MAX_EXPANSION = 1 << 26  # bzip2 reaches 45 million to one
 
 
 class Part:
-    """A record file."""
+    """Reads the records of one file by number, and checks them against its index."""
 
     format: DocumentFormat | None = None
 
@@ -36,11 +37,12 @@ class Part:
         self.index = index
         self.settings = settings
         self._starts, self._ends = np.asarray(index.starts), np.asarray(index.ends)
+        self.checksums = index.columns.get("payload_checksums", index.columns.get("checksums"))
 
     @cached_property
     def content(self) -> Content:
         if not _has_plausible_members(self.index):
-            raise self._misfit()
+            raise self.mismatch()
         if self.format is not None and (encoding := check_encoding(self.settings.encoding)):
             return RecodedContent(self.file, self.index, encoding)
         return CompressedContent(self.file, self.index) if self.index.facts.compression else self.file
@@ -48,6 +50,11 @@ class Part:
     @cached_property
     def keyed(self) -> KeyedFormat | None:
         return self.format if isinstance(self.format, KeyedFormat) and "keys" in self.index.columns else None
+
+    @property
+    def holds_sentences(self) -> bool:
+        """Of record files, only those with Sentences have keys."""
+        return "keys" in self.index.columns if self.format is None else self.format.kind == "Sentence"
 
     @property
     def prefers_chunks(self) -> bool:
@@ -62,7 +69,9 @@ class Part:
         if stop != len(data) or count != len(numbers):
             for number in numbers.tolist():
                 self.payload(number)
-            raise self._misfit()
+            raise self.mismatch()
+        if self.file.was_touched:  # otherwise it is as it was indexed, and the checksums can stay on disk
+            self._compare(numbers, IndexEntries(data).checksums)
         return data
 
     def payload(self, number: int) -> bytes:
@@ -75,11 +84,13 @@ class Part:
         except RecordioError as error:
             raise self.blame(number, error) from None
         if take_intact(data, 0, len(data), len(data), payloads) == (end - start, 1):
+            if self.checksums is not None and self.checksums[number] != int.from_bytes(data[-4:], "little"):
+                raise self.blame(number, self.mismatch())
             return payloads[0]
         self.file.check_unchanged()
         length = claimed_length(data, 0)
         if length is not None and length + FRAMING_SIZE != len(data):
-            raise self.blame(number, self._misfit())
+            raise self.blame(number, self.mismatch())
         cause = f"the record's {'length' if length is None else 'payload'} fails its checksum"
         raise self.blame(number, CorruptRecordError(f"{cause}; `recordio repair` saves the rest"))
 
@@ -98,6 +109,12 @@ class Part:
     def blame(self, number: int, error: RecordioError) -> RecordioError:
         return error.at(self.file.name, record=number, offset=self.index.starts[number])
 
+    def _compare(self, numbers: Numbers, checksums: Any) -> None:
+        if self.checksums is not None:
+            wrong = np.asarray(self.checksums)[numbers] != np.asarray(checksums)
+            if wrong.any():
+                raise self.blame(int(numbers[wrong.argmax()]), self.mismatch())
+
     def _block(self, start: int, stop: int) -> RecordBlock:
         offset = self.index.starts[start] if self.format is None else None
         return RecordBlock(self.read(np.arange(start, stop)), stop - start, self.file.name, start, offset)
@@ -106,17 +123,17 @@ class Part:
         """An index's checksum shows that it is undamaged, not that recordio wrote it."""
         start, end = self.index.starts[number], self.index.ends[number]
         if not 0 <= start <= end:
-            raise self._misfit()
+            raise self.mismatch()
         return start, end
 
     def _read_ranges(self, numbers: Numbers) -> bytes:
         starts, ends = self._starts[numbers], self._ends[numbers]
         if ((starts < 0) | (ends < starts)).any():
-            raise self._misfit()
+            raise self.mismatch()
         try:
             return self.content.read_ranges(starts, ends)
         except Fault:
-            raise self._misfit() from None
+            raise self.mismatch() from None
         except CorruptRecordError:
             for number in numbers.tolist():  # find the first record that the damage costs
                 try:
@@ -125,7 +142,8 @@ class Part:
                     raise self.blame(number, error) from None
             raise
 
-    def _misfit(self) -> RecordioError:
+    def mismatch(self) -> RecordioError:
+        """The error for content that is not what the index describes."""
         cause = "the file differs from the one that was indexed; run `recordio index` on it"
         return CorruptRecordError(cause, self.file.name)
 

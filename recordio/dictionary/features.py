@@ -2,9 +2,9 @@
 
 import struct
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
+from ..forking import cached_property
 from ..kernels.dictionary.bincode import Cursor
 from ..kernels.dictionary.templates import Expander, fill
 

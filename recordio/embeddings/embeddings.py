@@ -4,13 +4,13 @@ import os
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from functools import cached_property
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import FormatError, UsageError, check_number
+from ..forking import cached_property
 from ..kernels.base.memory import Fault
 from ..kernels.base.terms import encode
 from ..storage import Place

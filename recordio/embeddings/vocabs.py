@@ -2,12 +2,12 @@
 
 import struct
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ..errors import FormatError
+from ..forking import cached_property
 from ..kernels.base.terms import Terms
 from ..kernels.embeddings import subwords
 from ..kernels.embeddings.subwords import Subwords

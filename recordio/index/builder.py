@@ -10,7 +10,6 @@ from ..streams import Input
 from ..streams.compression import Codec, Decompressor, recognise_codec
 from ..streams.input import DecompressedInput, FileInput
 from .index import Facts, Index, join_digests
-from .sidecar import sample_content
 
 
 class IndexBuilder:
@@ -21,6 +20,8 @@ class IndexBuilder:
         self.count = 0
         self.columns: dict[str, array[int]] = {}
         self._digest = 0
+        if not file.is_remote:
+            file.sample()  # so that `touch` does not stop the pass
         self._stored = FileInput(file.stream())
         codec = recognise_codec(self._stored.peek)
         self._members = codec and _Members(codec, self._stored)
@@ -45,9 +46,10 @@ class IndexBuilder:
         if self._members is not None:
             columns["member_offsets"] = self._members.offsets + array("q", [file.size])
             columns["member_starts"] = self._members.starts + array("q", [self._members.total])
-        sample = sample_content(file)  # which also raises if the file has changed meanwhile
+        file.check_unchanged()
         return Index(
-            Facts(format_name, self.count, self._digest, file.size, sample, self.input.compression), columns
+            Facts(format_name, self.count, self._digest, file.size, file.sample(), self.input.compression),
+            columns,
         )
 
 

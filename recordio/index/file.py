@@ -8,7 +8,7 @@ from ..errors import CorruptRecordError, FormatError
 from ..kernels.records.checksums import crc32c
 from ..storage.ranges import RangeFile
 from ..streams.compression import CODECS
-from .index import RECORDS, Facts, Index
+from .index import RECORDS, TOKENS, Facts, Index
 
 MAGIC = b"\x89RIOIDX\n"
 VERSION = 1
@@ -26,9 +26,13 @@ _COLUMN_TYPES = {
     "samples": ["u32"],
     "keys": ["u32", "u64"],
     "checksums": ["u32"],
+    "payload_checksums": ["u32"],
+    "documents": ["i64"],
+    TOKENS: ["u32"],
     "member_offsets": ["i64"],
     "member_starts": ["i64"],
 }
+_OPTIONAL_FOR_EACH = ("samples", "keys", "payload_checksums", TOKENS)
 
 
 def encode_index(index: Index) -> Iterator[bytes | memoryview]:
@@ -52,7 +56,7 @@ def read_index(file: RangeFile) -> Index:
     checksum, size = _read_prefix(file)
     mapped = file.map() if file.size >= MAP_SIZE else None
     content = mapped or memoryview(file.read(0, file.size))
-    if crc32c(content[_CHECKED_FROM:]) != checksum:
+    if (_checksum_unmapped(file) if mapped else crc32c(content[_CHECKED_FROM:])) != checksum:
         raise _damaged(file)
     at = _PREFIX.size + size
     facts, layout = _parse_description(file, bytes(content[_PREFIX.size : at]))
@@ -74,6 +78,14 @@ def read_facts(file: RangeFile) -> Facts:
     return _parse_description(file, file.read(_PREFIX.size, _PREFIX.size + size))[0]
 
 
+def _checksum_unmapped(file: RangeFile) -> int:
+    """Through the map, every page would count as this process's memory, though few may be needed."""
+    checksum = 0
+    for start in range(_CHECKED_FROM, file.size, MAP_SIZE):
+        checksum = crc32c(file.read(start, start + MAP_SIZE), checksum)
+    return checksum
+
+
 def _read_prefix(file: RangeFile) -> tuple[int, int]:
     prefix = file.read(0, _PREFIX.size)
     if len(prefix) < _PREFIX.size or not prefix.startswith(MAGIC):
@@ -93,7 +105,7 @@ def _parse_description(file: RangeFile, text: bytes) -> tuple[Facts, list[tuple[
         facts = Facts(*(description[name] for name in Facts._fields))
         layout = [(name, _TYPES[kind], count) for name, kind, count in description["columns"]]
         is_typed = all(
-            kind in _COLUMN_TYPES.get(name, _TYPES) and type(count) is int
+            kind in _COLUMN_TYPES.get(_kind_of(name), _TYPES) and type(count) is int
             for name, kind, count in description["columns"]
         )
     except (ValueError, TypeError, KeyError, RecursionError):
@@ -116,11 +128,17 @@ def _has_shape(facts: Facts, counts: dict[str, int]) -> bool:
         if facts.format == RECORDS
         else dict.fromkeys(("starts", "ends", "checksums"), records)
     )
-    needed |= {name: records for name in ("samples", "keys") if name in counts}
+    needed |= {name: records for name in counts if _kind_of(name) in _OPTIONAL_FOR_EACH}
+    if "documents" in counts:
+        needed["documents"] = min(counts["documents"], records)
     if facts.compression is not None:
         needed |= dict.fromkeys(("member_offsets", "member_starts"), max(2, counts.get("member_starts", 0)))
-    known = {name: count for name, count in counts.items() if name in _COLUMN_TYPES}
+    known = {name: count for name, count in counts.items() if _kind_of(name) in _COLUMN_TYPES}
     return records >= 0 and known == needed
+
+
+def _kind_of(name: str) -> str:
+    return TOKENS if name.startswith(TOKENS) else name
 
 
 def _damaged(file: RangeFile) -> CorruptRecordError:

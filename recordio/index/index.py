@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 CHUNK_SIZE = 32 << 20
 RECORDS = "tfrecord"
+TOKENS = "tokens:"  # with a feature's name, the column that counts its values
 
 
 class Facts(NamedTuple):

@@ -1,8 +1,5 @@
 """The `.rioidx` beside a file, which is tied to its size and sampled content so that it survives copying."""
 
-import hashlib
-from array import array
-
 from ..errors import CorruptRecordError
 from ..storage.ranges import RangeFile
 from ..storage.sources import INDEX_SUFFIX
@@ -11,20 +8,9 @@ from ..streams import Output
 from .file import encode_index, read_index
 from .index import Index
 
-SAMPLE_COUNT = 8
-SAMPLE_SIZE = 4096
-
 
 def sidecar_path(path: str) -> str:
     return add_suffix(path, INDEX_SUFFIX)
-
-
-def sample_content(file: RangeFile) -> str:
-    """A hash of evenly spaced parts of a file, its first and last bytes among them; of all of a small file."""
-    size = min(SAMPLE_SIZE, file.size)
-    starts = array("q", ((file.size - size) * part // (SAMPLE_COUNT - 1) for part in range(SAMPLE_COUNT)))
-    sample = file.read_ranges(starts, array("q", (start + size for start in starts)))
-    return hashlib.sha256(sample).hexdigest()[:32]
 
 
 def load_sidecar_unchecked(path: str) -> Index | None:
@@ -47,7 +33,7 @@ def load_sidecar(data: str | RangeFile) -> Index | None:
     if index is None:
         return None
     file = RangeFile(data) if isinstance(data, str) else data
-    if file.size != index.facts.size or sample_content(file) != index.facts.sample:
+    if file.size != index.facts.size or file.sample() != index.facts.sample:
         raise CorruptRecordError(describe_misfit(file.size, index), file.name)
     return index
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..errors import RecordioError
+from ..forking import cached_property
 from ..kernels.base.memory import Buffer
 from ..kernels.records import framing
 

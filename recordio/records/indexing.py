@@ -3,9 +3,9 @@
 from array import array
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError
-from ..index import RECORDS, Index
+from ..index import RECORDS, TOKENS, Index
 from ..index.builder import IndexBuilder
-from ..kernels.messages.index_entries import Survey, whole_records_end
+from ..kernels.messages.index_entries import TOKEN_IDS, IndexEntries, whole_records_end
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length
 from ..storage.ranges import RangeFile
 from ..streams import Input
@@ -13,25 +13,34 @@ from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 
 def index_records(file: RangeFile, max_record_size: int = MAX_RECORD_SIZE) -> Index:
-    """On one core: a copy of the records for another thread would cost more than their survey."""
+    """Index a record file on one core: a copy of the records for another thread would cost more than it saves."""
     builder = IndexBuilder(file)
-    builder.columns["bounds"] = array("q", [0])
+    builder.columns.update(bounds=array("q", [0]), documents=array("q"))
     source = builder.input
-    sentences = 0
     try:
         while _want_record(source, max_record_size):
             end = whole_records_end(source.buffer, source.start, source.end, max_record_size)
-            survey = Survey(memoryview(source.buffer)[source.start : end], source.offset)
-            sentences += survey.sentences
-            builder.add(survey.checksums, bounds=survey.ends, samples=survey.samples, keys=survey.keys)
+            _add(builder, IndexEntries(memoryview(source.buffer)[source.start : end], source.offset))
             source.start = end
     except (CorruptRecordError, TruncatedError) as error:  # in the compressed stream
         raise error.at(file.name, record=builder.count, offset=source.offset) from None
     if source.available:
         raise _diagnose(source, builder.count, max_record_size)
-    if not sentences:
-        builder.columns.pop("keys", None)
     return builder.finish(RECORDS)
+
+
+def _add(builder: IndexBuilder, entries: IndexEntries) -> None:
+    columns = {"bounds": entries.ends, "samples": entries.samples, "payload_checksums": entries.checksums}
+    columns["documents"] = array("q", [builder.count + number for number in entries.documents])
+    for name, values, is_needed in (
+        ("keys", entries.keys, entries.sentences),
+        (TOKENS + TOKEN_IDS, entries.tokens, entries.with_feature),
+    ):
+        if is_needed and name not in builder.columns:
+            builder.columns[name] = array("I", [0]) * builder.count
+        if name in builder.columns:
+            columns[name] = values
+    builder.add(entries.checksums, **columns)
 
 
 def _want_record(source: Input, limit: int) -> bool:

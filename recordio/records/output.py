@@ -16,6 +16,7 @@ from ..streams import Output, open_input
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import ShardedOutput, has_sidecar, shards_to_write
 from .block import RecordBlock
+from .messages import kind_of_block
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 FAILURE_MARK = RecordBlock.of([b"?"]).data[:HEADER_SIZE]  # a header with no payload
@@ -94,11 +95,29 @@ def open_record_output(
         return ShardedOutput(
             shards, open_shard, boundary_after, renew_sidecar, shard_size=shard_size, overwrite=overwrite
         )
-    if append and is_path(place) and os.path.isfile(name_of(place)) and os.path.getsize(name_of(place)):
+    if append and _has_content(place):
         compression = _check_before_appending(place, compression, max_record_size)
     return RecordOutput(
         place, compression, append=append, boundary=boundary_after, failure_mark=FAILURE_MARK, jobs=jobs
     )
+
+
+def check_appended_kind(place: Place, kind: str, max_record_size: int) -> None:
+    """Raise unless the file's first records are messages of this `kind`, as no reader takes a mixture."""
+    if not _has_content(place) or kind.startswith("."):  # the bytes of a foreign message tell nothing
+        return
+    with open_input(place) as source:
+        blocks = RecordScanner(source, max_record_size=max_record_size).blocks()
+        kinds = (kind_of_block(block) for block in blocks if isinstance(block, RecordBlock))
+        found = next((found for found in kinds if found != "undecided"), kind)
+    if found != kind and (found, kind) != ("Example", "SequenceExample"):  # which need not have a list
+        raise UsageError(
+            f"this file holds {found} records, so {kind}s cannot be appended; write another", source.name
+        )
+
+
+def _has_content(place: Place) -> bool:
+    return is_path(place) and os.path.isfile(name_of(place)) and os.path.getsize(name_of(place)) > 0
 
 
 def _check_before_appending(place: Place, compression: str | None, max_record_size: int) -> str:

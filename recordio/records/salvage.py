@@ -6,9 +6,9 @@ intact, or where an index says where records start.
 
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property
 
 from ..errors import RecordioError
+from ..forking import cached_property
 from ..index import RECORDS, Index, load_sidecar_unchecked
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
 from ..storage.ranges import RangeFile

@@ -14,8 +14,8 @@ from ..kernels.records.framing import add_record, frame_around
 from ..storage import Place
 from ..streams import Output
 from ..streams.completion import Completable
-from .messages import Serializer, message_class
-from .output import open_record_output
+from .messages import Serializer, kind_of_class, message_class
+from .output import check_appended_kind, open_record_output
 from .scanner import MAX_RECORD_SIZE, too_large
 
 if TYPE_CHECKING:
@@ -174,6 +174,8 @@ class ProtoRecordWriter(_FramingWriter):
     ) -> None:
         self.message = message_class(message)
         self._serialize = Serializer(self.message)
+        if append:
+            check_appended_kind(destination, kind_of_class(self.message), max_record_size)
         super().__init__(
             destination,
             compression=compression,

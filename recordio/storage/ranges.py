@@ -7,6 +7,9 @@ import errno
 import io
 import os
 import stat
+from array import array
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..errors import RecordioError, UsageError, with_name
@@ -17,6 +20,8 @@ from .filesystem import storage_of
 from .urls import is_url
 
 MAX_OPEN_FILES = 1024
+SAMPLE_COUNT = 8
+SAMPLE_SIZE = 4096
 
 
 class _Descriptor:
@@ -45,6 +50,8 @@ class RangeFile:
 
     is_remote = False
     has_sure_version = False  # two writes in one tick of a clock have the same time
+    was_touched = False  # since it was opened, so that its content may differ between the samples
+    _sample: str | None = None
 
     def __new__(cls, path: str = "", is_kept: bool = True) -> RangeFile:
         if not is_url(path):
@@ -64,9 +71,9 @@ class RangeFile:
         if not stat.S_ISREG(status.st_mode):
             raise UsageError("a pipe or device cannot be read at random; save it to a file first", name)
         self.size = status.st_size
-        self.version = f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
-        self._inode = status.st_ino
+        self.version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"  # mounts renumber inodes
         self._modified = status.st_mtime_ns
+        self._stamp = _stamp_of(status)
 
     @staticmethod
     def exists(location: str) -> bool:
@@ -98,6 +105,15 @@ class RangeFile:
             data = b"".join(self.read(int(start), int(end)) for start, end in zip(starts, ends, strict=True))
         self._check(descriptor)
         return data
+
+    def sample(self) -> str:
+        """A hash of evenly spaced parts of the file, its first and last bytes among them; of all of a small file.
+
+        From the first call on, these parts and not the file's time decide whether it has changed.
+        """
+        if self._sample is None:
+            self._sample = self._hash_samples(self.read_ranges)
+        return self._sample
 
     def holding(self, starts: Any, ends: Any) -> contextlib.AbstractContextManager[None]:
         """Announce that this thread is about to `read` exactly these ranges, which can then come together."""
@@ -153,12 +169,35 @@ class RangeFile:
         return descriptor
 
     def _check(self, descriptor: _Descriptor) -> None:
-        """Appending leaves what was there, and so is no change."""
+        """A new time, a copy in its place and an addition at its end all leave a file's content as it was."""
         status = os.fstat(descriptor.number)
-        is_same = status.st_size == self.size and status.st_mtime_ns == self._modified
-        if status.st_ino != self._inode or not (is_same or status.st_size > self.size):
+        if _stamp_of(status) == self._stamp:
+            return
+        is_same = False
+        if self._sample is None:
+            is_same = (status.st_size, status.st_mtime_ns) == (self.size, self._modified)
+        elif status.st_size >= self.size:
+            with contextlib.suppress(Fault):  # it has been cut short since
+                read = partial(gather.read_ranges, descriptor.number, self.size)
+                is_same = self._hash_samples(read) == self._sample
+        if not is_same:
             self.close()
             raise changed(self.name)
+        self.was_touched = True
+        self._stamp = _stamp_of(status)
+
+    def _hash_samples(self, read_ranges: Callable[[Any, Any], bytes]) -> str:
+        import hashlib
+
+        size = min(SAMPLE_SIZE, self.size)
+        starts = array("q", ((self.size - size) * part // (SAMPLE_COUNT - 1) for part in range(SAMPLE_COUNT)))
+        sample = read_ranges(starts, array("q", (start + size for start in starts)))
+        return hashlib.sha256(sample).hexdigest()[:32]
+
+
+def _stamp_of(status: os.stat_result) -> tuple[int, ...]:
+    """While this stays the same, so does the content. That it differs proves nothing."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def changed(name: str) -> RecordioError:

@@ -2,14 +2,14 @@
 
 import contextlib
 import os
-import weakref
 
-from ..errors import UsageError, warn, with_name
-from ..storage.sinks import Sink, open_sink
+from ..errors import UsageError, with_name
+from ..storage.sinks import open_sink
 from ..storage.sources import Place, name_of
 from .completion import Completable
 from .compression import choose_codec
 from .members import Boundary, MemberWriter, anywhere
+from .unclosed import Unclosed
 
 
 class Output(Completable):
@@ -44,11 +44,11 @@ class Output(Completable):
             raise with_name(error, self.name) from None
         self._members = MemberWriter(self.sink.write, codec, boundary, jobs) if codec else None
         self._finished = False
-        self._unclosed = weakref.finalize(self, _abandon, self.sink, self.name, os.getpid())
+        self._unclosed = Unclosed(self, self.sink, self.name)
 
     @property
     def closed(self) -> bool:
-        return not self._unclosed.alive
+        return not self._unclosed
 
     @property
     def can_undo(self) -> bool:
@@ -86,10 +86,10 @@ class Output(Completable):
             self.finish()
             with self._writing():
                 self.sink.publish()
-            self._unclosed.detach()
+            self._unclosed.release()
 
     def abort(self) -> None:
-        if not self._unclosed.detach():
+        if not self._unclosed.release():
             return
         with contextlib.suppress(OSError, ValueError):  # the first failure is the one to report
             if not self.sink.can_undo and not self._finished:
@@ -103,9 +103,3 @@ class Output(Completable):
         if self.closed:
             raise UsageError("this output is closed", self.name)
         return self._aborting_on_failure(self.name)
-
-
-def _abandon(sink: Sink, name: str, process: int) -> None:
-    if os.getpid() == process:  # a forked child must leave its parent's file alone
-        warn(f"{name} was not completed, as its writer was never closed; use `with`, or call close()")
-        sink.discard()

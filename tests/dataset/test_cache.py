@@ -66,3 +66,15 @@ def test_entries_of_vanished_files_are_pruned_and_nothing_else(tmp_path, cache):
 def test_each_way_of_reading_a_file_has_its_own_entry(cache):
     path = TESTDATA / "sample.ctf"
     assert [len(Dataset(path, skip_ids=skip)) for skip in (False, True, False)] == [3, 6, 3]
+
+
+def test_a_dataset_opens_for_a_user_without_a_home(tmp_path, monkeypatch):
+    def no_entry(user):
+        raise KeyError(user)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.setattr("pwd.getpwuid", no_entry)
+    assert list(Dataset(write("a"), None)) == PAYLOADS
+    assert os.listdir() == ["a"]

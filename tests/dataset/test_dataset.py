@@ -57,7 +57,7 @@ def test_a_number_out_of_range_is_an_index_error(three_files, index):
         three_files[index]
 
 
-@pytest.mark.parametrize("index", ["1", 1.0, None, [1.0], [[1]], np.ones(30, bool)])
+@pytest.mark.parametrize("index", ["1", 1.0, None, [1.0], [[1]], np.ones((30, 1), bool)])
 def test_an_index_must_be_an_integer(three_files, index):
     with pytest.raises(TypeError):
         three_files[index]
@@ -74,21 +74,19 @@ def test_numpy_integers_are_numbers_and_a_view_keeps_its_own_list(three_files):
 @pytest.mark.parametrize("within", [0, 9, 20, -1])
 def test_every_way_of_reading_checks_the_record(tmp_path, mmap, within):
     data = Dataset(path := write(tmp_path / "a"), None, mmap=mmap)
-    assert data[5] == data[5] == PAYLOADS[5]
-    times = os.stat(path)
-    flip(path, int(data.indexes[0].offsets[5 + (within < 0)]) + within)
-    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert data[30] == data[30] == PAYLOADS[30]  # it lies between the parts that are sampled
+    flip(path, int(data.indexes[0].offsets[30 + (within < 0)]) + within)
     reads = (
-        lambda: data[5],
-        lambda: data.__getitems__([9, 5]),
-        lambda: data.read_block([5]),
+        lambda: data[30],
+        lambda: data.__getitems__([39, 30]),
+        lambda: data.read_block([30]),
         lambda: list(data),
     )
     for read in reads:
         with pytest.raises(CorruptRecordError, match="checksum") as caught:
             read()
-        assert (caught.value.path, caught.value.record) == (str(path), 5)
-    assert list(data[6:]) == PAYLOADS[6:]
+        assert (caught.value.path, caught.value.record) == (str(path), 30)
+    assert list(data[31:]) == PAYLOADS[31:]
 
 
 @pytest.mark.parametrize("name", ["a", "a.gz"])

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import recordio
 from recordio import FormatError, Sentence, SequenceExample, Vocabulary
-from recordio.kernels.messages.index_entries import Survey, docid_key
+from recordio.kernels.messages.index_entries import IndexEntries, docid_key
 from support.corpora import CORPORA
 from support.encodings import examples, sentences
 from support.messages import build
@@ -99,8 +99,8 @@ def test_json_lines_bring_back_what_the_runtime_reads(canonical, case):
 
 @given(st.just(b"") | unknown | integer(4, st.just(1)), sentences)
 def test_an_index_has_the_token_count_and_key_that_the_runtime_finds(before, payload):
-    parsed, survey = Sentence.FromString(before + payload), Survey(frame(before + payload), 0)
-    assert (survey.samples[0], survey.keys[0]) == (len(parsed.token), docid_key(parsed.docid.encode()))
+    parsed, entries = Sentence.FromString(before + payload), IndexEntries(frame(before + payload), 0)
+    assert (entries.samples[0], entries.keys[0]) == (len(parsed.token), docid_key(parsed.docid.encode()))
 
 
 @given(unknown, st.lists(message(delimited(1, st.just(b"")), unknown), max_size=3))
@@ -110,12 +110,12 @@ def test_an_index_counts_the_steps_of_a_list_that_comes_in_parts(before, parts):
 
     payload = before + field(2, field(1, field(1, b"steps") + b"".join(field(2, part) for part in parts)))
     steps = SequenceExample.FromString(payload).feature_lists.feature_list["steps"].feature
-    assert Survey(frame(payload), 0).samples[0] == len(steps)
+    assert IndexEntries(frame(payload), 0).samples[0] == len(steps)
 
 
 @pytest.mark.parametrize("group", [b"\x23", b"\x24", b"\x23\x2c", b"\x23" * 101 + b"\x24" * 101])
 def test_a_payload_whose_groups_do_not_parse_is_one_sample(group):
-    assert Survey(frame(group + b"\x1a\0" * 2), 0).samples[0] == 1
+    assert IndexEntries(frame(group + b"\x1a\0" * 2), 0).samples[0] == 1
 
 
 @given(
@@ -132,4 +132,4 @@ def test_the_index_counts_the_last_list_of_each_name(parts):
                 example.feature_lists.feature_list[name].feature.add()
         payload += example.SerializeToString()
     lists = SequenceExample.FromString(payload).feature_lists.feature_list
-    assert Survey(frame(payload), 0).samples[0] == max(len(one.feature) for one in lists.values())
+    assert IndexEntries(frame(payload), 0).samples[0] == max(len(one.feature) for one in lists.values())

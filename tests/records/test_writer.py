@@ -237,3 +237,17 @@ def test_a_message_without_a_required_field_is_refused_and_left_out():
             writer.write(part(name_part="a"))
         writer.write(part(name_part="b", is_extension=True))
     assert out.getvalue() == frame(b"\n\x01b\x10\x01")
+
+
+@pytest.mark.parametrize("name", ["a.tfrecord", "a.tfrecord.gz"])
+def test_append_refuses_another_kind_of_message(tmp_path, name):
+    example = recordio.Example()
+    example.features.feature["x"].int64_list.value.append(1)
+    messages = [recordio.Sentence(docid="d", token=[recordio.Token(word="a")]), example]
+    for old, new in (messages, messages[::-1]):
+        for append in (False, True):
+            with recordio.ProtoRecordWriter(tmp_path / name, type(old), append=append) as out:
+                out.write(old)
+        with pytest.raises(recordio.UsageError, match=f"holds {type(old).__name__} records"):
+            recordio.ProtoRecordWriter(tmp_path / name, type(new), append=True)
+        assert len(list(recordio.ProtoRecordReader(tmp_path / name, type(old)))) == 2

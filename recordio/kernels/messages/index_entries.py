@@ -1,4 +1,4 @@
-"""What an index notes about each record: where it ends, its sample count, its key and its checksum.
+"""What an index notes about each record: its end, checksum, key and lengths, and whether it opens a document.
 
 A payload may be any bytes, so its fields are walked without raising, each length compared with the bytes
 that remain. Keys and digests are stored in index files: their definitions must never change.
@@ -12,15 +12,17 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from ..base.memory import bytes_of, int64_zeros, int64s_of, uint32s_of
+    from ..base.memory import Buffer, bytes_of, int64_zeros, int64s_of, uint32s_of
     from ..base.pointers import Bytes, memcmp
     from ..records.framing import FRAMING, HEADER, header_is_intact, load32, load64
     from ..records.wire import FIXED32, FIXED64, GROUP_END, GROUP_START, LENGTH, MAX_DEPTH, VARINT, Fields
-    from .payloads import SENTENCE, SEQUENCE_EXAMPLE, classify
-    from .wire_tags import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
+    from .payloads import EXAMPLE, SENTENCE, SEQUENCE_EXAMPLE, classify
+    from .wire_tags import BEFORE_TAG, COMMENT_TAG, DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
 
 DIGEST_MULTIPLIER = MULTIPLIER = 0x9E3779B97F4A7C15
 ALL_BITS = 0xFFFFFFFFFFFFFFFF
+TOKEN_IDS = "input_ids"  # the feature whose values every index counts
+BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3  # their field numbers in Feature
 
 
 def hash_key(data: Bytes, start: int, end: int) -> int:
@@ -75,16 +77,50 @@ def _lacks_our_tags(data: Bytes, start: int, end: int) -> bool:
     return not found
 
 
-class Survey:
+def _opens_document(data: Bytes, at: int, end: int) -> bool:
+    """Whether a comment is CoNLL-U's `# newdoc`."""
+    at += 1
+    while at < end and data[at] <= ord(" "):
+        at += 1
+    if end - at < 6 or memcmp(data + at, b"newdoc", 6) != 0:
+        return False
+    return end - at == 6 or not ord("a") <= data[at + 6] <= ord("z")
+
+
+def _count_varints(data: Bytes, start: int, end: int) -> int:
+    total = 0
+    while start < end:
+        stop = min(start + 224, end)  # so that a byte can hold the count, which vectorises best
+        count = 0
+        for at in range(start, stop):
+            count += data[at] < 0x80
+        total += count
+        start = stop
+    return total
+
+
+def document_starts(records: Any) -> array[int]:
+    """The numbers, within a block, of the Sentences that open a document."""
+    return IndexEntries(records).documents
+
+
+class IndexEntries:
     """Arrays for the whole records at the start of `records`, which lie at `offset` in their file.
 
-    Samples are a Sentence's words, the length of a SequenceExample's longest list, and otherwise 1.
+    `samples` are a Sentence's words, the length of a SequenceExample's longest list, and otherwise 1.
+    `tokens` are a Sentence's words, the values of an example's `feature`, and otherwise 0.
+    `documents` are the numbers of the records that open one. `sentences` and `with_feature` count records.
     """
 
-    def __init__(self, records: Any, offset: int) -> None:
+    def __init__(self, records: Any, offset: int = 0, feature: str = TOKEN_IDS) -> None:
         self.fields = Fields()
-        self.count = self.sentences = 0
+        self.count = self.sentences = self.with_feature = 0
+        wanted = feature.encode()
+        self.wanted = bytes_of(wanted)
+        self.wanted_size = len(wanted)
+        self.openers = Buffer()
         self._run(records, len(records), offset)
+        self.documents = array("q", self.openers.take())
 
     def _run(self, records: Any, size: int, offset: int) -> int:
         self.data = bytes_of(records)
@@ -96,10 +132,12 @@ class Survey:
             self.count += 1
         self.ends = int64_zeros(self.count)
         self.samples = array("I", [0]) * self.count
+        self.tokens = array("I", [0]) * self.count
         self.keys = array("I", [0]) * self.count
         self.checksums = array("I", [0]) * self.count
         ends = int64s_of(self.ends)
         samples = uint32s_of(self.samples)
+        tokens = uint32s_of(self.tokens)
         keys = uint32s_of(self.keys)
         checksums = uint32s_of(self.checksums)
         at = 0
@@ -107,15 +145,19 @@ class Survey:
             for index in range(self.count):
                 stop = at + HEADER + load64(self.data + at)
                 samples[index] = self._describe(at + HEADER, stop)
+                tokens[index] = self.token_count
                 keys[index] = self.key
+                if self.is_opener:
+                    self.openers.add_int64(index)
                 checksums[index] = load32(self.data + stop)
                 at = stop + FRAMING - HEADER
                 ends[index] = offset + at
         return 0
 
     def _describe(self, start: int, end: int) -> int:
-        """Set `key`, and return the sample count."""
-        self.key = words = docid = docid_end = 0
+        """Set `key`, `token_count` and `is_opener`, and return the sample count."""
+        self.key = self.token_count = words = docid = docid_end = 0
+        self.is_opener = is_marked = False
         self.at = start
         if start < end and self.data[start] > TOKEN_TAG and _lacks_our_tags(self.data, start, end):
             return 1
@@ -126,16 +168,84 @@ class Survey:
             elif tag == DOCID_TAG:
                 docid = self.start
                 docid_end = self.at
+            elif tag == COMMENT_TAG:
+                is_marked |= _opens_document(self.data, self.start, self.at)
+            elif tag == BEFORE_TAG:
+                is_marked = True
             elif tag < 0:
                 return 1
         kind = classify(self.fields, self.data + start, end - start)
+        if kind == EXAMPLE or kind == SEQUENCE_EXAMPLE:
+            values = self._values_in(TEXT_TAG, start, end)
+            if values < 0:
+                values = self._values_in(DOCID_TAG, start, end)
+            self.with_feature += values >= 0
+            self.token_count = max(values, 0)
         if kind == SEQUENCE_EXAMPLE:
             return self._longest_list(start, end)
         if kind != SENTENCE:
             return 1
         self.sentences += 1
         self.key = hash_key(self.data, docid, docid_end) & cython.cast(cython.uint, 0xFFFFFFFF)
+        self.token_count, self.is_opener = words, is_marked
         return words
+
+    def _values_in(self, map_tag: int, start: int, end: int) -> int:
+        """The values of the wanted feature among the features or the feature lists, or -1 if it is not there."""
+        values = -1
+        self.at = start
+        while self._find(map_tag, end):
+            map_end, self.at = self.at, self.start
+            while self._find(KEY_TAG, map_end):
+                entry, entry_end = self.start, self.at
+                if self._is_wanted(entry, entry_end):
+                    values = self._values_of_entry(entry, entry_end, map_tag == TEXT_TAG)
+                self.at = entry_end
+            self.at = map_end
+        return values
+
+    def _is_wanted(self, start: int, end: int) -> bool:
+        name = size = 0
+        self.at = start
+        while self._find(KEY_TAG, end):
+            name, size = self.start, self.at - self.start
+        return size == self.wanted_size and memcmp(self.data + name, self.wanted, size) == 0
+
+    def _values_of_entry(self, start: int, end: int, is_list: bool) -> int:
+        earlier_steps = self.list_kind = self.list_size = 0
+        self.at = start
+        while self._find(VALUE_TAG, end):
+            stop, self.at = self.at, self.start
+            while is_list and self._find(KEY_TAG, stop):
+                earlier_steps += self.list_size
+                self.list_kind = self.list_size = 0
+                self._merge_feature(self.start, self.at)
+            if not is_list:
+                self._merge_feature(self.at, stop)
+            self.at = stop
+        return earlier_steps + self.list_size
+
+    def _merge_feature(self, start: int, end: int) -> None:
+        """Add to `list_size`. As in protobuf, a list of another kind replaces the one before."""
+        self.at = start
+        while self.at < end and (tag := self._next_field(end)) >= 0:
+            if tag & 7 == LENGTH and tag >> 3 <= INT64_LIST:
+                if tag >> 3 != self.list_kind:
+                    self.list_kind, self.list_size = tag >> 3, 0
+                stop, self.at = self.at, self.start
+                while self.at < stop and (tag := self._next_field(stop)) >= 0:
+                    self.list_size += self._values_of_field(tag)
+                self.at = stop
+        self.at = end
+
+    def _values_of_field(self, tag: int) -> int:
+        if self.list_kind == BYTES_LIST:
+            return 1 if tag == KEY_TAG else 0
+        if self.list_kind == FLOAT_LIST:
+            return (self.at - self.start) // 4 if tag == KEY_TAG or tag == KEY_TAG - LENGTH + FIXED32 else 0
+        if tag == KEY_TAG:
+            return _count_varints(self.data, self.start, self.at)
+        return 1 if tag == KEY_TAG - LENGTH + VARINT else 0
 
     def _longest_list(self, start: int, end: int) -> int:
         longest = name = size = 0
@@ -177,12 +287,18 @@ class Survey:
             if tag == KEY_TAG:
                 self.name, self.name_size = self.start, self.at - self.start
             elif tag == VALUE_TAG:  # an entry's values merge
-                stop = self.at
-                self.at = self.start
-                while self.at < stop and (tag := self._next_field(stop)) >= 0:
-                    self.steps += tag == KEY_TAG
+                stop, self.at = self.at, self.start
+                while self._find(KEY_TAG, stop):
+                    self.steps += 1
                 self.at = stop
         self.at = end
+
+    def _find(self, wanted: int, end: int) -> bool:
+        """Go on to the next field with this tag."""
+        while self.at < end and (tag := self._next_field(end)) >= 0:
+            if tag == wanted:
+                return True
+        return False
 
     def _next_field(self, end: int) -> int:
         """The tag of the field at `at`, or -1 if none is there. Its value is then data[start:at]."""
@@ -231,3 +347,6 @@ class Survey:
                 return True
             shift += 7
         return False
+
+
+Survey = IndexEntries

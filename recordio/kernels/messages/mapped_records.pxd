@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from ..records.framing cimport FRAMING, HEADER, is_intact
+from ..records.framing cimport FRAMING, HEADER, is_intact, load32
 from ..records.sigbus cimport copy_guarded
-from ..base.memory cimport Buffer, bytes_of, int64s_of
+from ..base.memory cimport Buffer, bytes_of, int64s_of, uint32s_of
 from .payloads cimport UNDECIDED, classify
 from ..records.wire cimport Fields
 
@@ -18,14 +18,16 @@ cdef class MappedFile:
     cdef object _alive
     cdef const uint8_t* data
     cdef int64_t* bounds
+    cdef uint32_t* checksums
+    cdef bint has_checksums
     cdef Py_ssize_t size, count, max_size
 
-    @cython.locals(start=int64_t, size=int64_t, record='uint8_t*')
+    @cython.locals(start=int64_t, size=int64_t, end=int64_t, record='uint8_t*', expected=uint32_t)
     cdef bytes payload(self, Py_ssize_t number)
     @cython.locals(start=int64_t, end=int64_t)
     cdef void fetch_ahead(self, Py_ssize_t number) noexcept
 
-cdef class Lookup:
+cdef class MappedSequence:
     cdef object _alive, _parse
     cdef list _mapped
     cdef int64_t* _part_starts

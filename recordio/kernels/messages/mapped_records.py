@@ -11,9 +11,9 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, int64s_of
+    from ..base.memory import Buffer, bytes_of, int64s_of, uint32s_of
     from ..base.pointers import prefetch
-    from ..records.framing import FRAMING, HEADER, is_intact
+    from ..records.framing import FRAMING, HEADER, is_intact, load32
     from ..records.sigbus import copy_guarded
     from ..records.wire import Fields
     from .payloads import UNDECIDED, classify
@@ -27,14 +27,18 @@ _record = Buffer(MAX_SIZE)  # used under the GIL alone
 
 
 class MappedFile:
-    """`bounds` are int64s: where each record starts in `data`, and where the last one ends."""
+    """A record file in memory, with its index's int64 `bounds` and, unless None, its uint32 `checksums`."""
 
-    def __init__(self, data: Any, bounds: Any, max_record_size: int) -> None:
-        self._alive = data, bounds
+    def __init__(self, data: Any, bounds: Any, checksums: Any, max_record_size: int) -> None:
+        self._alive = data, bounds, checksums
         self.data = bytes_of(data)
         self.size = len(data)
         self.bounds = int64s_of(bounds)
         self.count = memoryview(bounds).nbytes // 8 - 1
+        self.has_checksums = checksums is not None
+        if self.has_checksums:
+            self.checksums = uint32s_of(checksums)
+            self.count = min(self.count, memoryview(checksums).nbytes // 4)
         self.max_size = min(MAX_SIZE, max_record_size + FRAMING)
 
     def payload(self, number: int) -> bytes | None:
@@ -45,10 +49,14 @@ class MappedFile:
             return None
         start = self.bounds[number]
         size = self.bounds[number + 1] - start
+        expected = self.checksums[number] if self.has_checksums else 0
         record = _record.data
         if not FRAMING <= size <= self.max_size or not copy_guarded(record, self.data + start, size):
             return None
-        return record[HEADER : size - FRAMING + HEADER] if is_intact(record, size) else None
+        end = size - FRAMING + HEADER
+        if not is_intact(record, size) or (self.has_checksums and load32(record + end) != expected):
+            return None
+        return record[HEADER:end]
 
     def fetch_ahead(self, number: int) -> None:
         if 0 <= number < self.count and 0 <= self.bounds[number] < self.size:
@@ -59,10 +67,10 @@ class MappedFile:
                 start += LINE_SIZE
 
 
-class Lookup:
-    """A subclass calls `_look_in`, and has `_item(index)` for all that is not served here."""
+class MappedSequence:
+    """The records of mapped files by number. A subclass calls `_select`, and has `_item(index)` for the rest."""
 
-    def _look_in(
+    def _select(
         self, mapped: list[MappedFile | None], firsts: Any, selection: Any, parse: Any, kind: int
     ) -> None:
         """`firsts` are int64s, one more than `mapped`. `selection` is a range or int64s.

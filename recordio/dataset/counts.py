@@ -1,0 +1,62 @@
+"""Where a file's documents start, and how many tokens its records have.
+
+Both come from its index. What that lacks is counted in one pass over the records, and kept in the cache.
+"""
+
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..index import TOKENS, Index
+from ..kernels.messages.index_entries import IndexEntries
+from ..storage.shards import set_of_shard
+from .cache import IndexCache
+from .parts import Numbers, Part
+from .signatures import cache_signature
+
+
+def documents_of(part: Part, cache: IndexCache) -> Numbers:
+    """The numbers of the records that open a document. Any record but a Sentence is a document by itself."""
+    if not part.holds_sentences:
+        return np.arange(len(part.index))
+
+    def find() -> "array[int]":
+        blocks = part.blocks(0, len(part.index))
+        return array("q", (block.first + at for block in blocks for at in IndexEntries(block.data).documents))
+
+    marked = _column(part, cache, "documents", find)
+    if len(marked) and (marked[0] < 0 or marked[-1] >= len(part.index) or (np.diff(marked) <= 0).any()):
+        raise part.mismatch()
+    shards = set_of_shard(part.file.name)
+    is_later_shard = shards is not None and shards.name(0) != part.file.name
+    return marked if is_later_shard or 0 in marked[:1] else np.append(0, marked)
+
+
+def tokens_of(part: Part, cache: IndexCache, feature: str) -> NDArray[np.uint32]:
+    """For each record, a Sentence's words, or the values that an example has for `feature`."""
+    if part.holds_sentences:
+        return part.index.samples
+
+    def count() -> "array[int]":
+        counts = array("I")
+        for block in part.blocks(0, len(part.index)):
+            counts += IndexEntries(block.data, feature=feature).tokens
+        return counts
+
+    return _column(part, cache, TOKENS + feature, count)
+
+
+def _column(part: Part, cache: IndexCache, name: str, make: Callable[[], "array[int]"]) -> NDArray[Any]:
+    if name not in part.index.columns:
+        reading = cache_signature(part.format, part.settings, part.file.name)
+        index = cache.load(part.file, reading)
+        if index is None or index.facts.digest != part.index.facts.digest or name not in index.columns:
+            is_same = index is not None and index.facts.digest == part.index.facts.digest
+            known = {**(index.columns if index and is_same else {}), **part.index.columns}
+            index = Index(part.index.facts, {**known, name: make()})
+            cache.store(part.file, reading, index)
+        part.index = index
+    return np.asarray(part.index.columns[name])

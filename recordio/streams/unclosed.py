@@ -1,0 +1,85 @@
+"""Saying that an output was never closed, however its owner or its process ends."""
+
+import os
+import sys
+import weakref
+
+from ..errors import printable, warn
+from ..storage.sinks import Sink
+
+_open: dict[int, "Unclosed"] = {}  # in a worker of multiprocessing, which ends without running `atexit`
+_is_exit_watched = False
+
+
+class Unclosed:
+    """Until it is released, the end of `owner` or of the process discards `sink`, with a warning."""
+
+    def __init__(self, owner: object, sink: Sink, name: str) -> None:
+        self.name = name
+        self._sink = sink
+        self._process = os.getpid()
+        self.warning = (
+            f"{name} was not completed, as its writer was never closed; use `with`, or call close()"
+        )
+        self._finalizer = weakref.finalize(owner, self._abandon)
+        multiprocessing = sys.modules.get("multiprocessing")
+        if multiprocessing is not None and multiprocessing.parent_process() is not None:
+            _open[id(self)] = self
+            _watch_worker()
+
+    def __bool__(self) -> bool:
+        return self._finalizer.alive
+
+    def release(self) -> bool:
+        """Whether this is the first call."""
+        if _open.pop(id(self), None) is not None:
+            _watch_worker()
+        return self._finalizer.detach() is not None
+
+    def _abandon(self) -> None:
+        if os.getpid() == self._process:  # a forked child must leave its parent's file alone
+            warn(self.warning)
+            self.release()
+            self._sink.discard()
+
+
+def _watch_worker() -> None:
+    """A Pool's worker either leaves by itself or, at the end of the Pool's `with` block, gets SIGTERM."""
+    global _is_exit_watched
+    from multiprocessing.util import Finalize
+
+    from ..kernels.records.sigterm import say_on_sigterm
+
+    if not _is_exit_watched:
+        _is_exit_watched = True
+        Finalize(
+            None, _abandon_all, exitpriority=-1000
+        )  # after the program's own, which may close its writers
+    oldest = next(iter(_open.copy().values()), None)
+    others = f" (nor were {len(_open) - 1} more)" if len(_open) > 1 else ""
+    say_on_sigterm(b"" if oldest is None else f"{printable(oldest.warning)}{others}\n".encode())
+
+
+def _abandon_all() -> None:
+    """Python waits for the process's threads only later. If there are any, they may still close their writers."""
+    import threading
+
+    may_go_on = any(
+        not thread.daemon for thread in threading.enumerate() if thread != threading.current_thread()
+    )
+    for unclosed in list(_open.values()):
+        if may_go_on:
+            warn(f"{unclosed.name} is still open as its process ends, and is lost unless a thread closes it")
+        else:
+            unclosed._finalizer()
+
+
+def _forget_the_parents() -> None:
+    global _is_exit_watched
+    if _open:
+        _open.clear()
+        _watch_worker()
+    _is_exit_watched = False
+
+
+os.register_at_fork(after_in_child=_forget_the_parents)

@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+import recordio
+
+PROGRAM = """
+import multiprocessing, multiprocessing.util, sys, time
+import recordio
+
+def work(closes):
+    global writer
+    writer = recordio.RecordWriter("a.tfrecord")
+    writer.write(b"one")
+    if closes == "now":
+        writer.close()
+    if closes == "at exit":
+        multiprocessing.util.Finalize(None, writer.close, exitpriority=0)
+
+if __name__ == "__main__":
+    method, closes, ending = sys.argv[1:]
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        pool.apply(work, [closes])
+        if ending == "join":
+            pool.close()
+            pool.join()
+        else:  # a busy worker cannot leave by itself before the end of the block ends it
+            pool.apply_async(time.sleep, [100])
+            time.sleep(0.05)
+"""
+
+
+def run_pool(folder, *arguments):
+    (folder / "program.py").write_text(PROGRAM)
+    command = [sys.executable, "program.py", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True, timeout=60).stderr
+
+
+@pytest.mark.parametrize(
+    ("method", "ending"), [("fork", "join"), ("fork", "terminate"), ("forkserver", "join")]
+)
+def test_a_pool_worker_says_that_its_writer_was_never_closed(tmp_path, method, ending):
+    assert "a.tfrecord was not completed, as its writer was never closed" in run_pool(
+        tmp_path, method, "never", ending
+    )
+    assert "a.tfrecord" not in os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize(("closes", "ending"), [("now", "terminate"), ("at exit", "join")])
+def test_a_pool_worker_that_closes_its_writer_says_nothing(tmp_path, closes, ending):
+    assert run_pool(tmp_path, "fork", closes, ending) == ""
+    assert list(recordio.RecordReader(tmp_path / "a.tfrecord")) == [b"one"]
