@@ -70,7 +70,8 @@ class Ctf(DocumentFormat):
         "secondary": "",
     }
     verbatim = True
-    threaded = True
+    thread_safe = True
+    one_message_per_record = True
     renders_in_order = True  # neighbours must not share a key
 
     streams: str
@@ -135,6 +136,10 @@ class Ctf(DocumentFormat):
         writing = copy.copy(self)
         writing._last_key = []
         return writing, b""
+
+    @property
+    def can_be_cut(self) -> bool:
+        return True
 
     def cutter(self) -> Any:
         return (

@@ -43,7 +43,7 @@ class EnglishText(TokenizedText):
     """The Penn Treebank tokens of each line, which also replace its text. Written as tokenized-text."""
 
     name = "english-text"
-    threaded = False  # a line of bullets alone gives no sentence
+    one_message_per_record = False  # a line of bullets alone gives no sentence
 
     def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
         if block.size:

@@ -9,19 +9,17 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from .documents.output_format import chosen_format
 from .documents.registry import RECORDS
-from .errors import RecordioError, UsageError, check_number, warn
-from .jobs.cluster import convert_with, publish_with, record_shards, staging_folder
+from .errors import RecordioError, UsageError, check_number, error_handler, warn
+from .jobs.cluster import commit_on, convert_on, shards_on_workers
 from .jobs.destination import WriteSettings
 from .jobs.inputs import Inputs
-from .jobs.plan import Reading, input_files, plan_shares
-from .jobs.sections import Section, SectionInputs
-from .records import ProtoRecordWriter, RecordWriter
+from .pipeline.shares import PortableSettings, Share, plan_shares, whole_files
+from .records import ProtoRecordWriter, RecordBlock, RecordWriter
 from .records.messages import message_class, parse_messages
 from .storage import Sources
-from .storage.filesystem import storage_of
-from .storage.shards import existing_shards
-from .streams.sharded_output import refuse_to_replace
+from .storage.staging import ShardStaging
 
 try:
     from dask.bag.core import Bag, from_delayed
@@ -42,8 +40,8 @@ def read(source: Sources, *, partition_size: int = PARTITION_SIZE, **reading: An
     inputs = Inputs.of(source, **reading)
     if callable(reading.get("on_error")):
         raise UsageError('a worker cannot call on_error here; give "raise" or "skip"')
-    files, settings = input_files(inputs.places), Reading(inputs.settings)
-    count = max(1, round(sum(file.size for file in files) / partition_size))
+    files, settings = whole_files(inputs.places), PortableSettings(inputs.settings)
+    count = max(1, round(sum(file.file_size for file in files) / partition_size))
     shares = [share for share in plan_shares(files, count, settings, _compute) if share] or [[]]
     partitions = [delayed(partial(_read_share, share, settings), name=_key("read"))() for share in shares]
     bag: Bag = from_delayed(partitions)
@@ -64,21 +62,18 @@ def write(
     stem, letter, extension = os.fspath(destination).rpartition("@N")
     if letter and extension[:1] in ("", ".") and "/" not in extension:
         destination = f"{stem}@{bag.npartitions}{extension}"
-    writing = WriteSettings(None, {}, compression, overwrite=overwrite)
-    shards = record_shards(destination, writing)
-    refuse_to_replace(existing_shards(shards), overwrite)
+    shards, writing = shards_on_workers(
+        destination, WriteSettings(RECORDS, {}, compression, overwrite=overwrite)
+    )
+    chosen_format(destination, RECORDS, is_sharded=True)  # which refuses a name of another kind
     is_final = bag.npartitions == shards.size
-    folder = f"{staging_folder(shards)}-{_key('bag')}"
-    storage_of(folder).make_folder(folder)
-    try:
-        store = partial(_write_partition, folder, shards.extension, compression if is_final else "none")
+    with ShardStaging(shards, overwrite=overwrite) as staging:
+        store = partial(_write_partition, staging.folder, writing.compression if is_final else "none")
         paths, counts = zip(*bag.map_partitions(store).compute(), strict=True)
         if is_final:
-            publish_with(_compute, paths, shards, overwrite)
+            commit_on(_compute, staging, paths)
         else:  # dealing out files costs no memory, unlike joining partitions
-            convert_with(_compute, Inputs.of(paths, from_format=RECORDS), destination, writing)
-    finally:
-        storage_of(folder).remove_folder(folder)
+            convert_on(_compute, Inputs.of(paths, from_format=RECORDS), destination, writing)
     return sum(counts)
 
 
@@ -112,21 +107,23 @@ def _compute(calls: Sequence[Callable[[], Any]]) -> Iterable[Any]:
     return results
 
 
-def _read_share(share: Sequence[Section], reading: Reading) -> list[Any]:
-    inputs = SectionInputs(share, reading.settings)
+def _read_share(share: Share, portable: PortableSettings) -> list[Any]:
+    settings = portable.load()
+    on_error = error_handler(settings.on_error)
     messages: list[Any] = []
-    for source in inputs:
-        message = message_class(source.format.message if source.format else inputs.settings.message)
-        for block in inputs.blocks_of(source):
-            messages += parse_messages(block, message, inputs.on_error)
+    for file in share:
+        with file.open(settings) as source:
+            for block in source.blocks():
+                if isinstance(block, RecordBlock):
+                    messages += parse_messages(block, message_class(source.message), on_error)
+                else:
+                    on_error(block)
     return messages
 
 
-def _write_partition(
-    folder: str, extension: str, compression: str | None, items: Iterable[Any]
-) -> list[tuple[str, int]]:
+def _write_partition(folder: str, compression: str | None, items: Iterable[Any]) -> list[tuple[str, int]]:
     """Each attempt has its own file, and only the one that Dask accepts is used."""
-    path = f"{folder}/{_key('part')}{extension}"
+    path = f"{folder}/{_key('part')}"
     items = iter(items)
     first = list(islice(items, 1))
     if first and hasattr(first[0], "DESCRIPTOR"):

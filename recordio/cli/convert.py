@@ -38,10 +38,9 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, scheduler: str 
             result = convert_inputs(inputs, output, writing)
         else:
             from ..dask import connect
-            from ..jobs.cluster import convert_on
 
             with connect(scheduler) as client:
-                result = convert_on(client, inputs, output, writing)
+                result = convert_inputs(inputs, output, writing, client)
     formats = (
         f"{' and '.join(result.from_formats)} to {result.to_format}" if result.from_formats else "empty input"
     )

@@ -7,13 +7,6 @@ from ..documents.registry import RECORDS, find_format, format_names
 from ..errors import RecordioError, printable
 from ._common import json_option
 
-_RECORD_FILES = {
-    "name": RECORDS,
-    "keeps": "Any payload, byte for byte.",
-    "extensions": [".tfrecord"],
-    "options": {},
-}
-
 
 @click.command("formats")
 @json_option
@@ -27,7 +20,7 @@ def command(as_json: bool) -> None:
       recordio formats
       recordio formats --json | jq -r '.[].name'
     """
-    formats = [_RECORD_FILES, *map(_describe, format_names())]
+    formats = [_describe(name) for name in (RECORDS, *format_names())]
     if as_json:
         import json
 

@@ -10,20 +10,20 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
-from ..documents import DocumentFormat, KernelFormat, ReadSettings, Source, TextBlock
-from ..documents.cutting import LineStream, text_blocks
+from ..documents import DocumentFormat, KernelFormat, Limits, Position, ReadSettings, Source, TextBlock
+from ..documents.cutting import LineStream
 from ..errors import RecordioError
 from ..index import Index
 from ..index.builder import IndexBuilder
 from ..kernels.formats.column_parser import ColumnParser
 from ..kernels.formats.corpus_index import checksums_of, count_words, span_sides
 from ..kernels.formats.plain_text import LineParser
-from ..kernels.messages.index_entries import Survey
+from ..kernels.messages.index_entries import IndexEntries
 from ..kernels.messages.parser import Parser
+from ..pipeline import Workers, scan
 from ..records import RecordBlock
 from ..storage.ranges import RangeFile
 from ..streams import Input
-from ..streams.workers import Workers
 from .signatures import format_signature
 
 Columns = dict[str, "array[int]"]
@@ -52,28 +52,32 @@ def index_corpus(file: RangeFile, settings: ReadSettings, jobs: int | None = 1) 
     def add(columns: Columns) -> None:
         builder.add(columns["checksums"], **columns)
 
-    with Source(builder.stream(), settings) as source, Workers(jobs) as workers:
+    # A compressed file is read through the builder, which notes where its members start.
+    place = builder.stream() if builder.input.compression else file.path
+    with Source(place, settings._replace(on_error="raise")) as source, Workers(jobs) as workers:
         corpus_format, limit = source.format, settings.max_sentence_size
-        assert corpus_format is not None
         signature = format_signature(corpus_format, settings, file.name)
         if is_one_to_one(corpus_format):
             if isinstance(corpus_format, KeyedFormat):
                 builder.columns["keys"] = array("Q")
-            for block in text_blocks(source.input, corpus_format, limit):
-                if block.size:
-                    workers.submit(partial(_scan, corpus_format, block), add)
+            scan(source, partial(_describe, corpus_format), add, workers)
         else:
             for record, start, end in single_records(source.input, corpus_format, limit):
-                survey = Survey(parse(corpus_format, record._replace(first=builder.count)).data, 0)
-                starts, ends = (array("q", [place]) * survey.count for place in (start, end))
+                entries = IndexEntries(parse(corpus_format, record._replace(first=builder.count)).data, 0)
+                starts, ends = (array("q", [place]) * entries.count for place in (start, end))
                 add(
-                    {"starts": starts, "ends": ends, "checksums": survey.checksums, "samples": survey.samples}
+                    {
+                        "starts": starts,
+                        "ends": ends,
+                        "checksums": entries.checksums,
+                        "samples": entries.samples,
+                    }
                 )
     return builder.finish(signature)
 
 
 def is_one_to_one(corpus_format: DocumentFormat) -> bool:
-    return corpus_format.threaded and not corpus_format.has_own_records
+    return corpus_format.one_message_per_record and not corpus_format.has_own_records
 
 
 def kernel_parser(corpus_format: DocumentFormat) -> Parser | None:
@@ -107,10 +111,11 @@ def single_records(
     """Each record as a block of its own, with its start and end in `source`."""
     if corpus_format.has_own_records:
         stream = LineStream(source, limit)
-        while record := stream.next_record(corpus_format):
+        while record := stream.next_record(corpus_format.read_record):
             yield one_record(record[0], source.name, record[1]), stream.record_start, source.offset
         return
-    for block in text_blocks(source, corpus_format, limit):
+    for block in corpus_format.read_blocks(source, Limits(0, limit), Position()):
+        assert isinstance(block, TextBlock)
         line, before = block.line, 0
         for start, end in zip(block.bounds[::2], block.bounds[1::2], strict=True):
             line, before = line + block.data.count(b"\n", before, start), start
@@ -125,7 +130,7 @@ def one_record(text: bytes, path: str, line: int) -> TextBlock:
     return TextBlock(text, array("q", [0, len(text)]).tobytes(), path, 0, line, 0)
 
 
-def _scan(corpus_format: DocumentFormat, block: TextBlock) -> Columns:
+def _describe(corpus_format: DocumentFormat, block: Any) -> list[Columns]:
     starts, ends = span_sides(block.spans, 0, 0), span_sides(block.spans, 1, 0)
     columns = {
         "starts": span_sides(block.spans, 0, block.offset),
@@ -139,7 +144,7 @@ def _scan(corpus_format: DocumentFormat, block: TextBlock) -> Columns:
         columns["samples"] = count_words(block.data, starts, ends, corpus_format.cutter(), numbered)
     else:
         columns["samples"] = _samples_by_parsing(corpus_format, block)
-    return columns
+    return [columns]
 
 
 def _has_countable_words(corpus_format: DocumentFormat) -> bool:
@@ -152,5 +157,5 @@ def _has_countable_words(corpus_format: DocumentFormat) -> bool:
 def _samples_by_parsing(corpus_format: DocumentFormat, block: TextBlock) -> "array[int]":
     samples = array("I")
     for run in corpus_format.parse_block(block):  # a bad record raises when it is read
-        samples += array("I", [0]) if isinstance(run, RecordioError) else Survey(run.data, 0).samples
+        samples += array("I", [0]) if isinstance(run, RecordioError) else IndexEntries(run.data, 0).samples
     return samples

@@ -119,7 +119,7 @@ class Files:
     @cached_property
     def _storage(self) -> Storage:
         """What reads several files at once, where that spares waiting for a server."""
-        can_share = self.parts and all(part.format is None or part.format.threaded for part in self.parts)
+        can_share = self.parts and all(part.format is None or part.format.thread_safe for part in self.parts)
         return storage_of(self.parts[0].file.path if can_share else "")
 
     def locate(self, number: int) -> tuple[int, int]:

@@ -57,7 +57,7 @@ def look_up(
 
 def format_of(file: RangeFile, settings: ReadSettings) -> DocumentFormat | None:
     with Source(file.stream(), settings) as source:
-        return source.format
+        return None if source.holds_records else source.format
 
 
 def _build(

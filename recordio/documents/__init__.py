@@ -1,8 +1,10 @@
 """Corpora: the formats' interface and registry, and reading and writing through them."""
 
+from .binary import BinaryFormat, BlockWriter, TFRecord
+from .blocks import Limits, Position, Rendered, RowBlock, Section, TextBlock
 from .columns import ColumnFormat
 from .descriptors import load_message
-from .format import DocumentFormat, Rendered, TextBlock
+from .format import DocumentFormat
 from .kernel_format import KernelFormat
 from .reader import TextReader
 from .registry import register_format
@@ -11,14 +13,21 @@ from .source import ReadSettings, Source
 from .writer import TextWriter
 
 __all__ = [
+    "BinaryFormat",
+    "BlockWriter",
     "ColumnFormat",
     "Confidence",
     "DocumentFormat",
     "KernelFormat",
+    "Limits",
+    "Position",
     "ReadSettings",
     "Rendered",
+    "RowBlock",
     "Sample",
+    "Section",
     "Source",
+    "TFRecord",
     "TextBlock",
     "TextReader",
     "TextWriter",

@@ -1,36 +1,34 @@
 """Cutting a stream of text into blocks of whole records."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Self
 
-from ..errors import FormatError, RecordioError, warn
+from ..errors import FormatError, RecordioError, TruncatedError, warn
+from ..kernels.base.lines import Cutter
 from ..streams import Input
 from ..streams.input import BLOCK_SIZE
+from .blocks import SPAN_SIZE, Position, TextBlock
 from .faults import invalid_utf8, refuse_cr_line_ends
-from .format import DocumentFormat, TextBlock
 
 MAX_SENTENCE_SIZE = 64 << 20
 RESCAN_SIZE = 1 << 16  # a longer unfinished record is looked at again only when it has doubled
 
 
-def text_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -> Iterator[TextBlock]:
-    """There is a block, if an empty one, before each read that may wait."""
-    if corpus_format.has_own_records:
-        return _own_records(source, corpus_format, limit)
-    return _lines_or_blocks(source, corpus_format, limit)
+ReadRecord = Callable[["LineStream"], str | None]
 
 
-def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -> Iterator[TextBlock]:
-    cutter = corpus_format.cutter()
-    boundary = getattr(corpus_format, "boundary", "").encode()
-    first, line, final = 0, 1, False
+def cut_text(
+    source: Input, cutter: Cutter, boundary: bytes, limit: int, before: Position
+) -> Iterator[TextBlock]:
+    """The records that `cutter` finds. `boundary` is the first cell of a line between documents."""
+    first, line, final = before.records, before.lines + 1, False
     while True:
         spans = cutter.cut(source.buffer, source.start, source.end, final)
         size, lines, bounds = cutter.stop, cutter.line_count, memoryview(spans).cast("q")
         if boundary and spans and not final and _may_end_in_boundary(source, size, boundary):
             # A boundary at the very end belongs to the last sentence, so that one waits for what follows.
-            spans, size = spans[:-16], bounds[-2]
+            spans, size = spans[:-SPAN_SIZE], bounds[-2]
             lines -= source.buffer.count(b"\n", source.start + size, source.start + cutter.stop)
         offset = source.offset
         block = TextBlock(source.read(size), spans, source.name, first, line, offset)
@@ -52,6 +50,14 @@ def _lines_or_blocks(source: Input, corpus_format: DocumentFormat, limit: int) -
             final = not _read_on(source, limit)
         except RecordioError as error:
             raise error.at(source.name, line=line) from None
+
+
+def until_truncated(blocks: Iterator[TextBlock]) -> Iterator[TextBlock | RecordioError]:
+    """Report a cut as a loss. Other damage still raises: text has no checksums to say what it changed."""
+    try:
+        yield from blocks
+    except TruncatedError as error:
+        yield error
 
 
 def _read_on(source: Input, limit: int) -> bool:
@@ -76,7 +82,7 @@ def _within_limit(block: TextBlock, limit: int) -> Iterator[TextBlock]:
     bounds = block.bounds
     for index in range(block.size if len(block.data) > limit else 0):
         if bounds[2 * index + 1] - bounds[2 * index] > limit:
-            yield block._replace(spans=block.spans[: 16 * index])
+            yield block.part(0, index)
             raise block.blame(index, 0, _too_long(limit))
     yield block
 
@@ -116,11 +122,11 @@ class LineStream:
         self.line += 1
         return text[:-2] + "\n" if text.endswith("\r\n") else text
 
-    def next_record(self, corpus_format: DocumentFormat) -> tuple[bytes, int] | None:
+    def next_record(self, read_record: ReadRecord) -> tuple[bytes, int] | None:
         """What the format's `read_record` takes, and the number of its first line; None at the end."""
         self.record_start, line = self._source.offset, self.line
         try:
-            text = corpus_format.read_record(self)
+            text = read_record(self)
         except RecordioError as error:
             raise error.at(self._source.name, line=self.line - 1) from None
         return None if text is None else (text.encode(), line)
@@ -134,14 +140,15 @@ class LineStream:
         raise StopIteration
 
 
-def _own_records(source: Input, corpus_format: DocumentFormat, limit: int) -> Iterator[TextBlock]:
+def own_records(source: Input, read_record: ReadRecord, limit: int) -> Iterator[TextBlock]:
+    """The records that a format's `read_record` takes."""
     stream = LineStream(source, limit)
     first, ended = 0, False
     while not ended:
         data, spans, lines, offset = bytearray(), array("q"), array("q"), source.offset
         try:
             while len(data) < BLOCK_SIZE and (source.available or not lines):
-                record = stream.next_record(corpus_format)
+                record = stream.next_record(read_record)
                 if record is None:
                     ended = True
                     break

@@ -2,68 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from ..errors import FormatError, RecordioError, UsageError, check_choice
+from ..errors import FormatError, RecordioError, UsageError, check_choice, excerpt
 from ..kernels.base.lines import Cutter
 from ..kernels.base.memory import Buffer, Fault
 from ..kernels.messages.renderer import Renderer
 from ..kernels.records.framing import add_record
 from ..records import RecordBlock
 from ..records.messages import Serializer, kind_of_class, message_class, parse_messages
+from ..streams import Input
+from .blocks import SPAN_SIZE, Limits, Position, RawBlock, Rendered, TextBlock
+from .cutting import LineStream, cut_text, own_records, until_truncated
 from .faults import invalid_utf8
 from .sample import Confidence, Sample, has_extension
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
-
-    from .cutting import LineStream
-
-
-class TextBlock(NamedTuple):
-    """Whole records of a corpus, as UTF-8: those from number `first` on."""
-
-    data: bytes
-    spans: bytes  # native int64 pairs: where each record starts and ends in `data`
-    path: str
-    first: int
-    line: int  # the number of the line that `data` starts with
-    offset: int  # where `data` starts in the input
-    lines: Sequence[int] | None = None  # each record's, where `read_record` has changed the text
-
-    @property
-    def size(self) -> int:
-        return len(self.spans) // 16
-
-    @property
-    def bounds(self) -> memoryview:
-        return memoryview(self.spans).cast("q")
-
-    @property
-    def key_prefix(self) -> str:
-        """A record's key is this and its number."""
-        return self.path.rpartition("/")[2].encode(errors="replace").decode() + ":"
-
-    def numbered(self) -> TextBlock:
-        """This block with its `lines`, so that each of many errors need not count them from its start."""
-        if self.lines:
-            return self
-        steps = (self.data.count(b"\n", *span) for span in pairwise([0, *self.bounds[::2]]))
-        return self._replace(lines=[self.line + count for count in accumulate(steps)])
-
-    def blame(self, index: int, position: int, error: RecordioError) -> RecordioError:
-        """Give `error` the line of the byte at `position` in record `index`."""
-        start = self.bounds[2 * index]
-        first = self.lines[index] if self.lines else self.line + self.data.count(b"\n", 0, start)
-        return error.at(self.path, line=first + self.data.count(b"\n", start, start + position))
-
-
-class Rendered(NamedTuple):
-    text: bytes
-    size: int  # messages
-    dropped: frozenset[str] = frozenset()  # the fields that they held and the text does not
 
 
 class DocumentFormat:
@@ -76,10 +32,12 @@ class DocumentFormat:
     options: ClassVar[Mapping[str, Any]] = {}
     # True if a message is to be stored just as `from_string` made it: no docid, text or offsets filled in.
     verbatim: ClassVar[bool] = False
-    # True if each record is one message, and blocks may be parsed and rendered in several threads at once.
-    threaded: ClassVar[bool] = False
+    # True if blocks may be parsed and rendered in several threads at once.
+    thread_safe: ClassVar[bool] = False
     # True if, even so, what is written depends on the blocks before.
     renders_in_order: ClassVar[bool] = False
+    # True if each record gives exactly one message, so that records are counted and numbered without parsing.
+    one_message_per_record: ClassVar[bool] = False
     # True if each line is one message and stands alone, and `split` and `shuffle` are to move it as it is.
     moves_as_lines: ClassVar[bool] = False
 
@@ -144,7 +102,31 @@ class DocumentFormat:
         check_choice(f"the `record` of {self.name}", self.record, ("line", "block"))
         return Cutter(by_line=self.record == "line")
 
-    def parse_block(self, block: TextBlock) -> Iterator[RecordBlock | RecordioError]:
+    @property
+    def can_be_cut(self) -> bool:
+        """Whether `find_cut` finds a record's start without the bytes that come before."""
+        is_plain = not self.has_own_records and type(self).read_blocks is DocumentFormat.read_blocks
+        return self.one_message_per_record and is_plain and type(self.cutter()) is Cutter
+
+    def find_cut(self, data: bytes) -> int:
+        """Where a record starts in `data`, which is from the middle of a file, or -1."""
+        line = data.find(b"\n") + 1 or len(data)
+        bounds = memoryview(self.cutter().cut(data, line, len(data), False)).cast("q")
+        # The first record seen may lack its start, and in CTF the second may be the rest of the first.
+        return data.rfind(b"\n", 0, line + bounds[4]) + 1 if len(bounds) > 4 else -1
+
+    def read_blocks(
+        self, stream: Input, limits: Limits, before: Position
+    ) -> Iterator[RawBlock | RecordioError]:
+        """Cut `stream` into blocks of whole records. There is one, if empty, before each read that may wait."""
+        if self.has_own_records:
+            blocks = own_records(stream, self.read_record, limits.sentence_size)
+        else:
+            boundary = getattr(self, "boundary", "").encode()
+            blocks = cut_text(stream, self.cutter(), boundary, limits.sentence_size, before)
+        return until_truncated(blocks) if limits.skips_faults else blocks
+
+    def parse_block(self, block: Any) -> Iterator[RecordBlock | RecordioError]:
         """The messages as runs of records, and between them an error for each record that fails."""
         serialize = Serializer(message_class(self.message), complete=not self.verbatim)
         fill_docid = self.kind == "Sentence" and not self.verbatim
@@ -177,6 +159,7 @@ class DocumentFormat:
         """The records as runs of text, and between them an error for each record that fails."""
         dropped = self._dropped(block)
         record_end = self.record_end
+        cutter = self.cutter() if record_end and self._can_read else None
         texts: list[bytes] = []
         errors: list[RecordioError] = []
         places: list[int] = []  # how many texts come before each error
@@ -188,7 +171,8 @@ class DocumentFormat:
         for message in parse_messages(block, message_class(self.message), fail):
             try:
                 text = self.to_string(message)
-                texts.append((text if text.endswith(record_end) else text.rstrip("\n") + record_end).encode())
+                text = text if text.endswith(record_end) else text.rstrip("\n") + record_end
+                texts.append(_one_record(text.encode(), cutter))
             except (UsageError, OSError, MemoryError):
                 raise
             except Exception as error:
@@ -197,6 +181,10 @@ class DocumentFormat:
             yield Rendered(b"".join(texts[start:stop]), stop - start, dropped)
             if fault is not None:
                 yield fault
+
+    @property
+    def _can_read(self) -> bool:
+        return type(self).from_string is not DocumentFormat.from_string
 
     def _dropped(self, block: RecordBlock) -> frozenset[str]:
         if self.keeps is None or self.kind != "Sentence":
@@ -218,6 +206,15 @@ class DocumentFormat:
         fault = FormatError(f"{self.name}: {error if isinstance(error, ValueError) else repr(error)}")
         fault.__cause__ = error
         return fault
+
+
+def _one_record(text: bytes, cutter: Cutter | None) -> bytes:
+    """`text`, if reading would find one record in it."""
+    count = 1 if cutter is None else len(cutter.cut(text, 0, len(text), True)) // SPAN_SIZE
+    if count != 1:
+        fate = f"be read back as {count} records" if count else "be lost on reading"
+        raise ValueError(f"to_string gave {excerpt(text)}, which would {fate}")
+    return text
 
 
 def fields_of(block: RecordBlock) -> frozenset[str]:

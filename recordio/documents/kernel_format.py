@@ -11,8 +11,9 @@ from ..kernels.messages.parser import Parser
 from ..kernels.messages.renderer import Renderer
 from ..records import RecordBlock
 from ..records.messages import message_class
+from .blocks import Rendered, TextBlock
 from .faults import reading_error, writing_error
-from .format import DocumentFormat, Rendered, TextBlock
+from .format import DocumentFormat
 
 if TYPE_CHECKING:
     from ..protos.sentence_pb2 import Sentence
@@ -39,7 +40,8 @@ def _reuse(spares: list[Kernel], make: Callable[[], Kernel]) -> Kernel:
 
 
 class KernelFormat(DocumentFormat):
-    threaded = True
+    thread_safe = True
+    one_message_per_record = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

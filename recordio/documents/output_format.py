@@ -11,9 +11,18 @@ from ..storage import Place, name_of
 from ..storage.sinks import is_terminal
 from ..storage.sources import is_path
 from ..streams.compression import split_extension
-from .format import DocumentFormat, Rendered, fields_of
-from .recognition import RECORD_EXTENSIONS
-from .registry import RECORDS, FormatChoice, is_records, local_formats, make_format, plug_in_formats
+from .binary import TFRecord
+from .blocks import Rendered
+from .format import DocumentFormat, fields_of
+from .registry import (
+    RECORDS,
+    FormatChoice,
+    is_binary,
+    is_records,
+    local_formats,
+    make_format,
+    plug_in_formats,
+)
 from .sample import has_extension
 
 # SyntaxNet sets it beside its annotation, for which a treebank is still the format to expect. It gets a warning.
@@ -47,14 +56,15 @@ def output_format(
 ) -> OutputFormat:
     """The format that is `chosen`, or else named, or else implied by the input.
 
-    A corpus, which has an `input_format`, implies records; records imply text that holds the `first_records`.
+    A corpus as `input_format` implies records; records imply text that holds the `first_records`.
     With `like`, which is that input, its own format is kept.
     """
     if choice := chosen_format(place, chosen, is_sharded=is_sharded, like=like):
         return OutputFormat(choice, is_chosen=True)
-    if like is not None and input_format is not None:
+    is_corpus = input_format is not None and not is_records(input_format)
+    if like is not None and input_format is not None and is_corpus:
         choice = input_format
-    elif like is None and input_format is None:
+    elif like is None and not is_corpus:
         choice = _lossless_format(first_records())
     elif is_terminal(place):
         warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
@@ -87,11 +97,11 @@ def chosen_format(
         advice = "name it *.tfrecord, or as `recordio formats` lists"
         raise UsageError(f"recordio writes no {extension} files; {advice}", name)
     suggested = _kind_of(named) if named else "text" if extension in _TEXT_EXTENSIONS else None
-    if is_sharded and not is_records(chosen or named or RECORDS):
+    if is_sharded and _kind_of(chosen or named or RECORDS) == "text":
         raise UsageError(
             "a shard set holds records; name it as in train@8.tfrecord, with no other --to", name
         )
-    chosen = chosen or (RECORDS if is_sharded else None)
+    chosen = chosen or ((named or RECORDS) if is_sharded else None)
     if chosen is None:
         is_vague = suggested == "text" and like is not None and _extension(like) == extension
         return None if is_vague else named
@@ -107,7 +117,7 @@ def _extension(place: Place) -> str:
 
 
 def format_of_name(name: str) -> str | None:
-    if has_extension(name, RECORD_EXTENSIONS):
+    if has_extension(name, TFRecord.extensions):
         return RECORDS
     formats = chain.from_iterable(find() for find in (local_formats, plug_in_formats))
     return next((candidate.name for candidate in formats if has_extension(name, candidate.extensions)), None)
@@ -119,7 +129,7 @@ def _name_of_format(choice: FormatChoice) -> str:
 
 def _kind_of(choice: FormatChoice) -> str:
     """Any text format may be asked for under a text's name. A binary format is a kind of its own."""
-    return RECORDS if is_records(choice) else "text"
+    return _name_of_format(choice) if is_records(choice) or is_binary(choice) else "text"
 
 
 def _lossless_format(first: RecordBlock) -> str:

@@ -47,9 +47,9 @@ class TextReader(Reader[Any]):
 
     def _read(self, place: Place) -> Iterator[Iterable[Any] | RecordioError]:
         with Source(place, self._settings) as source:
-            if source.format is None and not source.is_empty:
+            if source.holds_records and not source.is_empty:
                 raise FormatError("this is a TFRecord file, which ProtoRecordReader reads", source.name)
-            message = message_class(source.format.message if source.format else None)
+            message = message_class(source.format.message)
             for block in source.blocks():
                 if isinstance(block, RecordioError):
                     yield block

@@ -8,10 +8,11 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from ..errors import RecordioError, UsageError, check_choice
+from .binary import BinaryFormat, TFRecord
 from .format import DocumentFormat
 
 GROUP = "recordio.formats"  # the package of the built-in formats, and the entry-point group
-RECORDS = "tfrecord"  # stands for record files wherever a format is named
+RECORDS = TFRecord.name
 
 FormatClass = TypeVar("FormatClass", bound=type[DocumentFormat])
 FormatChoice = str | DocumentFormat | type[DocumentFormat]
@@ -36,6 +37,8 @@ def format_names() -> list[str]:
 
 def find_format(name: str) -> type[DocumentFormat]:
     name = name.lower()
+    if name == RECORDS:
+        return TFRecord
     if name not in _registered and name in _built_in():
         import_module(f"{GROUP}.{name.replace('-', '_')}")
     if name not in _registered:
@@ -68,7 +71,7 @@ def make_format(choice: FormatChoice, options: Mapping[str, Any]) -> DocumentFor
 
 def option_names(choice: FormatChoice | None) -> set[str]:
     """The options that are still open in a choice of format."""
-    if choice is None or is_records(choice) or isinstance(choice, DocumentFormat):
+    if choice is None or isinstance(choice, DocumentFormat):
         return set()
     return set((find_format(choice) if isinstance(choice, str) else choice).options)
 
@@ -82,7 +85,13 @@ def refuse_unknown_options(options: Iterable[str]) -> None:
 
 
 def is_records(choice: FormatChoice | None) -> bool:
-    return isinstance(choice, str) and choice.lower() == RECORDS
+    return choice is not None and (choice.lower() if isinstance(choice, str) else choice.name) == RECORDS
+
+
+def is_binary(choice: FormatChoice | None) -> bool:
+    """Whether this is a BinaryFormat, or the name or class of one."""
+    found = find_format(choice) if isinstance(choice, str) else choice
+    return issubclass(found if isinstance(found, type) else type(found), BinaryFormat)
 
 
 @cache

@@ -1,29 +1,43 @@
-"""One open input, a corpus or a record file, as blocks of records."""
+"""One open input, of any format, as blocks of records."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
-from ..errors import FormatError, OnError, RecordioError, TruncatedError, error_handler
+from ..errors import FormatError, OnError, RecordioError
 from ..kernels.records.framing import HEADER_SIZE, claimed_length
-from ..records import MAX_RECORD_SIZE, RecordBlock, RecordScanner
+from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class
 from ..storage import Place
+from ..storage.ranges import RangeFile
 from ..streams import open_input
 from ..streams.content import name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
-from ..streams.input import DecompressedInput
-from ..streams.workers import Workers
-from .cutting import MAX_SENTENCE_SIZE, text_blocks
+from ..streams.input import BLOCK_SIZE, DecompressedInput
+from .binary import BinaryFormat, TFRecord
+from .blocks import Limits, Position, RawBlock, Section, TextBlock, count_of
+from .cutting import MAX_SENTENCE_SIZE
 from .faults import refuse_cr_line_ends
-from .format import DocumentFormat, TextBlock
+from .format import DocumentFormat
 from .recognition import holds_records, recognise_format
-from .registry import RECORDS, FormatChoice, is_records, make_format, option_names, refuse_unknown_options
+from .registry import (
+    FormatChoice,
+    is_binary,
+    is_records,
+    local_formats,
+    make_format,
+    option_names,
+    plug_in_formats,
+    refuse_unknown_options,
+)
 from .sample import SAMPLE_SIZE, Sample
 
-Result = TypeVar("Result")
-Piece = TextBlock | RecordBlock | RecordioError
+# Turns a block into runs of other records, with an error in the place of each record that fails. It runs on any
+# thread. For an executor it is pickled, and a second run keeps finished shards only if its `repr` is the same.
+Step = Callable[[RecordBlock], Iterable[RecordBlock | RecordioError]]
 
 
 class ReadSettings(NamedTuple):
@@ -35,30 +49,71 @@ class ReadSettings(NamedTuple):
     max_sentence_size: int = MAX_SENTENCE_SIZE
     message: type[Any] | None = None  # the class of the payloads, if the user has named it
     shared_options: tuple[tuple[str, Any], ...] = ()  # the output's, which a recognised format may have too
+    steps: tuple[Step, ...] = ()  # applied in turn to all that is parsed
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_record_size, self.max_sentence_size, self.on_error != "raise")
 
 
 class Source:
-    """`pieces` cuts the input, which is quick and must go in order; `decode` does the rest, for any piece."""
+    """An open input and its format. `raw_blocks` cuts it, in order; `decode` does the rest, for any block."""
 
     def __init__(self, place: Place, settings: ReadSettings) -> None:
         self.settings = settings
         self.input = open_input(place)
         self.name = self.input.name
-        self.format: DocumentFormat | None = None  # None for records
+        self.format: DocumentFormat = TFRecord()  # which an empty or damaged input is taken for
+        self.section = Section()  # what is to be read
+        self.is_empty = False
+        self.claimed = 0  # stored bytes that were read past `input`, by workers or by a binary format
         self._next_number = 0
+        self._raw: Iterator[RawBlock | RecordioError] | None = None
+        self._file: RangeFile | None = None
+        self._copy: Any = None
         try:
-            if self._starts_with_damage():
-                self.is_empty = False
-                return
-            self.is_empty = not self.input.peek(1) and not self.input.want(1)
-            self._choose_format()
+            if not self._starts_with_damage():
+                self.is_empty = not self.input.peek(1) and not self.input.want(1)
+                self._choose_format()
+            if offset := self.input.offset:  # the format has passed over a header
+                self.section = Section(offset, None, Position(offset=offset))
         except BaseException:
-            self.input.close()
+            self.close()
             raise
 
     @property
-    def format_name(self) -> str:
-        return RECORDS if self.format is None else self.format.name
+    def holds_records(self) -> bool:
+        return isinstance(self.format, TFRecord)
+
+    @property
+    def message(self) -> type[Any] | None:
+        """The class of the payloads, if the format or the user has named one."""
+        return self.settings.message if self.holds_records else self.format.message
+
+    @property
+    def parses_in_parallel(self) -> bool:
+        return self.format.thread_safe and self.format.one_message_per_record
+
+    @property
+    def done(self) -> int:
+        """How many of the stored bytes have been read."""
+        return self.claimed or self.input.file.offset
+
+    @property
+    def file(self) -> RangeFile:
+        """The content, to be read at any place. A pipe or a compressed file is first copied to a temporary one."""
+        if self._file is None:
+            path = self.input.file.path
+            if path is None or self.input.size is None:
+                import tempfile
+
+                self._copy = tempfile.NamedTemporaryFile(prefix="recordio-")  # noqa: SIM115
+                self._copy.writelines(iter(partial(self.input.read, BLOCK_SIZE), b""))
+                self._copy.flush()
+                path = self._copy.name
+            self._file = RangeFile(path)
+            self._file.name = self.name
+        return self._file
 
     def samples(self, limit: int = SAMPLE_SIZE) -> Iterator[Sample]:
         """Ever longer starts of the input, up to `limit` bytes. Only asking for the next may wait on a pipe."""
@@ -78,69 +133,79 @@ class Source:
         """The first line that is not blank, without BOM and line end, or "" if none is near."""
         return next((sample.first_line for sample in self.samples() if sample.first_line), "")
 
-    def pieces(self) -> Iterator[Piece]:
-        settings = self.settings
-        if self.format is None:
-            return RecordScanner(self.input, settings.on_error != "raise", settings.max_record_size).blocks()
-        blocks = text_blocks(self.input, self.format, settings.max_sentence_size)
-        return blocks if settings.on_error == "raise" else _up_to_a_cut(blocks)
+    def select(self, section: Section) -> None:
+        """Read only this from now on, with the docids and error positions that it has in the whole input."""
+        self.section, self._raw = section, None
+        if not isinstance(self.format, BinaryFormat):
+            self.input.seek(section.start, section.stop, section.before.offset)
+            self.claimed = 0
 
-    def decode(self, piece: Piece) -> Iterator[RecordBlock | RecordioError]:
-        if not isinstance(piece, TextBlock):
-            yield piece
-        elif self.format is not None and self.format.threaded:
-            yield from self.format.parse_block(piece)
-        elif self.format is not None:  # a record may give any number of messages, and docids count those
-            for item in self.format.parse_block(piece._replace(first=self._next_number)):
+    def first_records(self) -> RecordBlock:
+        """The first block that has any records, which is still to be read afterwards."""
+        seen, rest, found = [], self.raw_blocks(), None
+        for block in rest:
+            seen.append(block)
+            runs = (run for run in self.decode(block) if isinstance(run, RecordBlock) and run.count)
+            if found := next(runs, None):
+                break
+        self._raw, self._next_number = chain(seen, rest), 0
+        return found or RecordBlock(b"", 0)
+
+    def raw_blocks(self) -> Iterator[RawBlock | RecordioError]:
+        if self._raw is not None:
+            return self._raw
+        if isinstance(self.format, BinaryFormat):
+            return self._read_sections(self.format)
+        return self.format.read_blocks(self.input, self.settings.limits, self.section.before)
+
+    def decode(self, block: RawBlock | RecordioError) -> Iterable[RecordBlock | RecordioError]:
+        return self.apply_steps(self.parse(block))
+
+    def parse(self, block: RawBlock | RecordioError) -> Iterator[RecordBlock | RecordioError]:
+        """Unless `parses_in_parallel`, blocks must come in order."""
+        if isinstance(block, RecordioError):
+            yield block
+        elif self.format.one_message_per_record or not isinstance(block, TextBlock):
+            yield from self.format.parse_block(block)
+        else:
+            for item in self.format.parse_block(
+                block._replace(first=self._next_number)
+            ):  # docids count messages
                 self._next_number += item.count if isinstance(item, RecordBlock) else 1
                 yield item
 
+    def apply_steps(
+        self, items: Iterable[RecordBlock | RecordioError]
+    ) -> Iterable[RecordBlock | RecordioError]:
+        for step in self.settings.steps:
+            items = _apply(step, items)
+        return items
+
     def blocks(self) -> Iterator[RecordBlock | RecordioError]:
-        for piece in self.pieces():
-            yield from self.decode(piece)
-
-    def process(
-        self,
-        work: Callable[[RecordBlock], Result],
-        consume: Callable[[Result], object],
-        workers: Workers,
-        pause: Callable[[], object] | None = None,
-    ) -> None:
-        """Decode each piece and `work` on its blocks on any core; `consume` results and report errors in order.
-
-        When a pipe pauses, all that has arrived is consumed, and `pause` is called.
-        """
-        on_error = error_handler(self.settings.on_error)
-        in_order = self.format is not None and not self.format.threaded
-
-        def finish(results: list[Result | RecordioError]) -> None:
-            for result in results:
-                on_error(result) if isinstance(result, RecordioError) else consume(result)
-
-        def task(blocks: Iterator[RecordBlock | RecordioError]) -> list[Result | RecordioError]:
-            return [
-                block if isinstance(block, RecordioError) else work(block)
-                for block in blocks
-                if isinstance(block, RecordioError) or block.count
-            ]
-
-        for piece in self.pieces():
-            if not _is_empty(piece):
-                blocks = iter(list(self.decode(piece))) if in_order else self.decode(piece)
-                workers.submit(partial(task, blocks), finish, len(getattr(piece, "data", b"")))
-            if isinstance(piece, RecordioError) or ((workers.busy or pause) and self.input.is_idle()):
-                workers.drain()
-                if pause is not None:
-                    pause()
+        for block in self.raw_blocks():
+            yield from self.decode(block)
 
     def close(self) -> None:
         self.input.close()
+        if self._copy is not None:
+            self._copy.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _read_sections(self, binary: BinaryFormat) -> Iterator[RawBlock | RecordioError]:
+        start, stop = self.section[:2]
+        for section in binary.sections():
+            if start <= section.start and (stop is None or section.start < stop):
+                read, stored = 0, (section.stop or section.start) - section.start
+                for block in binary.read_section(section):
+                    read += 1 if isinstance(block, RecordioError) else count_of(block)
+                    if self._copy is None:
+                        self.claimed = section.start + stored * read // max(section.size or 0, read, 1)
+                    yield block
 
     def _starts_with_damage(self) -> bool:
         """Whether this is to be read as records whose first compressed member yields nothing."""
@@ -154,13 +219,16 @@ class Source:
 
     def _choose_format(self) -> None:
         choice, encoding = self.settings.format, check_encoding(self.settings.encoding)
-        if is_records(choice) or (choice is None and not self.is_empty and self._holds_records(encoding)):
+        if choice is None and not self.is_empty:
+            choice = self._recognise_binary(encoding)
+        if is_records(choice):
             refuse_unknown_options(self.settings.options)
             return
-        if choice is not None:
-            self._refuse_binary(encoding)
-        if encoding is not None:
-            self.input = RecodedInput(self.input, encoding)
+        if not is_binary(choice):
+            if choice is not None:
+                self._refuse_binary(encoding)
+            if encoding is not None:
+                self.input = RecodedInput(self.input, encoding)
         options = dict(self.settings.options)
         if choice is None and not self.is_empty:
             choice = "columns" if "columns" in options else self._recognise()
@@ -187,10 +255,17 @@ class Source:
             return found
         return "prototext"  # of a message with any field names, which no format could have known
 
-    def _holds_records(self, encoding: str | None) -> bool:
-        if encoding is None:
-            return holds_records(self.input)
-        return claimed_length(self.input.peek(HEADER_SIZE), 0) is not None  # UTF-16 has zero bytes too
+    def _recognise_binary(self, encoding: str | None) -> type[DocumentFormat] | None:
+        if claimed_length(self.input.peek(HEADER_SIZE), 0) is not None:
+            return TFRecord
+        head = self.input.peek(min(self.input.available, 512))
+        if re.search(rb"[\0-\x08\x0e-\x1f]", head):  # text is spared importing all the formats
+            for candidate in chain(local_formats(), plug_in_formats()):
+                if issubclass(candidate, BinaryFormat) and head.startswith(candidate.magic):
+                    return candidate
+        return (
+            TFRecord if encoding is None and holds_records(self.input) else None
+        )  # UTF-16 has zero bytes too
 
     def _refuse_binary(self, encoding: str | None) -> None:
         head = self.input.peek(min(self.input.available, 512))  # only what is there, as a pipe may be slow
@@ -206,15 +281,6 @@ class Source:
             raise FormatError(f"this is {content}", self.name)
 
 
-def _up_to_a_cut(blocks: Iterator[TextBlock]) -> Iterator[Piece]:
-    """Other damage to a compressed corpus still raises: text has no checksums to say which sentences it changed."""
-    try:
-        yield from blocks
-    except TruncatedError as error:
-        yield error
-
-
-def _is_empty(piece: Piece) -> bool:
-    return not isinstance(piece, RecordioError) and not (
-        piece.size if isinstance(piece, TextBlock) else piece.count
-    )
+def _apply(step: Step, items: Iterable[RecordBlock | RecordioError]) -> Iterator[RecordBlock | RecordioError]:
+    for item in items:
+        yield from step(item) if isinstance(item, RecordBlock) and item.count else [item]

@@ -10,9 +10,9 @@ from ..records.output import IndexedOutput
 from ..storage import Place
 from ..storage.sinks import is_terminal
 from ..streams.encoding import check_encoding
-from .format import DocumentFormat, Rendered
+from .blocks import Rendered
+from .format import DocumentFormat
 from .output_format import INCIDENTAL_FIELDS
-from .output_format import format_of_name as format_of_name
 
 # What steers a terminal, or changes the order in which it shows text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")

@@ -13,9 +13,10 @@ from ..records.writer import Writer
 from ..storage import Place, name_of
 from ..streams.encoding import check_encoding
 from ..streams.sharded_output import shards_to_write
+from .blocks import Rendered
 from .context import Context, named_output
 from .faults import writing_error
-from .format import DocumentFormat, Rendered
+from .format import DocumentFormat
 from .kernel_format import KernelFormat
 from .output_format import chosen_format, output_format
 from .registry import FormatChoice, is_records, make_format

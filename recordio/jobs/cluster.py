@@ -7,70 +7,53 @@ receipt beside it, so a task that runs again, in this job or a later one, finds 
 from __future__ import annotations
 
 import hashlib
-import inspect
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from operator import call
 from typing import Any
 
-from .. import __version__, errors
-from ..documents.registry import RECORDS, is_records, local_formats, plug_in_formats
-from ..documents.target import format_of_name
+from .. import errors
+from ..documents.output_format import format_of_name
+from ..documents.registry import RECORDS, is_binary, is_records, local_formats, plug_in_formats
+from ..documents.versions import code_version
 from ..errors import RecordioError, UsageError, warn
+from ..pipeline.shares import PortableSettings, RunCalls, Share, absolute, plan_shares, whole_files
 from ..records.output import renew_sidecar
-from ..storage import Place, name_of, refuse_overlap
-from ..storage.filesystem import storage_of
+from ..storage import Place, name_of, refuse_overlap, storage_of
 from ..storage.shards import MAX_SHARDS, ShardSet, existing_shards
 from ..storage.sources import is_file
+from ..storage.staging import ShardStaging
 from ..streams import Output, open_input
 from ..streams.compression import choose_codec
-from ..streams.sharded_output import has_sidecar, publish_shards, refuse_to_replace, shards_to_write
-from .convert import Converted, convert_inputs
-from .destination import WriteSettings
-from .inputs import Inputs
-from .plan import Reading, Run, absolute, input_files, plan_shares
-from .sections import Section, SectionInputs
+from ..streams.sharded_output import shards_to_write
+from ..version import __version__
+from .destination import Converted, Destination, WriteSettings
+from .inputs import Inputs, ShareInputs
+from .output_settings import settle_output
 
 
-def convert_on(executor: Any, inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
-    """`executor` is a `concurrent.futures.Executor` or a `dask.distributed.Client`."""
-    if not hasattr(executor, "map"):
-        raise UsageError(
-            f"executor is {executor!r}; give a dask.distributed.Client, or a concurrent.futures one"
-        )
-    if hasattr(executor, "get_executor"):
-        executor = executor.get_executor(pure=False)  # files may have changed since the same call was made
-    return convert_with(partial(executor.map, call), inputs, place, writing)
-
-
-def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
-    shards = record_shards(place, writing)
-    old = existing_shards(shards)
-    refuse_overlap(inputs.all_read, old)
-    refuse_to_replace(old, writing.overwrite)
-    files = input_files(inputs.places)
-    total = sum(file.size for file in files)
+def convert_on(run: RunCalls, inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
+    shards, writing = shards_on_workers(place, writing)
+    refuse_overlap(inputs.all_read, existing_shards(shards))
+    files = whole_files(inputs.places)
+    writing = settle_output(inputs, place, writing)
+    staging = ShardStaging(shards, overwrite=writing.overwrite, resumable=True)
+    total = sum(file.file_size for file in files)
     count = shards.size or min(max(round(total / (writing.shard_size or 1)), 1), MAX_SHARDS)
-    reading = Reading(inputs.settings)
+    reading = PortableSettings(inputs.settings)
     shares = plan_shares(files, count, reading, run)
     if total and len(files) < count and not all(shares):
         warn(
             f"{shares.count([])} of {count} shards stay empty, as the input cannot be cut into that many parts"
         )
 
-    folder = staging_folder(shards)
-    storage_of(folder).make_folder(folder, exist_ok=True)
-    versions = {file.place: file.version for file in files}
-    common = repr((__version__, _format_versions(inputs), _settings_version(reading), writing.compression))
-    staged = [
-        f"{folder}/{number}-{_digest(common, share, [versions[one.place] for one in share])}{shards.extension}"
-        for number, share in enumerate(shares)
-    ]
+    writing = writing._replace(jobs=1, shard_size=None, overwrite=False)
+    common = repr((__version__, _settings_version(reading, writing)))
+    staged = [staging.path(number, _digest(common, share)) for number, share in enumerate(shares)]
     tasks = [
-        partial(convert_share, share, reading, path, writing.compression)
+        partial(convert_share, share, reading, path, writing)
         for share, path in zip(shares, staged, strict=True)
     ]
     records = 0
@@ -81,47 +64,52 @@ def convert_with(run: Run, inputs: Inputs, place: Place, writing: WriteSettings)
         records += receipt["records"]
         from_formats |= dict.fromkeys(receipt["formats"])
         inputs.finished = total * (number + 1) // count
-    for before, after in zip(files, input_files(inputs.places), strict=True):
+    for before, after in zip(files, whole_files(inputs.places), strict=True):
         if before != after:
-            raise RecordioError("the file changed during the conversion; run it again", name_of(before.place))
-    publish_with(run, staged, shards, writing.overwrite)
-    storage_of(folder).remove_folder(folder)
-    return Converted(records, inputs.skipped, list(from_formats), RECORDS)
+            raise RecordioError("the file changed during the conversion; run it again", name_of(before.path))
+    inputs.refuse_total_loss(records)
+    commit_on(run, staging, staged, renews_indexes=is_records(writing.format))
+    return Converted(records, inputs.skipped, list(from_formats), receipt["to"])
 
 
-def publish_with(run: Run, staged: Sequence[str], shards: ShardSet, overwrite: bool) -> None:
+def commit_on(
+    run: RunCalls, staging: ShardStaging, staged: Sequence[str], renews_indexes: bool = True
+) -> None:
     """If the old set had indexes, the workers write the new one's."""
-    was_indexed = has_sidecar(existing_shards(shards))
-    paths = publish_shards(staged, shards, overwrite)
-    if was_indexed:
+    paths = staging.commit(staged)
+    if staging.was_indexed and renews_indexes:
         list(run([partial(renew_sidecar, path) for path in paths]))
 
 
-def record_shards(place: Place, writing: WriteSettings) -> ShardSet:
+def shards_on_workers(place: Place, writing: WriteSettings) -> tuple[ShardSet, WriteSettings]:
+    """The set by its absolute name, and its compression, which the names of staged shards may not show."""
     shards = shards_to_write(place, writing.shard_size)
-    if shards is None or not is_records(writing.format or format_of_name(name_of(place)) or RECORDS):
+    chosen = writing.format or format_of_name(name_of(place)) or RECORDS
+    if shards is None or not (is_records(chosen) or is_binary(chosen)):
         raise UsageError("workers write shards of records; give an output such as train@64.tfrecord")
-    choose_codec(writing.compression, "")  # a wrong name raises now, not in each worker
-    return shards._replace(stem=absolute(shards.stem))
+    codec = choose_codec(writing.compression, name_of(place))
+    return shards._replace(stem=absolute(shards.stem)), writing._replace(
+        compression=codec.name if codec else "none"
+    )
 
 
-def staging_folder(shards: ShardSet) -> str:
-    folder, name = os.path.split(shards.stem)
-    return f"{folder}/.{name}{shards.extension}.partial"
-
-
-def convert_share(share: Sequence[Section], reading: Reading, path: str, compression: str | None) -> Any:
+def convert_share(share: Share, reading: PortableSettings, path: str, writing: WriteSettings) -> Any:
     """The task. Returns its receipt."""
-    receipt_path = f"{path}.json"
+    folder, name = os.path.split(path)
+    receipt_path = f"{folder}/.{name}.json"
     if storage_of(path).exists(receipt_path) and storage_of(path).exists(path):
         with open_input(receipt_path) as stored:
             return json.loads(stored.read(1 << 40))
-    faults: list[RecordioError] = []
-    settings = reading.settings
-    if settings.on_error != "raise":
-        settings = settings._replace(on_error=faults.append)
-    result = convert_inputs(SectionInputs(share, settings), path, WriteSettings(RECORDS, {}, compression))
-    receipt = {"records": result.records, "formats": result.from_formats, "faults": [*map(_facts_of, faults)]}
+    inputs = ShareInputs(share, reading.load())
+    with Destination(path, writing, inputs.on_error) as destination:
+        result = destination.write_all(inputs)
+    faults = [*map(_facts_of, inputs.faults)]
+    receipt = {
+        "records": result.records,
+        "formats": result.from_formats,
+        "to": result.to_format,
+        "faults": faults,
+    }
     with Output(receipt_path) as output:
         output.write(json.dumps(receipt).encode())
     return receipt
@@ -131,30 +119,15 @@ def _digest(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
-def _settings_version(reading: Reading) -> object:
-    """An option may name a file. An object that is known only by its address may have changed."""
-    if " at 0x" in repr(reading):
+def _settings_version(reading: PortableSettings, writing: WriteSettings) -> object:
+    """Changes with the settings, the files that options name and the formats' code, so no stale shard is kept."""
+    if " at 0x" in repr((reading, writing)):  # an object that is known only by its address may have changed
         return os.urandom(16)
-    values = reading.settings.options.values()
-    return reading, input_files(one for one in values if isinstance(one, str | os.PathLike) and is_file(one))
-
-
-def _format_versions(inputs: Inputs) -> list[object]:
-    """Changes when a format's code does, so that no shard from before a fix is kept."""
-    choice = inputs.settings.format
-    given = (
-        [] if choice is None or isinstance(choice, str) else [choice if callable(choice) else type(choice)]
-    )
-    return [*_sources_of(chain(given, local_formats(), plug_in_formats()))]
-
-
-def _sources_of(classes: Iterator[Callable[..., Any]]) -> Iterator[object]:
-    for format_class in classes:
-        try:
-            with open(inspect.getfile(format_class), "rb") as file:
-                yield hashlib.sha256(file.read()).digest()
-        except (OSError, TypeError):  # typed at a prompt, so nothing says whether it has changed
-            yield os.urandom(16)
+    settings = reading.load()
+    named = (one for one in settings.options.values() if isinstance(one, str | os.PathLike) and is_file(one))
+    given = [choice for choice in (settings.format, writing.format) if isinstance(choice, type)]
+    formats = chain(given, local_formats(), plug_in_formats())
+    return reading, writing, whole_files(named), [*map(code_version, formats)]
 
 
 def _facts_of(error: RecordioError) -> dict[str, Any]:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..documents import Source, TextBlock
+from ..documents import BinaryFormat, Source
+from ..documents.blocks import RawBlock, count_of
 from ..errors import RecordioError, error_handler
 from ..records import RecordBlock
 from ..storage import Sources
 from .inputs import Inputs
-
-SPAN_SIZE = 16  # bytes of TextBlock.spans for each record
 
 
 class FileCount(NamedTuple):
@@ -19,26 +18,20 @@ class FileCount(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Consecutive records of one input, which may still be text."""
+    """Consecutive records of one input, which are parsed only on demand."""
 
     source: Source
-    piece: TextBlock | RecordBlock
+    block: RawBlock
+    is_parsed: bool
 
     @property
     def size(self) -> int:
-        return self.piece.size if isinstance(self.piece, TextBlock) else self.piece.count
+        return count_of(self.block)
 
     def parse(self, start: int, stop: int) -> Iterator[RecordBlock]:
         """The records from index `start` up to `stop`. Faults in the others go unnoticed."""
-        piece = self.piece
-        if isinstance(piece, RecordBlock):
-            yield piece.part(start, stop)
-            return
-        spans, lines = (
-            piece.spans[SPAN_SIZE * start : SPAN_SIZE * stop],
-            piece.lines and piece.lines[start:stop],
-        )
-        for block in self.source.decode(piece._replace(spans=spans, first=piece.first + start, lines=lines)):
+        part: Any = self.block.part(start, stop)
+        for block in [part] if self.is_parsed else self.source.decode(part):
             if isinstance(block, RecordioError):
                 raise block
             yield block
@@ -47,12 +40,12 @@ class Run(NamedTuple):
 def runs_of(source: Source) -> Iterator[Run]:
     """Text is parsed only if that alone tells how many messages it gives, or which are to be skipped."""
     on_error = error_handler(source.settings.on_error)
-    is_lazy = source.format is not None and source.format.threaded and source.settings.on_error == "raise"
-    for piece in source.pieces() if is_lazy else source.blocks():
-        if isinstance(piece, RecordioError):
-            on_error(piece)
-        elif (run := Run(source, piece)).size:
-            yield run
+    is_lazy = source.format.one_message_per_record and source.settings.on_error == "raise"
+    for block in source.raw_blocks() if is_lazy else source.blocks():
+        if isinstance(block, RecordioError):
+            on_error(block)
+        elif count_of(block):
+            yield Run(source, block, not is_lazy)
 
 
 def count(source: Sources, **reading: Any) -> int:
@@ -64,12 +57,20 @@ def count(source: Sources, **reading: Any) -> int:
 
 
 def count_inputs(inputs: Inputs) -> Iterator[FileCount]:
+    total = 0
     for source in inputs:
-        yield FileCount(source.name, None if source.is_empty else source.format_name, _count(source))
+        records = _count(source)
+        total += records
+        yield FileCount(source.name, None if source.is_empty else source.format.name, records)
+    inputs.refuse_total_loss(total)
 
 
 def _count(source: Source) -> int:
     """The first record is parsed, as it shows a wrong format, and the last, as it shows a cut."""
+    if isinstance(source.format, BinaryFormat) and source.settings.on_error == "raise":
+        stated = [section.size for section in source.format.sections()]
+        if None not in stated:
+            return sum(filter(None, stated))
     total, last = 0, None
     for run in runs_of(source):
         if last is None:

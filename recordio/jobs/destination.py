@@ -1,24 +1,25 @@
-"""Where a job's records go: a record file, or a corpus in a format that is given, named or implied."""
+"""Writing a job's records to a file or a shard set, in a format that has been settled."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import partial
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from ..documents import DocumentFormat, Rendered, Source
-from ..documents.output_format import chosen_format, output_format
-from ..documents.registry import RECORDS, FormatChoice, is_records, make_format
+from ..documents import BinaryFormat, Rendered, TFRecord
+from ..documents.binary_output import BinaryOutput, open_binary_output
+from ..documents.registry import RECORDS, FormatChoice, make_format
 from ..documents.target import TextTarget
 from ..errors import ErrorHandler, RecordioError, UsageError
+from ..pipeline import Workers, process
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..storage import Place
 from ..storage.shards import existing_shards
 from ..storage.sinks import is_terminal
 from ..streams import Output
-from ..streams.compression import choose_codec
+from ..streams.completion import Completable
 from ..streams.sharded_output import ShardedOutput, shards_to_write
 from .inputs import Inputs
-from .lines import Lines
 
 Prepared = RecordBlock | list[Rendered | RecordioError]
 
@@ -30,6 +31,14 @@ class WriteSettings(NamedTuple):
     jobs: int | None = 1
     shard_size: int | None = None
     overwrite: bool = False
+    is_chosen: bool = True  # by the user, who thereby agrees to lose what the format has no place for
+
+
+class Converted(NamedTuple):
+    records: int
+    skipped: int
+    from_formats: list[str]
+    to_format: str
 
 
 def replaced_by(place: Place, settings: WriteSettings) -> list[Place]:
@@ -38,146 +47,89 @@ def replaced_by(place: Place, settings: WriteSettings) -> list[Place]:
     return [place] if shards is None else [*existing_shards(shards)]
 
 
-def format_chosen_in(place: Place, settings: WriteSettings, like: Place | None = None) -> FormatChoice | None:
-    is_sharded = shards_to_write(place, settings.shard_size) is not None
-    return chosen_format(place, settings.format, is_sharded=is_sharded, like=like)
-
-
-def _refuse_terminal(place: Place) -> None:
+def refuse_terminal(place: Place) -> None:
     if is_terminal(place):
         raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `> FILE`")
 
 
-class Destination:
-    """Call `expect` for each input. `prepare` may then run in any thread; `write` takes its results in order.
+class Destination(Completable):
+    """One output of any format. `prepare` may run in any thread; `write` takes blocks or its results, in order."""
 
-    The output opens once its format is known: from the settings or name, the first input, or the first records.
-    """
-
-    def __init__(
-        self, place: Place, settings: WriteSettings, on_error: ErrorHandler, like: Place | None = None
-    ) -> None:
-        if choose_codec(settings.compression, "") is not None:
-            _refuse_terminal(place)
-        self._place = place
-        self._settings = settings
-        self._on_error = on_error
-        self._like = like
-        self._choice = format_chosen_in(place, settings, like)
-        self._input_format: DocumentFormat | None = None
-        self._output: Output | ShardedOutput | None = None
+    def __init__(self, place: Place, settings: WriteSettings, on_error: ErrorHandler) -> None:
+        choice, options, compression, jobs, shard_size, overwrite, is_chosen = settings
+        self.format = make_format(choice or RECORDS, options)
+        self.output: Output | ShardedOutput | BinaryOutput
+        self._jobs = jobs
         self._text: TextTarget | None = None
-        self._is_ready = self._has_met_input = False
-        self._record_count = 0
-        if self._choice is not None:
-            self._open(self._choice)
-
-    @property
-    def format_name(self) -> str:
-        return self._text.format.name if self._text else RECORDS
+        self._records = 0
+        if isinstance(self.format, TFRecord | BinaryFormat):
+            refuse_terminal(place)
+            binary = (
+                partial(open_binary_output, self.format) if isinstance(self.format, BinaryFormat) else None
+            )
+            self.output = (binary or open_record_output)(
+                place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs
+            )
+        else:
+            self._text = TextTarget(
+                place, self.format, on_error, is_chosen=is_chosen, compression=compression, jobs=jobs
+            )
+            self.output = self._text.output
 
     @property
     def count(self) -> int:
-        return self._text.count if self._text else self._record_count
+        return self._text.count if self._text else self._records
 
-    @property
-    def holds_back(self) -> bool:
-        return self._output is None or self._output.holds_back
+    def write_all(self, inputs: Inputs) -> Converted:
+        """Read, convert and write all of `inputs`, on the engine."""
+        from_formats: dict[str, None] = {}
+        pause = self.output.flush if self.output.holds_back else None
+        total = inputs.total if isinstance(self.output, ShardedOutput) else None
 
-    def expect(self, source: Source) -> None:
-        """With no format chosen, the first input decides."""
-        if not self._has_met_input and not source.is_empty:
-            self._input_format, self._has_met_input = source.format, True
+        def advance(before: int, done: int) -> None:
+            if total:
+                self.advance((before + done) / total)
 
-    def expect_like(self, source: Source) -> None:
-        """Instead of `expect`: with no format chosen, keep that of the first input."""
-        if not source.is_empty and not self._has_met_input:
-            self.expect(source)
-            if source.format is not None and self._output is None:
-                self._decide(RecordBlock.of([]))
-            self._move_lines_of(source.format)
+        with Workers(self._jobs) as workers:
+            for source in inputs:
+                if not source.is_empty:
+                    from_formats[source.format.name] = None
+                    done = partial(advance, inputs.finished)
+                    process(source, self.prepare, self.write, workers, pause=pause, advance=done)
+        inputs.refuse_total_loss(self.count)
+        return Converted(self.count, inputs.skipped, list(from_formats), self.format.name)
 
-    def blocks_from(self, inputs: Inputs, source: Source) -> Iterator[RecordBlock]:
-        """After `expect_like`: what to `write`, in any order."""
-        if self._text is not None and isinstance(self._text.format, Lines):
-            return self._text.format.blocks_of(source, inputs.on_error)
-        return inputs.blocks_of(source)
+    def advance(self, progress: float) -> None:
+        """Say what share of all will be there after the next `write`. Shards then need no temporary file."""
+        if isinstance(self.output, ShardedOutput):
+            self.output.progress = progress
 
     def prepare(self, block: RecordBlock) -> Prepared:
-        text = self._text if self._is_ready else None
-        if text is None or not text.format.threaded or text.format.renders_in_order:
+        text = self._text
+        if text is None or not text.has_begun or not text.format.thread_safe or text.format.renders_in_order:
             return block
         return list(text.render(block))
 
     def write(self, prepared: Prepared) -> None:
-        if isinstance(prepared, RecordBlock) and not self._is_ready:  # the first records settle the layout
-            self._begin(prepared)
-        if self._text is not None:
-            self._text.write(self._text.render(prepared) if isinstance(prepared, RecordBlock) else prepared)
-        elif self._output is not None and isinstance(prepared, RecordBlock):
-            self._output.write(prepared.data)
-            self._record_count += prepared.count
-
-    def flush(self) -> None:
-        if self._output is not None:
-            self._output.flush()
+        if self._text is None:
+            assert isinstance(prepared, RecordBlock)
+            self.output.write(prepared.data)
+            self._records += prepared.count
+        elif isinstance(prepared, RecordBlock):
+            if not self._text.has_begun:  # the first records settle the layout
+                self._text.begin(prepared)
+            self._text.write(self._text.render(prepared))
+        else:
+            self._text.write(prepared)
 
     def finish(self) -> None:
         """Complete the output but for giving it its name, so that several can appear together."""
-        if self._output is None:
-            self._open("text" if is_terminal(self._place) else RECORDS)  # with no records, all are empty
-        if self._output is not None:
-            self._output.finish()
+        self.output.finish()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if kind is None:
-            self.finish()
-        if self._output is not None:
-            self._output.__exit__(kind)
-        if kind is None and self._text is not None:
+    def close(self) -> None:
+        self.output.close()
+        if self._text is not None:
             self._text.report_dropped()
 
-    def _move_lines_of(self, found: DocumentFormat | None) -> None:
-        is_restyled = self._settings.options.keys() - {"message"} or isinstance(self._choice, DocumentFormat)
-        if (
-            self._text
-            and found
-            and found.moves_as_lines
-            and found.name == self.format_name
-            and not is_restyled
-        ):
-            self._text.format = Lines(found)
-
-    def _begin(self, first: RecordBlock) -> None:
-        if self._output is None:
-            self._decide(first)
-        if self._text is not None:
-            self._text.begin(first)
-        self._is_ready = True
-
-    def _decide(self, first: RecordBlock) -> None:
-        self._open(
-            *output_format(self._place, None, lambda: first, input_format=self._input_format, like=self._like)
-        )
-
-    def _open(self, choice: FormatChoice, is_chosen: bool = True) -> None:
-        _, options, compression, jobs, shard_size, overwrite = self._settings
-        if is_records(choice):
-            _refuse_terminal(self._place)
-            self._output = open_record_output(
-                self._place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs
-            )
-        else:
-            corpus_format = make_format(choice, options)
-            self._text = TextTarget(
-                self._place,
-                corpus_format,
-                self._on_error,
-                is_chosen=is_chosen,
-                compression=compression,
-                jobs=jobs,
-            )
-            self._output = self._text.output
+    def abort(self) -> None:
+        self.output.abort()

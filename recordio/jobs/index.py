@@ -59,7 +59,7 @@ def index_files(
         write_sidecar(path, index)
         return Indexed(name_of(sidecar_path(path)), len(index))
 
-    with Workers(jobs if by_file else 1, solo_tasks=0) as workers:
+    with Workers(jobs if by_file else 1, solo_size=0) as workers:
         for path in paths:
             workers.submit(partial(index_one, path), report)
 

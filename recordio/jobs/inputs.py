@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 from ..documents import ReadSettings, Source
 from ..documents.context import Context, named_inputs
 from ..documents.descriptors import chosen_message
 from ..documents.registry import FormatChoice
-from ..errors import RecordioError, UsageError, error_handler
+from ..errors import RecordioError, UsageError, error_handler, report_skipped
+from ..forking import cached_property
+from ..pipeline.shares import Share
 from ..records import RecordBlock
 from ..storage import Place, Sources, expand_sources
 from ..storage.sources import is_path, map_places, size_of
@@ -34,6 +36,7 @@ class Inputs:
         self.skipped = 0
         self.finished = 0
         self._current: Source | None = None
+        self._sources: Iterator[Source] | None = None  # if the first is open already
 
     @classmethod
     def of(
@@ -62,6 +65,17 @@ class Inputs:
         return inputs
 
     def __iter__(self) -> Iterator[Source]:
+        sources, self._sources = self._sources, None
+        return self._open_each() if sources is None else sources
+
+    def first(self) -> Source | None:
+        """The first input that is not empty. Iteration then starts with it."""
+        sources = iter(self)
+        source = next((source for source in sources if not source.is_empty), None)
+        self._sources = chain(filter(None, [source]), sources)
+        return source
+
+    def _open_each(self) -> Iterator[Source]:
         for place in in_turn(self.places):
             with self.open(place) as source:
                 yield source
@@ -77,6 +91,11 @@ class Inputs:
     def on_error(self, error: RecordioError) -> None:
         self._report(error)
         self.skipped += 1
+
+    def refuse_total_loss(self, records: int) -> None:
+        """Skipping is for some bad records. If it left none, the input was most likely read in the wrong way."""
+        if self.skipped and not records and self._report is report_skipped:
+            raise RecordioError("every record was skipped, so there is no result; see the causes above")
 
     def blocks(self) -> Iterator[RecordBlock]:
         """The records of all inputs, in blocks that are not empty."""
@@ -105,4 +124,22 @@ class Inputs:
     @property
     def done(self) -> int:
         current = self._current
-        return self.finished + (current.input.file.offset if current else 0)
+        return self.finished + (current.done if current else 0)
+
+
+class ShareInputs(Inputs):
+    """The inputs of one task on an executor."""
+
+    def __init__(self, share: Share, settings: ReadSettings) -> None:
+        self.faults: list[RecordioError] = []  # those that were skipped, for the client to report
+        is_skipping = settings.on_error != "raise"
+        super().__init__([], settings._replace(on_error=self.faults.append) if is_skipping else settings)
+        self._share = share
+
+    def refuse_total_loss(self, records: int) -> None:
+        """Other shares may have some."""
+
+    def _open_each(self) -> Iterator[Source]:
+        for file in self._share:
+            with file.open(self.settings) as source:
+                yield source

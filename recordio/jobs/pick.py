@@ -71,7 +71,7 @@ def pick(inputs: Inputs, start: int, limit: int) -> Iterator[Picked]:
 
 def _message_of(source: Source) -> type[Any] | None:
     """The lines of `jsonl` may hold any payload, whatever the first ones are."""
-    if source.format is None or source.format_name == "jsonl":
+    if source.holds_records or source.format.name == "jsonl":
         return source.settings.message
     return message_class(source.format.message)
 

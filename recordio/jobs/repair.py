@@ -6,8 +6,8 @@ from ..documents.registry import RECORDS
 from ..errors import RecordioError
 from ..records import MAX_RECORD_SIZE
 from ..storage import Place, Sources
-from .convert import Converted, convert_inputs
-from .destination import WriteSettings
+from .convert import convert_inputs
+from .destination import Converted, WriteSettings
 from .inputs import Inputs
 
 

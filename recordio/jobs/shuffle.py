@@ -22,9 +22,10 @@ from ..records import RecordBlock
 from ..storage import Place, Sources, refuse_overlap
 from ..storage.sinks import scratch_folder
 from ..streams.input import BLOCK_SIZE
-from .convert import share_options
-from .destination import Destination, WriteSettings, format_chosen_in, replaced_by
+from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
+from .lines import blocks_to_move, moving_lines
+from .output_settings import settle_output
 
 MEMORY = 256 << 20
 RECORD_COST = 64  # bytes of memory for a record's key, place and rank
@@ -57,23 +58,26 @@ def random_keys(seed: int) -> np.random.PCG64:
 
 def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int) -> int:
     refuse_overlap(inputs.all_read, replaced_by(place, writing))
-    writing = share_options(inputs, format_chosen_in(place, writing, *inputs.places[:1]), writing)
+    writing = moving_lines(inputs, settle_output(inputs, place, writing, keeps_format=True))
     keys = random_keys(seed)
     with (
-        Destination(place, writing, inputs.on_error, *inputs.places[:1]) as destination,
+        Destination(place, writing, inputs.on_error) as destination,
         contextlib.closing(_Runs(place)) as runs,
     ):
         pile = _Pile(memory)
-        for source in inputs:
-            destination.expect_like(source)
-            for block in destination.blocks_from(inputs, source):
-                if pile.cost and pile.cost + _cost(len(block.data), block.count) > memory:
-                    runs.add(pile)
-                pile.add(block.data, keys.random_raw(block.count))
+        total = written = 0
+        for block in blocks_to_move(inputs, writing):
+            if pile.cost and pile.cost + _cost(len(block.data), block.count) > memory:
+                runs.add(pile)
+            pile.add(block.data, keys.random_raw(block.count))
+            total += len(block.data)
+        inputs.refuse_total_loss(total)
         if runs.tables:
             runs.add(pile)
         for ready in runs.collect(pile) if runs.tables else [pile]:
             for block in ready.sorted_blocks():
+                written += len(block.data)
+                destination.advance(written / total)
                 destination.write(block)
     return destination.count
 

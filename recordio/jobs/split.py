@@ -20,11 +20,12 @@ from ..records import RecordBlock
 from ..storage import Sources, path_of, refuse_overlap, storage_of
 from ..storage.shards import parse_shard_set
 from ..storage.sources import is_file
+from ..storage.staging import refuse_to_replace, with_sidecars
 from ..streams.compression import split_extension
-from ..streams.sharded_output import refuse_to_replace, remove_outputs
-from .convert import share_options
-from .destination import Destination, WriteSettings, format_chosen_in, replaced_by
+from .destination import Destination, WriteSettings, replaced_by
 from .inputs import Inputs
+from .lines import blocks_to_move, moving_lines
+from .output_settings import settle_output
 from .shuffle import random_keys
 
 DEFAULT_RATIOS = {"train": 80.0, "dev": 10.0, "test": 10.0}
@@ -76,27 +77,20 @@ def split_inputs(
     old = [path_of(place) for path in paths for place in replaced_by(path, writing) if is_file(place)]
     refuse_overlap(inputs.all_read, old)
     refuse_to_replace(old, writing.overwrite)
-    writing = share_options(inputs, format_chosen_in(paths[0], writing, *inputs.places[:1]), writing)
+    writing = moving_lines(inputs, settle_output(inputs, paths[0], writing, keeps_format=True))
     dealer = _Dealer(list(ratios.values()), seed)
     with contextlib.ExitStack() as stack:
-        parts = [
-            stack.enter_context(Destination(path, writing, inputs.on_error, *inputs.places[:1]))
-            for path in paths
-        ]
-
-        def blocks() -> Iterator[RecordBlock]:
-            for source in inputs:
-                for part in parts:
-                    part.expect_like(source)
-                yield from parts[0].blocks_from(inputs, source)
-
-        for group in _groups(blocks()):
+        parts = [stack.enter_context(Destination(path, writing, inputs.on_error)) for path in paths]
+        for group in _groups(blocks_to_move(inputs, writing)):
             for part, share in zip(parts, dealer.deal(group), strict=True):
                 if share.count:
                     part.write(share)
+        inputs.refuse_total_loss(sum(part.count for part in parts))
         for part in parts:
             part.finish()
-        remove_outputs(old)  # a new train beside an old test would share records with it
+        storage_of(template).remove(
+            with_sidecars(old)
+        )  # a new train beside an old test would share records with it
     return {path: part.count for path, part in zip(paths, parts, strict=True)}
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from ..kernels.messages.payloads import KINDS
 from ..kernels.stats.record_counts import Census
+from ..pipeline import Workers, process
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
 from ..storage import Sources
-from ..streams.workers import Workers
 from .figures import MAX_DISTINCT, MAX_DISTINCT_BYTES, Figures, feature_figures, sentence_figures, spread
 from .inputs import Inputs
 
@@ -25,12 +25,13 @@ def stats_of_inputs(inputs: Inputs, jobs: int | None) -> Figures:
     with Workers(jobs) as workers:
         for source in inputs:
             if not source.is_empty:
-                formats[source.format_name] = None
-                message = source.settings.message if source.format is None else source.format.message
-                is_known = message is None or kind_of_class(message) in KINDS
-                source.process(partial(totals.examine, look_inside=is_known), totals.add_lengths, workers)
+                formats[source.format.name] = None
+                is_known = source.message is None or kind_of_class(source.message) in KINDS
+                process(source, partial(totals.examine, look_inside=is_known), totals.add_lengths, workers)
     read = {"files": len(inputs.places), "formats": list(formats), "skipped": inputs.skipped}
-    return read | totals.figures()
+    figures: Figures = read | totals.figures()
+    inputs.refuse_total_loss(figures["records"])
+    return figures
 
 
 class _Totals:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..documents import ReadSettings, Source, TextBlock
+from ..documents import Source, TextBlock
+from ..documents.blocks import RawBlock
 from ..documents.faults import writing_error
-from ..documents.source import Piece
 from ..errors import CorruptRecordError, ErrorHandler, FormatError, RecordioError, TruncatedError, UsageError
 from ..index import RECORDS, load_sidecar, load_sidecar_unchecked
 from ..kernels.base.memory import Fault
 from ..kernels.stats.trees import SentenceChecker
+from ..pipeline import Workers, scan
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, parse_messages
 from ..storage import Sources, name_of
-from ..storage.sources import is_file
-from ..streams.workers import Workers
+from ..storage.staging import has_sidecar
 from .inputs import Inputs
 
 
@@ -37,69 +37,78 @@ def verify(
 def verify_inputs(inputs: Inputs, report: ErrorHandler, checksums_only: bool, jobs: int | None) -> Verified:
     """Faults go to `report` as they are found, in order."""
     inputs.settings = inputs.settings._replace(on_error=report)
-    records = unparsed = 0
+    checks = []
     with Workers(jobs) as workers:
         for place in inputs.places:
-            check = _Check(inputs.settings, report, checksums_only)
+            checks.append(_Check(report, checksums_only))
             try:
                 with inputs.open(place) as source:
-                    check.run(source, workers)
+                    checks[-1].run(source, workers)
             except UsageError:
                 raise
             except RecordioError as error:  # it ends this file, and the others are still worth checking
                 workers.drain()
                 report(error)
-            records += check.records
-            unparsed += 0 if check.kind in _PARSED else check.records
-    return Verified(records, [], unparsed)
+    unparsed = sum(check.records for check in checks if check.kind not in _PARSED)
+    return Verified(sum(check.records for check in checks), [], unparsed)
 
 
 _PARSED = ("Sentence", "Example", "SequenceExample", "given")
 
 
-class _Check:
-    """The checking of one input."""
+class _Findings(NamedTuple):
+    block: RawBlock
+    kind: str  # what its payloads were taken for
+    records: int
+    faults: list[RecordioError]
 
-    def __init__(self, settings: ReadSettings, report: ErrorHandler, checksums_only: bool) -> None:
+
+class _Check:
+    """The checking of one input. The first records of a record file say what all its payloads should be."""
+
+    def __init__(self, report: ErrorHandler, checksums_only: bool) -> None:
         self.records = 0
         self.kind = "other" if checksums_only else "undecided"
         self._report = report
-        self._message: Any = settings.message
         self._is_whole = True
 
     def run(self, source: Source, workers: Workers) -> None:
-        if source.format is not None and self.kind == "undecided":
+        if self.kind == "undecided" and not source.holds_records:
             self.kind = "Sentence" if source.format.kind == "Sentence" else "given"
-        for piece in source.pieces():
-            if isinstance(piece, RecordBlock) and piece.count and self.kind == "undecided":
-                self.kind = "given" if self._message else kind_of_block(piece)
-            task = partial(self._faults_of, source, piece)
-            if isinstance(piece, RecordBlock) and self.kind not in _PARSED:
-                self.records += piece.count
-            elif source.format is None or source.format.threaded:
-                workers.submit(task, self._take)
-            else:
-                self._take(task())
-        workers.drain()
-        if source.input.file.path is not None and is_file(source.input.file.path):
-            self._check_index(source.input.file.path)
+        elif self.kind == "undecided" and source.message:
+            self.kind = "given"
+        source.settings = source.settings._replace(on_error=self._note)
+        scan(source, lambda block: [self._examine(source, block)], partial(self._take, source), workers)
+        path = source.input.file.path
+        if path is not None and source.section.stop is None and has_sidecar([path]):
+            workers.drain()
+            self._check_index(path)
 
-    def _take(self, result: tuple[int, list[RecordioError]]) -> None:
-        self.records += result[0]
-        for fault in result[1]:
-            self._is_whole &= not isinstance(fault, CorruptRecordError | TruncatedError)
-            self._report(fault)
+    def _note(self, fault: RecordioError) -> None:
+        self._is_whole &= not isinstance(fault, CorruptRecordError | TruncatedError)
+        self._report(fault)
 
-    def _faults_of(self, source: Source, piece: Piece) -> tuple[int, list[RecordioError]]:
-        count = 0
+    def _take(self, source: Source, findings: _Findings) -> None:
+        if self.kind == "undecided":
+            self.kind = findings.kind
+        elif self.kind != findings.kind:  # it was examined before the first block had its say
+            findings = self._examine(source, findings.block)
+        self.records += findings.records
+        for fault in findings.faults:
+            self._note(fault)
+
+    def _examine(self, source: Source, raw: RawBlock) -> _Findings:
+        kind, count = self.kind, 0
+        if kind == "undecided" and isinstance(raw, RecordBlock):
+            kind = kind_of_block(raw)
         faults: list[RecordioError] = []
-        text = piece if isinstance(piece, TextBlock) and source.format and source.format.threaded else None
-        for block in source.decode(piece):
+        text = raw if isinstance(raw, TextBlock) and source.format.one_message_per_record else None
+        for block in source.parse(raw):
             if isinstance(block, RecordioError):
                 faults.append(block)
                 continue
             count += block.count
-            if self.kind == "Sentence":
+            if kind == "Sentence":
                 for index, fault in _sentence_faults(block):
                     text = text and text.numbered()
                     faults.append(
@@ -107,10 +116,10 @@ class _Check:
                         if text
                         else block.blame(index, fault)
                     )
-            elif source.format is None:
-                for _ in parse_messages(block, self._message or _example_class(self.kind), faults.append):
+            elif source.holds_records and kind in _PARSED:
+                for _ in parse_messages(block, source.message or _example_class(kind), faults.append):
                     pass
-        return count, faults
+        return _Findings(raw, kind, count, faults)
 
     def _check_index(self, path: str) -> None:
         index = load_sidecar(path) if self._is_whole else load_sidecar_unchecked(path)

@@ -34,10 +34,12 @@ class RecordScanner:
     each read that may wait.
     """
 
-    def __init__(self, source: Input, salvage: bool = False, max_record_size: int = MAX_RECORD_SIZE) -> None:
+    def __init__(
+        self, source: Input, salvage: bool = False, max_record_size: int = MAX_RECORD_SIZE, first: int = 0
+    ) -> None:
         self._source = source
         self._limit = max_record_size
-        self._number = 0
+        self._number = first
         self._stream_fault: RecordioError | None = None
         self._salvager = None
         if salvage:

@@ -12,6 +12,7 @@ from typing import IO, Any, Self
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError, with_name
 from ..storage.filesystem import storage_of
 from ..storage.posix import widen_pipe
+from ..storage.ranges import RangeFile
 from ..storage.sources import Place, name_of, path_of
 from ..storage.urls import is_url
 from .compression import MAGIC_SIZE, Codec, member_pattern, recognise_codec
@@ -101,7 +102,7 @@ class Input:
             self.want(count)
         except RecordioError as error:  # it belongs after the good bytes, so `fill` raises it then
             self._failure = error
-        return bytes(memoryview(self.buffer)[self.start : min(self.start + count, self.end)])
+        return self._copy(self.start, min(self.start + count, self.end))
 
     def read(self, count: int) -> bytes:
         """The next `count` bytes, or fewer at the end."""
@@ -114,6 +115,11 @@ class Input:
         """Put back the bytes that were last consumed."""
         self.buffer = bytearray(data) + self.buffer[self.start : self.end]
         self.start, self.end = 0, len(self.buffer)
+
+    def seek(self, start: int, stop: int | None, offset: int) -> None:
+        """Read the file's stored bytes from `start` up to `stop` next. `offset` is their uncompressed place."""
+        self.start = self.end = 0
+        self._total, self._ended, self._failure = offset, False, None
 
     def is_idle(self) -> bool:
         """Whether this is a pipe with nothing to give for now, so that held-back work should go out."""
@@ -130,6 +136,9 @@ class Input:
 
     def _read_into(self, room: memoryview) -> int:
         raise NotImplementedError
+
+    def _copy(self, start: int, end: int) -> bytes:
+        return bytes(memoryview(self.buffer)[start:end])
 
     def _make_room(self) -> None:
         unread = self.available
@@ -192,6 +201,7 @@ class FileInput(Input):
         self._size: int | None = None
         self._pipe: int | None = None
         self._is_regular = False
+        self._stop: int | None = None
         if isinstance(place, _Requested) or is_url(place):
             self._open_url(place)
         elif isinstance(place, str | os.PathLike):
@@ -223,6 +233,26 @@ class FileInput(Input):
         if self._owned:
             self._stream.close()
 
+    @property
+    def is_local_file(self) -> bool:
+        return self._owned and self._is_regular and self._size is not None
+
+    def read_at(self, start: int, stop: int) -> bytes:
+        """Stored bytes of a local file, from any thread."""
+        try:
+            return os.pread(self._stream.fileno(), stop - start, start)
+        except OSError as error:
+            raise with_name(error, self.name) from None
+
+    def seek(self, start: int, stop: int | None, offset: int) -> None:
+        super().seek(start, stop, start)
+        self._stop = stop
+        if self._is_regular:
+            self._stream.seek(start)
+        else:
+            self._stream.close()
+            self._stream = RangeFile(self.path or "").stream(start)
+
     def _open_url(self, place: Place) -> None:
         self._stream = place.download if isinstance(place, _Requested) else _download(path_of(place))
         self._size = self._stream.status.size
@@ -246,6 +276,8 @@ class FileInput(Input):
 
     def _read_into(self, room: memoryview) -> int:
         stream = self._stream
+        if self._stop is not None and not (room := room[: self._stop - self._total]):
+            return 0
         try:
             if self._pipe is None and hasattr(stream, "readinto"):
                 count: int | None = stream.readinto(room)
@@ -261,6 +293,20 @@ class FileInput(Input):
         if count is None:
             raise UsageError("this file object does not block, so its end cannot be told", self.name)
         return count
+
+
+class MemoryInput(FileInput):
+    """Bytes that are all there. Reading the whole of them makes no copy."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        super().__init__(io.BytesIO())
+        self.name, self._data = name, data
+        self.buffer = data  # type: ignore[assignment]  # only `fill` writes to it
+        self.end = self._total = len(data)
+        self._ended = True
+
+    def _copy(self, start: int, end: int) -> bytes:
+        return self._data[start:end]
 
 
 class DecompressedInput(Input):
@@ -279,6 +325,12 @@ class DecompressedInput(Input):
         """Get ready for `resume`, and decompress in small steps, as a step that fails gives nothing."""
         if self._consumed is None:
             self._consumed = bytearray()
+
+    def seek(self, start: int, stop: int | None, offset: int) -> None:
+        """A member must begin at `start`."""
+        super().seek(start, stop, offset)
+        self._stored.seek(start, stop, start)
+        self._open_member()
 
     def resume(self) -> range:
         """After a fault, go on at the next member, if there is one. Returns the stored bytes passed over."""

@@ -1,22 +1,24 @@
 """Writing a shard set: consecutive runs of about equal size, which appear only when all are complete."""
 
 import contextlib
-import os
-import weakref
-from array import array
-from collections.abc import Callable, Sequence
-from typing import IO
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import IO, Protocol
 
-from ..errors import UsageError, check_number, with_name
-from ..storage.filesystem import storage_of
-from ..storage.shards import MAX_SHARDS, ShardSet, existing_shards, parse_shard_set
-from ..storage.sinks import temporary_beside
-from ..storage.sources import INDEX_SUFFIX, Place, is_file, is_path, map_places, name_of, path_of
-from ..storage.urls import add_suffix, is_url, split_query
+from ..errors import UsageError, check_number
+from ..storage.shards import MAX_SHARDS, ShardSet, parse_shard_set
+from ..storage.sources import Place, is_path, path_of
+from ..storage.staging import ShardStaging
+from ..storage.staging import has_sidecar as has_sidecar
+from ..storage.urls import is_url, split_query
 from .completion import Completable
 from .compression import split_extension
 from .members import Boundary
-from .output import Output
+
+LOOKAHEAD = (
+    4 << 20
+)  # bytes that wait in memory, so that a small set is divided exactly, and no shard is left empty
 
 
 def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
@@ -32,45 +34,17 @@ def shards_to_write(place: Place, shard_size: int | None) -> ShardSet | None:
     return ShardSet(stem, 0, name[len(stem) :])
 
 
-def refuse_to_replace(old: Sequence[str], overwrite: bool) -> None:
-    if old and not overwrite:
-        cause = "this is from an earlier run; give --overwrite (overwrite=True) to replace it"
-        raise UsageError(cause, name_of(old[0]))
-
-
-def has_sidecar(paths: Sequence[str]) -> bool:
-    """Whether any of these has a `.rioidx`."""
-    try:
-        return any(map_places(is_file, [add_suffix(path, INDEX_SUFFIX) for path in paths]))
-    except OSError:  # a bucket may allow writing alone
-        return False
-
-
-def remove_outputs(paths: Sequence[str]) -> None:
-    if paths:
-        storage_of(paths[0]).remove(name for path in paths for name in (path, add_suffix(path, INDEX_SUFFIX)))
-
-
-def publish_shards(staged: Sequence[str], shards: ShardSet, overwrite: bool) -> list[str]:
-    """All old shards go before a new one comes, so a crash leaves a set that is visibly incomplete, never mixed.
-
-    Returns the new shards' paths.
-    """
-    old = existing_shards(shards)
-    refuse_to_replace(old, overwrite)
-    remove_outputs(old)
-    storage, folder = storage_of(shards.stem), os.path.dirname(shards.stem)
-    storage.sync_folder(folder)
-    paths = list(shards._replace(size=len(staged)).names())
-    storage.move(zip(staged, paths, strict=True))
-    storage.sync_folder(folder)
-    return paths
+class Shard(Protocol):
+    def write(self, data: bytes | memoryview) -> None: ...
+    def close(self) -> None: ...
+    def abort(self) -> None: ...
 
 
 class ShardedOutput(Completable):
-    """Like an Output. Shards are written in a hidden folder, by the Outputs that `open_shard` gives for a path.
+    """Like an Output. Shards are written in a hidden folder, by what `open_shard` gives for a path.
 
-    For a given number of shards the total size must be known, so the bytes first go to a local file.
+    A given number of shards needs the total size. A writer that knows how far it has come sets `progress` before
+    each write, from which that is estimated. Otherwise the bytes first go to a local file.
     If the old set had indexes, `renew_sidecar` is called for each new shard.
     """
 
@@ -80,47 +54,44 @@ class ShardedOutput(Completable):
     def __init__(
         self,
         shards: ShardSet,
-        open_shard: Callable[[str], Output],
+        open_shard: Callable[[str], Shard],
         boundary: Boundary,
         renew_sidecar: Callable[[str], None],
         *,
         shard_size: int | None = None,
         overwrite: bool = False,
     ) -> None:
-        self.name = name_of(f"{shards.stem}@{shards.size or 'N'}{shards.extension}")
-        old = existing_shards(shards)
-        refuse_to_replace(old, overwrite)
-        self._renew_sidecar = renew_sidecar if has_sidecar(old) else None
-        self._shards, self._open_shard, self._boundary = shards, open_shard, boundary
-        self._shard_size, self._overwrite = shard_size, overwrite
-        self._folder = temporary_beside(shards.stem)
-        try:
-            storage_of(self._folder).make_folder(self._folder)
-        except OSError as error:
-            raise with_name(error, self.name) from None
-        self._clean_up = weakref.finalize(self, _remove_folder, self._folder, os.getpid())
-        self._staged: list[str] = []
-        self._shard: Output | None = None
-        self._written = self._shard_end = self._total = 0
+        self.staging = ShardStaging(shards, overwrite=overwrite)
+        self.name = self.staging.name
+        self.closed = False
+        self.progress: float | None = None  # the share of all that has been written after the next write
+        self.staged: list[str] = []
+        self._count, self._shard_size = shards.size, shard_size
+        self._open_shard, self._boundary, self._renew_sidecar = open_shard, boundary, renew_sidecar
+        self._shard: Shard | None = None
+        self._received = self._written = self._shard_start = 0
+        self._held: deque[bytes] = deque()
+        self._held_size = 0
         self._spool: IO[bytes] | None = None
-        self._spooled = array("q")  # the size of each write, as only there is a boundary known
-        if shard_size is None:
-            import tempfile
-
-            self._spool = tempfile.TemporaryFile(dir=None if is_url(self._folder) else self._folder)  # noqa: SIM115
-
-    @property
-    def closed(self) -> bool:
-        return not self._clean_up.alive
+        self._spooled: list[int] = []  # the size of each write, as only there is a boundary known
 
     def write(self, data: bytes | memoryview) -> None:
         if self.closed:
             raise UsageError("this output is closed", self.name)
         with self._aborting_on_failure(self.name):
-            if self._spool is None:
-                self._distribute(data)
-            else:
-                self._spooled.append(self._spool.write(data))
+            if self._shard_size is not None:
+                self._distribute(data, 0)
+                return
+            self._held.append(bytes(data))
+            self._received += len(data)
+            self._held_size += len(data)
+            while self._held_size - len(self._held[0]) >= LOOKAHEAD:
+                oldest = self._held.popleft()
+                self._held_size -= len(oldest)
+                if self.progress and self._spool is None:
+                    self._distribute(oldest, int(self._received / min(self.progress, 1)))
+                else:
+                    self._set_aside(oldest)
 
     def flush(self) -> None:
         """Nobody reads the shards before they are complete."""
@@ -128,13 +99,14 @@ class ShardedOutput(Completable):
     def finish(self) -> None:
         with self._aborting_on_failure(self.name):
             if self._spool is not None:
-                self._total = sum(self._spooled)
                 self._spool.seek(0)
                 for size in self._spooled:
-                    self._distribute(self._spool.read(size))
+                    self._distribute(self._spool.read(size), self._received)
                 self._spool.close()
                 self._spool = None
-            while len(self._staged) < max(self._shards.size, 1):
+            while self._held:
+                self._distribute(self._held.popleft(), self._received)
+            while len(self.staged) < max(self._count, 1):
                 self._next_shard()
             if self._shard is not None:
                 self._shard.close()
@@ -143,44 +115,52 @@ class ShardedOutput(Completable):
         if not self.closed:
             self.finish()
             with self._aborting_on_failure(self.name):
-                paths = publish_shards(self._staged, self._shards, self._overwrite)
-            self._clean_up()
-            if self._renew_sidecar is not None:
-                for path in paths:
-                    self._renew_sidecar(path)
+                paths = self.staging.commit(self.staged)
+            self.closed = True
+            for path in paths if self.staging.was_indexed else ():
+                self._renew_sidecar(path)
 
     def abort(self) -> None:
+        self.closed = True
         if self._shard is not None:
             self._shard.abort()
         if self._spool is not None:
             with contextlib.suppress(OSError):  # on a full disk, its buffer fails again
                 self._spool.close()
-        self._clean_up()
+        self.staging.discard()
 
-    def _distribute(self, data: bytes | memoryview) -> None:
+    def _set_aside(self, data: bytes) -> None:
+        if self._spool is None:
+            import tempfile
+
+            folder = self.staging.folder
+            self._spool = tempfile.TemporaryFile(dir=None if is_url(folder) else folder, prefix=".")  # noqa: SIM115
+        self._spooled.append(self._spool.write(data))
+
+    def _distribute(self, data: bytes | memoryview, total: int) -> None:
         start = 0
         while start < len(data):
-            shard = (
-                self._next_shard() if self._shard is None or self._written >= self._shard_end else self._shard
-            )
-            end = self._boundary(data, start, self._shard_end - self._written)
+            shard = self._next_shard() if self._shard is None or self._room(total) <= 0 else self._shard
+            room = self._room(total)
+            end = len(data) if room >= len(data) - start else self._boundary(data, start, room)
             shard.write(memoryview(data)[start:end])
             self._written += end - start
             start = end
 
-    def _next_shard(self) -> Output:
+    def _room(self, total: int) -> int:
         """A shard ends at the first boundary where it has its share of what remains, or `shard_size` bytes."""
+        shards_left = self._count - len(self.staged) + 1
+        if self._shard_size is None and shards_left == 1:
+            return sys.maxsize
+        share = self._shard_size or max((total - self._shard_start) // shards_left, 1)
+        return self._shard_start + share - self._written
+
+    def _next_shard(self) -> Shard:
         if self._shard is not None:
             self._shard.close()
-        if len(self._staged) == MAX_SHARDS:
+        if len(self.staged) == MAX_SHARDS:
             raise UsageError(f"a shard set has at most {MAX_SHARDS:,} shards; raise --shard-size", self.name)
-        share = self._shard_size or (self._total - self._written) // (self._shards.size - len(self._staged))
-        self._shard_end = self._written + max(share, 1)
-        self._staged.append(os.path.join(self._folder, f"{len(self._staged)}{self._shards.extension}"))
-        self._shard = self._open_shard(self._staged[-1])
+        self._shard_start = self._written
+        self.staged.append(self.staging.path(len(self.staged)))
+        self._shard = self._open_shard(self.staged[-1])
         return self._shard
-
-
-def _remove_folder(folder: str, process: int) -> None:
-    if os.getpid() == process:  # a forked child must leave its parent's files alone
-        storage_of(folder).remove_folder(folder)

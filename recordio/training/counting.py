@@ -8,8 +8,8 @@ from ..errors import UsageError, check_number
 from ..jobs.inputs import Inputs
 from ..kernels.training.sentence_cells import INTEGER_FIELDS
 from ..kernels.training.strings import Strings, Tally
+from ..pipeline import Workers, process
 from ..records import RecordBlock
-from ..streams.workers import Workers
 
 Lowercase = bool | Literal["ascii"]
 Ranking = list[tuple[bytes, int]]
@@ -66,7 +66,7 @@ def scan(
 
     with Workers(jobs) as workers:
         for source in inputs:
-            source.process(work, consume, workers)
+            process(source, work, consume, workers)
 
 
 def rank(tally: Tally, folding: Folding) -> Ranking:

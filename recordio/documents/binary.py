@@ -1,0 +1,80 @@
+"""Formats that are no text: TFRecord, and the base of those that bring their own sections and writer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar, Protocol
+
+from ..errors import RecordioError, UsageError
+from ..kernels.records.framing import find_header
+from ..records import RecordBlock, RecordScanner
+from ..streams import Input
+from .blocks import Limits, Position, RawBlock, Section
+from .format import DocumentFormat
+
+
+class BlockWriter(Protocol):
+    """Encodes one file of a binary format."""
+
+    def write(self, block: RecordBlock) -> None:
+        """Blocks come in order, and none is empty."""
+
+    def finish(self) -> None:
+        """Write what was held back, and the footer."""
+
+    def abort(self) -> None:
+        """Let go of what is held. The output is about to be discarded."""
+
+
+class BinaryFormat(DocumentFormat):
+    """A file that says itself where its sections lie, as Parquet does of its row groups.
+
+    `for_input(source)` opens `source.file`, and returns a format that has its `sections`. `read_section` gives
+    RowBlocks in order, and `parse_block` turns each into records on any thread.
+    """
+
+    magic: ClassVar[tuple[bytes, ...]] = ()  # what a file may start with
+    verbatim = True
+    thread_safe = True
+    one_message_per_record = True
+
+    def sections(self) -> Sequence[Section]:
+        """In order. `start` and `stop` rise, and need be no more exact than progress and equal shares require."""
+        return [Section()]
+
+    def read_section(self, section: Section) -> Iterator[RawBlock | RecordioError]:
+        """In blocks of about a megabyte, numbered from `section.before.records`."""
+        raise UsageError(f"{self.name} can only be written")
+
+    def open_writer(self, write: Callable[[bytes], None]) -> BlockWriter:
+        """A writer of one file, whose bytes it hands to `write`."""
+        raise UsageError(f"{self.name} can only be read")
+
+    @property
+    def can_be_cut(self) -> bool:
+        return False
+
+
+class TFRecord(DocumentFormat):
+    """Any payload, byte for byte."""
+
+    name = "tfrecord"
+    extensions = (".tfrecord", ".tfrecords", ".tfrec", ".tfr", ".records", ".rio")
+    verbatim = True
+    thread_safe = True
+    one_message_per_record = True
+
+    @property
+    def can_be_cut(self) -> bool:
+        return True
+
+    def find_cut(self, data: bytes) -> int:
+        return find_header(data, 0, len(data))
+
+    def read_blocks(
+        self, stream: Input, limits: Limits, before: Position
+    ) -> Iterator[RawBlock | RecordioError]:
+        return RecordScanner(stream, limits.skips_faults, limits.record_size, before.records).blocks()
+
+    def parse_block(self, block: RecordBlock) -> Iterator[RecordBlock]:
+        yield block

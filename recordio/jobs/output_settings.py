@@ -1,0 +1,65 @@
+"""Settling, once for a job, its output's format and which options are for that format."""
+
+from typing import Any
+
+from ..documents import ReadSettings
+from ..documents.output_format import chosen_format, output_format
+from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
+from ..errors import UsageError
+from ..storage import Place
+from ..storage.sinks import is_terminal
+from ..streams.compression import choose_codec
+from ..streams.sharded_output import shards_to_write
+from .destination import WriteSettings, refuse_terminal
+from .inputs import Inputs
+
+
+def settle_output(
+    inputs: Inputs, place: Place, writing: WriteSettings, keeps_format: bool = False
+) -> WriteSettings:
+    """`writing` with its format and options. `inputs` keep the other options, and the first may be opened.
+
+    With `keeps_format`, an output for which none is chosen or named gets that of the input.
+    """
+    if choose_codec(writing.compression, "") is not None:
+        refuse_terminal(place)
+    like = inputs.places[0] if keeps_format and inputs.places else None
+    is_sharded = shards_to_write(place, writing.shard_size) is not None
+    chosen = chosen_format(place, writing.format, is_sharded=is_sharded, like=like)
+    asked = inputs.settings
+    options = _options_for(chosen, asked)
+    inputs.settings = asked._replace(
+        options={
+            name: value
+            for name, value in asked.options.items()
+            if name not in options or name in option_names(asked.format)
+        },
+        shared_options=tuple(item for item in options.items() if item[0] not in ("columns", "message")),
+    )
+    # Records need neither of these to be read, so with them they describe the output.
+    may_describe = not keeps_format and (asked.message is not None or "columns" in inputs.settings.options)
+    first = inputs.first() if chosen is None or (may_describe and not is_sharded) else None
+    if first is not None and first.holds_records and may_describe:
+        chosen = chosen or ("columns" if asked.message is None else "jsonl")
+        options = _options_for(chosen, asked._replace(format=RECORDS))
+    if chosen is not None:
+        return writing._replace(format=chosen, options=options)
+    if first is None:  # with no records, every format is empty
+        return writing._replace(format="text" if is_terminal(place) else RECORDS)
+    choice, is_chosen = output_format(place, None, first.first_records, input_format=first.format, like=like)
+    return writing._replace(format=choice, is_chosen=is_chosen)
+
+
+def _options_for(to_format: FormatChoice | None, reading: ReadSettings) -> dict[str, Any]:
+    """Each option goes to the formats that have it. A format yet to be recognised gets those that remain.
+
+    `columns` describes a corpus that is read, unless the output's format is `columns` itself.
+    """
+    readable, writable = option_names(reading.format), option_names(to_format)
+    if to_format != "columns" and not is_records(reading.format):
+        writable -= {"columns"}
+    for name in reading.options.keys() - readable - writable if reading.format is not None else ():
+        known = ", ".join(sorted(readable | writable)) or "none"
+        raise UsageError(f"there is no option {name!r}; these formats have {known}")
+    message = {"message": reading.message} if reading.message and "message" in writable else {}
+    return {name: reading.options[name] for name in writable & reading.options.keys()} | message
