@@ -6,7 +6,8 @@ import os
 from collections.abc import Collection, Iterator
 
 from ..errors import UsageError, with_name
-from .filesystem import LOCAL, storage_of
+from .base import LOCAL
+from .filesystem import storage_of
 from .mounts import check_renaming
 from .posix import UNSUPPORTED
 from .staging import Replacement, Staging, commit

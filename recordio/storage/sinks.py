@@ -6,53 +6,15 @@ import io
 import os
 import stat
 import sys
-from typing import Any
 
 from ..errors import UsageError
 from . import posix
-from .filesystem import LOCAL
+from .base import LOCAL
+from .base import Sink as Sink
+from .base import temporary_beside as temporary_beside
 from .mounts import check_renaming
 from .sources import Place, is_path, name_of
 from .urls import is_url
-
-
-class Sink:
-    """A pipe, device or file object: what is written is gone, and cannot be taken back."""
-
-    can_undo = False
-
-    def __init__(self, stream: Any, owned: bool) -> None:
-        self._stream = stream
-        self._owned = owned
-
-    def write(self, data: bytes | memoryview) -> None:
-        count = self._stream.write(data)
-        while isinstance(self._stream, io.RawIOBase) and count != len(data):  # a raw write may stop short
-            if count is None:
-                posix.make_blocking(self._stream.fileno())
-            data = memoryview(data)[count:]
-            count = self._stream.write(data)
-
-    def flush(self) -> None:
-        if hasattr(self._stream, "flush"):
-            self._stream.flush()
-
-    def finish(self) -> None:
-        """End the writing, and make the bytes durable."""
-        self.flush()
-        if self.can_undo:
-            posix.sync(self._stream.fileno())
-        self._close()
-
-    def publish(self) -> None:
-        """Make the finished file appear under its name."""
-
-    def discard(self) -> None:
-        self._close()
-
-    def _close(self) -> None:
-        if self._owned:
-            self._stream.close()
 
 
 class NewFile(Sink):
@@ -142,12 +104,6 @@ def open_sink(place: Place, append: bool = False, is_staged: bool = False) -> Si
 def is_terminal(place: Place) -> bool:
     stream = sys.stdout if place in ("-", "/dev/stdout") else place
     return hasattr(stream, "isatty") and bool(stream.isatty())
-
-
-def temporary_beside(path: str) -> str:
-    """A new name in the same folder, which globs pass over and nobody takes for finished work."""
-    folder, name = os.path.split(path)
-    return os.path.join(folder, f".{name[:48]}.{os.urandom(6).hex()}.partial")
 
 
 def scratch_folder(output: Place) -> str | None:

@@ -12,6 +12,7 @@ _BUCKET_QUERY = re.compile(r"\?[\w.%-]+=")  # any other `?` in an object's name 
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#]*@|[^/:@\[\s]*:(?![0-9]*(?:[/?#'\"\s]|$))[^@\s]*@)")
 _QUERY_IN_TEXT = re.compile(r"\?[^\s'\"]*=[^\s'\"]*")
 WEB_SCHEMES = ("http", "https")
+_KEYED_SCHEMES = (*WEB_SCHEMES, "s3", "s3a", "gs", "gcs")  # where a name without a password is a token
 
 
 def scheme_of(path: object) -> str | None:
@@ -45,6 +46,8 @@ def without_secrets(path: str) -> str:
         return path
     name = split_query(path)[0]
     credentials = _CREDENTIALS.match(name, len(scheme) + 3)
+    if credentials and scheme not in _KEYED_SCHEMES and ":" not in credentials[0]:
+        return name  # abfs://container@account
     return name[: credentials.start()] + name[credentials.end() :] if credentials else name
 
 

@@ -73,6 +73,16 @@ def environment(settings):
         os.environ.update({name: before[name] for name in before if name not in os.environ})
 
 
+def google_settings(endpoint):
+    """Without the first two, gcsfs would ask a metadata server what kind of machine this is."""
+    return {
+        "GCSFS_NO_TELEMETRY": "1",
+        "NO_GCE_CHECK": "true",
+        "no_proxy": "127.0.0.1",
+        "STORAGE_EMULATOR_HOST": endpoint,
+    }
+
+
 @contextlib.contextmanager
 def server_process(program):
     """Yield the address of a program that prints its port, and serves until its input ends."""
@@ -147,14 +157,16 @@ class WebServer(ThreadingHTTPServer):
     authorization = None
     delay = 0
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, tls=None, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         if tls is not None:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.files = {}  # bytes, or the address to redirect to
         self.versions = {}
         self.cuts = iter(())  # for each body in turn, the number of bytes after which the connection drops
         self.statuses = iter(())  # answers to give before the right one
+        self.status_headers = {}
+        self.redirects = 0
         self.after_cut = lambda: None
         self.served = []  # names, and the bytes sent of each
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -179,7 +191,7 @@ class WebServer(ThreadingHTTPServer):
             super().handle_error(request, address)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -193,22 +205,25 @@ class _Handler(BaseHTTPRequestHandler):
         name = urllib.parse.unquote(path)
         data = web.files.get(name)
         if status := next(web.statuses, None):
-            return self.answer(status, {})
+            return self.answer(status, web.status_headers)
         if isinstance(data, str):
+            web.redirects += 1
             return self.answer(302, {"Location": data})
         if query != web.query or self.headers["Authorization"] != web.authorization:
             return self.answer(403, {})
         if data is None:
             return self.answer(404, {})
-        status, body = 200, memoryview(data)
-        headers = {web.validator: f'"{web.versions[name]}"'} if web.validator else {}
+        self.send_range(name, data, {web.validator: f'"{web.versions[name]}"'} if web.validator else {})
+
+    def send_range(self, name, data, headers):
+        web, status, body = self.server, 200, memoryview(data)
         if web.ranges and (wanted := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")):
             start = int(wanted[1])
             if start >= len(data):
                 return self.answer(416, {"Content-Range": f"bytes */{len(data)}"})
             status, body = 206, body[start : int(wanted[2] or len(data)) + 1][: web.largest_range]
             headers["Content-Range"] = f"bytes {start}-{start + len(body) - 1}/{len(data)}"
-        self.send_body(name, status, headers, body)
+        self.send_body(name, status, headers, body, web.framing)
 
     def do_HEAD(self):
         data = self.server.files.get(self.path[1:])
@@ -220,18 +235,26 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
 
-    def send_body(self, name, status, headers, body):
+    def reply(self, status, content, headers=None):
+        """With text, or with anything else as JSON."""
+        kind, text = (
+            ("text/html", content) if isinstance(content, str) else ("application/json", json.dumps(content))
+        )
+        self.answer(status, {"Content-Type": kind, "Content-Length": len(text.encode()), **(headers or {})})
+        self.wfile.write(text.encode())
+
+    def send_body(self, name, status, headers, body, framing):
         web = self.server
         framings = {"length": {"Content-Length": len(body)}, "chunks": {"Transfer-Encoding": "chunked"}}
         cut = next(web.cuts, None) if len(body) > 1 else None
         is_cut = cut is not None and cut < len(body)
         web.served.append((name, len(body[:cut])))
-        self.answer(status, headers, framings.get(web.framing, {"Connection": "close"}))
-        if web.framing == "chunks" and len(body):
+        self.answer(status, headers, framings.get(framing, {"Connection": "close"}))
+        if framing == "chunks" and len(body):
             self.wfile.write(b"%x\r\n" % len(body))
         self.wfile.write(body[:cut])
         if is_cut:
             web.after_cut()
             self.close_connection = True
-        elif web.framing == "chunks":
+        elif framing == "chunks":
             self.wfile.write(b"\r\n0\r\n\r\n" if len(body) else b"0\r\n\r\n")

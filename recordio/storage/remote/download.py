@@ -2,7 +2,6 @@
 
 import errno
 import io
-import time
 import zlib
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -11,11 +10,11 @@ from typing import Any, NamedTuple, Self
 
 from ..ranges import changed
 from ..urls import without_secrets
-from . import remote_storage
 from .failures import Interrupted
 from .reply import Reply
-
-PAUSES = (0.0, 0.1, 0.3, 1.0, 3.0)  # seconds before each new attempt, while none of them brings a new byte
+from .retries import Retries
+from .service import Wanted
+from .services import service_of
 
 
 class Status(NamedTuple):
@@ -44,7 +43,7 @@ class Download(io.RawIOBase):
         self._end = end
         self._status = expected
         self._piece = memoryview(b"")
-        self._failures = 0
+        self._retries = Retries(url)
         self._doubtful_end: int | None = None
         self._checksum = 0  # of what was handed out, if there is no version
         self._repeated: int | None = None  # of what has come again, while that is being compared
@@ -102,8 +101,8 @@ class Download(io.RawIOBase):
 
     def _ask(self) -> Reply:
         start = self._position if self._repeated is None else self._start
-        last = "" if self._end is None else self._end - 1
-        return Reply(remote_storage(self._url).request(self._url, f"bytes={start}-{last}"), self._url, start)
+        wanted = Wanted(start, self._end, self._status.size if self._status else None)
+        return Reply(service_of(self._url).request(self._url, wanted), self._url, start)
 
     def _connect(self) -> Reply:
         reply = self._asked if self._asked and not self._asked.is_inherited else self._ask()
@@ -133,7 +132,7 @@ class Download(io.RawIOBase):
         piece = piece[seen : None if self._end is None else self._end - offset]
         if piece:
             self._position += len(piece)
-            self._failures = 0
+            self._retries.reset()
             if self.status.version is None:
                 self._checksum = zlib.crc32(piece, self._checksum)
         return piece
@@ -154,12 +153,7 @@ class Download(io.RawIOBase):
 
     def _recover(self, error: Interrupted) -> None:
         self._hang_up()
-        if self._failures == len(PAUSES):
-            place = f" at byte {self._position}" if self._position else ""
-            cause = f"{error.strerror}; gave up{place} after {self._failures + 1} attempts"
-            raise ConnectionAbortedError(errno.ECONNABORTED, cause, self.name) from None
-        time.sleep(PAUSES[self._failures])
-        self._failures += 1
+        self._retries.wait(error, self._position)
         if self._position > self._start and self.status.version is None:
             self._repeated = 0
 

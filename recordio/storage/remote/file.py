@@ -13,11 +13,12 @@ from typing import IO, Any
 import numpy as np
 
 from ...kernels.records.gather import copy_ranges
+from ..posix import read_at
 from ..ranges import RangeFile, changed
 from ..sources import INDEX_SUFFIX
 from ..urls import split_query, without_secrets
 from .download import Download, overlapping, probe
-from .store import requests_at_once
+from .storage import requests_at_once
 
 HEAD_SIZE = 4096  # fetched on opening
 LARGEST_GAP = 1 << 16  # fetching this much takes less time than another request
@@ -155,7 +156,7 @@ class RemoteFile(RangeFile):
                     pieces: Sequence[Piece] = next(downloads).pieces() if start < end else []
                 else:
                     steps = range(start, end, LARGEST_STEP)
-                    pieces = [os.pread(self._copy.fileno(), min(LARGEST_STEP, end - at), at) for at in steps]
+                    pieces = [read_at(self._copy.fileno(), min(LARGEST_STEP, end - at), at) for at in steps]
                 if sum(map(len, pieces)) != end - start:
                     raise changed(self.name)
                 yield pieces

@@ -1,41 +1,37 @@
 """`gs://`."""
 
 import contextlib
-import io
+import logging
 from collections.abc import AsyncIterator
-from http import HTTPStatus
 
 from gcsfs.core import GCSFileSystem  # the package's default class asks a gRPC service about each bucket
-from gcsfs.retry import HttpError
+from yarl import URL
 
+from . import http
 from .buckets import Buckets
 from .reply import Response
+from .service import Wanted
 
-LARGEST_REPLY = 16 << 20  # gcsfs holds a reply in memory
+logging.getLogger("gcsfs").addHandler(logging.NullHandler())  # it logs a traceback of what it then raises
 
 
 class Gcs(Buckets):
     def __init__(self, scheme: str) -> None:
-        super().__init__(scheme, GCSFileSystem(use_listings_cache=False))
+        super().__init__(GCSFileSystem(use_listings_cache=False))
+        if self.files.requests_timeout is None:  # older versions would wait for ever
+            self.files.requests_timeout = http.TIMEOUT
+
+    def look_at(self, bucket: str) -> None:
+        """The roles for objects may list a bucket, but not get its description."""
+        self.files.call("GET", "b/{}/o", bucket, maxResults=1)
 
     @contextlib.asynccontextmanager
-    async def request(self, url: str, byte_range: str) -> AsyncIterator[Response]:
-        first, _, last = byte_range.removeprefix("bytes=").partition("-")
-        limit = int(first) + LARGEST_REPLY - 1
-        wanted = {"Range": f"bytes={first}-{min(int(last or limit), limit)}"}
-        try:
-            headers, content = await self.files._call("GET", self.files.url(self.key(url)), headers=wanted)
-        except HttpError as error:
-            if error.code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-                raise
-            yield Response(error.code, {}, None)
-            return
-        body = io.BytesIO(content)
-
-        async def read(count: int) -> bytes:
-            return body.read(count)
-
-        if "Content-Range" in headers:
-            yield Response(HTTPStatus.PARTIAL_CONTENT, headers, read)
-        else:  # an object stored with Content-Encoding comes whole, and unpacked
-            yield Response(HTTPStatus.OK, {**headers, "Content-Length": str(len(content))}, read)
+    async def request(self, url: str, wanted: Wanted) -> AsyncIterator[Response]:
+        """With gcsfs's session and credentials. Its own calls hold a whole reply in memory, and unpack parts of one."""
+        address = URL(self.files.url("/".join(self.split(url))), encoded=True)
+        session = await self.files._set_session()
+        session.connector._limit = 0
+        options = {"headers": self.files._get_headers(None), "timeout": http.TIMEOUT}
+        response = await http.get(session, address.update_query(self.files._get_params({})), wanted, options)
+        async with response:
+            yield await http.response_of(response, is_explained=True)

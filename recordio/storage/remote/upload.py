@@ -4,10 +4,19 @@ import contextlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from ..sinks import Sink
+from ..base import Sink
 from .failures import failing_as
 
-PART_SIZE = 32 << 20  # S3 takes 10,000 parts, so an object has at most 312 GiB
+PART_SIZE = 32 << 20
+EQUAL_PARTS = 5000
+PARTS_PER_DOUBLING = 700
+LARGEST_PART = 4 << 30
+
+
+def part_size(number: int) -> int:
+    """S3 takes 10,000 parts, and the object's size is not known. So the later parts grow, to reach 5 TiB."""
+    doublings = max(0, 1 + (number - EQUAL_PARTS) // PARTS_PER_DOUBLING)
+    return min(PART_SIZE << doublings, LARGEST_PART)
 
 
 class Upload(Sink):
@@ -19,18 +28,20 @@ class Upload(Sink):
         super().__init__(None, owned=True)
         self._files, self._key, self._url = files, key, url
         self._part = bytearray()
+        self._parts_sent = 0
         self._sender = ThreadPoolExecutor(1, "recordio upload")
         self._sending: Future[None] | None = None
 
     def write(self, data: bytes | memoryview) -> None:
         rest = memoryview(data).cast("B")
-        while len(rest) > (room := PART_SIZE - len(self._part)):
+        while len(rest) > (room := part_size(self._parts_sent) - len(self._part)):
             self._part += rest[:room]
             rest = rest[room:]
             if self._sending is not None:
                 self._sending.result()
             part, self._part = self._part, bytearray()
             self._sending = self._sender.submit(self._send, part)
+            self._parts_sent += 1
         self._part += rest
 
     def flush(self) -> None:

@@ -1,79 +1,93 @@
 """`https://` and `http://`."""
 
 import contextlib
-import errno
 from collections.abc import AsyncIterator
-from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from fsspec.config import conf
 from fsspec.implementations.http import HTTPFileSystem
 from yarl import URL
 
-from ...errors import UsageError
-from ..urls import split_query, without_secrets
-from .failures import Interrupted, describe
+from . import http
 from .reply import Response
-from .store import Store
+from .service import Service, Wanted
 
-_SESSION = {
-    "timeout": aiohttp.ClientTimeout(total=None, sock_connect=30, sock_read=60),  # a download may take days
-    "trust_env": True,  # proxies and ~/.netrc
-    "auto_decompress": False,  # offsets count stored bytes, and compression is recognised from the content
-    "requote_redirect_url": False,  # a signature covers the exact spelling
-}
-_ERROR_NUMBERS = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT, 410: errno.ENOENT}
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
-_LASTING_ERRORS = (aiohttp.ClientSSLError, aiohttp.ClientConnectorDNSError)
+REMEMBERED_REDIRECTS = 10_000
+_FOR_ONE_ORIGIN = ("authorization", "cookie")
 
 
 async def _open_session(**settings: Any) -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(**{"connector": aiohttp.TCPConnector(limit=0), **_SESSION, **settings})
+    defaults = {
+        "timeout": http.TIMEOUT,
+        "requote_redirect_url": False,
+    }  # a signature covers the exact spelling
+    return aiohttp.ClientSession(**{"connector": aiohttp.TCPConnector(limit=0), **defaults, **settings})
 
 
-class Web(Store):
+class Web(Service):
     """This borrows fsspec's session and settings. Its files hide the headers that show a range or a change."""
 
-    def __init__(self, scheme: str) -> None:
-        settings = {"get_client": _open_session, **conf.get("http", {}), **conf.get(scheme, {})}
+    def __init__(self, scheme: str, settings: dict[str, Any] | None = None) -> None:
+        settings = {**conf.get("http", {}), **conf.get(scheme, {})} if settings is None else settings
+        client = dict(settings.get("client_kwargs", {}))
+        headers = {**client.pop("headers", {}), **settings.get("headers", {})}
+        # aiohttp takes proxies and ~/.netrc together or not at all, and refuses a password beside this header.
+        self._finds_proxy = "authorization" in map(str.lower, headers)
+        client = {"trust_env": not self._finds_proxy, **client}
+        settings = {"get_client": _open_session, **settings, "client_kwargs": client, "headers": headers}
         self._files = HTTPFileSystem(**settings)  # type: ignore[no-untyped-call]
-
-    def glob(self, pattern: str) -> list[str]:
-        if "*" in split_query(pattern)[0]:
-            cause = "a web server cannot be searched; name each file, or a shard set such as train@8.tfrecord"
-            raise UsageError(cause, without_secrets(pattern))
-        return []
+        self._targets: dict[str, URL] = {}
 
     @contextlib.asynccontextmanager
-    async def request(self, url: str, byte_range: str) -> AsyncIterator[Response]:
-        session = await self._files.set_session()  # type: ignore[no-untyped-call]
-        options = dict(self._files.kwargs)
-        options["headers"] = {
-            **options.get("headers", {}),
-            "Range": byte_range,
-            "Accept-Encoding": "identity",
-        }
+    async def request(self, url: str, wanted: Wanted) -> AsyncIterator[Response]:
         try:
             address = URL(quote(url, safe="%/:?#[]@!$&'()*+,;="), encoded=True)
-            response = await session.get(address, **options)
-        except (aiohttp.InvalidURL, ValueError) as error:
-            if isinstance(error, aiohttp.ClientSSLError):
-                raise
-            raise OSError("This address, or the one that it redirects to, is not valid") from None
-        except aiohttp.TooManyRedirects:
-            raise OSError("The server redirects without end") from None
-        except (aiohttp.ClientConnectionError, TimeoutError) as error:
-            raise (OSError if isinstance(error, _LASTING_ERRORS) else Interrupted)(
-                describe(error, url)
-            ) from None
+            address.port  # noqa: B018
+        except ValueError:
+            raise OSError("This address is not valid") from None
+        response = await self._get_from_target(url, address, wanted)
+        if response is None:
+            response = await self._get(address, wanted, is_origin=True)
+            self._targets.pop(url, None)
+            if response.history:
+                if len(self._targets) == REMEMBERED_REDIRECTS:
+                    del self._targets[next(iter(self._targets))]
+                self._targets[url] = response.url
         async with response:
-            if response.status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-                yield Response(response.status, response.headers, None)
-            elif response.status in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT):
-                yield Response(response.status, response.headers, response.content.read)
-            else:
-                kind = Interrupted if response.status in _PASSING_STATUSES else OSError
-                cause = f"The server answered {response.status} {response.reason}"
-                raise kind(_ERROR_NUMBERS.get(response.status, errno.EIO), cause)
+            yield await http.response_of(response)
+
+    async def _get_from_target(self, url: str, address: URL, wanted: Wanted) -> aiohttp.ClientResponse | None:
+        """An open file is read from where it was redirected to, for as long as that answers."""
+        target = self._targets.get(url)
+        if target is None or wanted.size is None:
+            return None
+        with contextlib.suppress(OSError):
+            is_origin = target.origin() == address.origin()
+            if is_origin and address.raw_user is not None:
+                target = target.with_user(address.user).with_password(address.password)
+            response = await self._get(target, wanted, is_origin, allow_redirects=False)
+            if response.status in http.ANSWERS:
+                return response
+            response.close()
+        return None
+
+    async def _get(
+        self, address: URL, wanted: Wanted, is_origin: bool, **given: Any
+    ) -> aiohttp.ClientResponse:
+        options = {**self._files.kwargs, **given}
+        withheld = _FOR_ONE_ORIGIN if not is_origin else ("authorization",) if address.raw_user else ()
+        headers = options["headers"].items()
+        options["headers"] = {name: value for name, value in headers if name.lower() not in withheld}
+        if not is_origin:
+            options.pop("auth", None)
+        if (
+            self._finds_proxy
+            and (proxy := getproxies().get(address.scheme))
+            and not proxy_bypass(address.host or "")
+        ):
+            options.setdefault("proxy", proxy)
+        session = await self._files.set_session()  # type: ignore[no-untyped-call]
+        return await http.get(session, address, wanted, options)

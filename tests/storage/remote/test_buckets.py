@@ -1,3 +1,4 @@
+import contextlib
 import os
 import random
 
@@ -6,7 +7,7 @@ import pytest
 from recordio import RecordioError, RecordReader, RecordWriter, UsageError, convert
 from recordio.storage import expand_sources, storage_of
 from recordio.storage.folders import output_folder
-from recordio.storage.remote import buckets, upload
+from recordio.storage.remote import s3, storage, upload
 from recordio.storage.shards import parse_shard_set
 from recordio.streams import Output, open_input
 from recordio.streams.sharded_output import ShardedOutput
@@ -56,6 +57,27 @@ def test_a_refused_upload_leaves_no_object_and_no_parts(bucket, step):
     assert bucket.names() == bucket.unfinished_uploads() == []
 
 
+def test_parts_grow_so_that_ten_thousand_hold_the_largest_object(bucket, monkeypatch):
+    monkeypatch.setattr(upload, "PART_SIZE", 32 << 20)
+    sizes = [upload.part_size(number) for number in range(10_000)]
+    assert (sum(sizes) >= 5 << 40, max(sizes) <= 5 << 30) == (True, True)
+    monkeypatch.setattr(upload, "PART_SIZE", PART)
+    monkeypatch.setattr(upload, "EQUAL_PARTS", 1)
+    write(bucket / "a", LARGE)
+    assert sum("partNumber" in line for line, _ in bucket.server.requests()) == 2
+    assert bucket["a"] == LARGE
+
+
+@pytest.mark.parametrize("refused", ["", "partNumber=2", "POST .*uploadId"])
+def test_a_copy_in_parts_is_completed_or_aborted(bucket, monkeypatch, refused):
+    monkeypatch.setattr(s3, "COPIED_AT_ONCE", PART)
+    bucket["a"], bucket["b"] = LARGE, b"old"
+    bucket.server.requests(refuse=refused)
+    with pytest.raises(PermissionError) if refused else contextlib.nullcontext():
+        storage_of(bucket / "a").copy([(bucket / "a", bucket / "b")])
+    assert (bucket["b"], bucket.unfinished_uploads()) == (b"old" if refused else LARGE, [])
+
+
 def test_a_missing_bucket_is_found_before_any_work(s3_server):
     with pytest.raises(FileNotFoundError, match="no such bucket"):
         Output("s3://absent/a")
@@ -94,7 +116,7 @@ def test_a_folder_gives_its_data_files(bucket, name):
 
 @pytest.mark.parametrize("listed_from", [1, 64])
 def test_a_missing_shard_is_named(bucket, monkeypatch, listed_from):
-    monkeypatch.setattr(buckets, "LISTED_FROM", listed_from)
+    monkeypatch.setattr(storage, "LISTED_FROM", listed_from)
     bucket["a-00000-of-00003"] = bucket["a-00002-of-00003"] = b""
     for pattern in ("a@3", "a-*"):
         with pytest.raises(FileNotFoundError, match="a-00001-of-00003"):
@@ -146,7 +168,6 @@ def test_what_cannot_be_done_is_explained(bucket, web):
         (lambda: RecordWriter(bucket / "a", append=True), "cannot be appended"),
         (lambda: Output(web / "a"), "can only be read"),
         (lambda: ShardedOutput(parse_shard_set(web / "a@2"), Output, None, None), "can only be read"),
-        (lambda: expand_sources("ftp://127.0.0.1/a"), "must start with one of s3://"),
         (lambda: expand_sources("s3:///a"), "names no bucket"),
         (lambda: expand_sources(bucket / "a?versionId=1"), "no query"),
     ):

@@ -23,8 +23,7 @@ EVERY_SERVER = pytest.mark.parametrize(
 
 
 @pytest.fixture(autouse=True)
-def served(web, monkeypatch):
-    monkeypatch.setattr(download, "PAUSES", (0,) * 5)
+def served(web, pauses):
     web["a"] = DATA
 
 
@@ -78,7 +77,7 @@ def test_a_server_may_send_less_of_a_range(web):
 def test_a_connection_that_keeps_dropping_never_looks_like_the_end(web, ranges, framing):
     web.ranges, web.framing = ranges, framing
     web.cuts = itertools.chain([1000], itertools.repeat(0))
-    with pytest.raises(ConnectionError, match="gave up at byte 1000 after 6 attempts"):
+    with pytest.raises(ConnectionError, match="gave up at byte 1000 after 8 attempts"):
         read(web / "a")
 
 
@@ -86,7 +85,7 @@ def test_a_busy_server_is_asked_again_but_not_for_ever(web):
     web.statuses = iter([503, 429, 500])
     assert read(web / "a") == DATA
     web.statuses = itertools.repeat(503)
-    with pytest.raises(ConnectionError, match="503 Service Unavailable; gave up after 6"):
+    with pytest.raises(ConnectionError, match="503 Service Unavailable; gave up after 8"):
         read(web / "a")
 
 

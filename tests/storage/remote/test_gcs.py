@@ -1,4 +1,4 @@
-"""Against an emulator, anonymously. It knows no generations and no 416, so neither is tested here."""
+"""Against an emulator, anonymously. What it does not know is in test_gcs_service.py."""
 
 import random
 from unittest import mock
@@ -27,11 +27,10 @@ server.stop()
 
 @pytest.fixture(scope="module", autouse=True)
 def emulator():
-    # gcsfs's telemetry would ask a metadata server what kind of machine this is.
-    settings = {"GCSFS_NO_TELEMETRY": "1", "NO_GCE_CHECK": "true", "no_proxy": "127.0.0.1"}
     with (
         servers.server_process(EMULATOR) as endpoint,
-        servers.environment({**settings, "STORAGE_EMULATOR_HOST": endpoint}),
+        servers.environment(servers.google_settings(endpoint)),
+        mock.patch.dict("recordio.storage.remote.services._services", clear=True),
         mock.patch.dict(
             "fsspec.config.conf", {"gs": {"token": "anon", "endpoint_url": endpoint}}, clear=True
         ),
@@ -52,11 +51,7 @@ def test_shards_are_written_indexed_and_read():
 
 def test_a_large_object_goes_in_parts_and_appears_only_when_complete(monkeypatch):
     monkeypatch.setattr(upload, "PART_SIZE", 1 << 18)
-    monkeypatch.setattr("recordio.storage.remote.gcs.LARGEST_REPLY", 300_000)
     url, data = "gs://bucket/large", random.Random(0).randbytes(1_000_000)
-    out = Output(url)
-    out.write(data)
-    out.abort()
     with Output(url) as out:
         out.write(data)
         out.finish()

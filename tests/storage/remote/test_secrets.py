@@ -8,16 +8,14 @@ import pytest
 from recordio import Dataset, RecordioError, TextReader, convert
 from recordio.jobs.inputs import Inputs
 from recordio.jobs.pick import pick
-from recordio.storage.remote import download
 from support import TESTDATA
 
 ROW = b"1\tHi\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
 
 
 @pytest.fixture
-def secret(web, monkeypatch):
+def secret(web, pauses):
     """Gives the URL of a name, with a password and a signature."""
-    monkeypatch.setattr(download, "PAUSES", (0,))
     web.query = "signature=SECRET/x"
     web.authorization = "Basic " + base64.b64encode(b"me:SECRET").decode()
     return lambda name: (web / name).replace("//", "//me:SECRET@") + f"?{web.query}"

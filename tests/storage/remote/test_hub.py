@@ -1,0 +1,36 @@
+"""huggingface_hub's own file system, against a local server. It reads its endpoint on import, so these are commands."""
+
+import pytest
+
+from support import TESTDATA, run
+from support.hub import Hub
+
+SAMPLE = TESTDATA / "sample.conllu"
+
+
+@pytest.fixture
+def hub(web, tmp_path):
+    with Hub(web) as server:
+        server.environment["HF_HOME"] = str(tmp_path / "home")
+        server["README.md"] = b"# A corpus"
+        yield server
+
+
+def test_a_glob_is_read_through_limits_expired_redirects_and_broken_connections(hub, web):
+    hub["data/train-0.conllu"] = hub["data/train-1.conllu"] = hub["data/test.conllu"] = SAMPLE.read_bytes()
+    hub.throttled, web.cuts, web.after_cut = "/resolve/", iter([200]), hub.expire
+    result = run("convert", hub / "data/train-*", "--to", "conllu", env=hub.environment)
+    assert result.stdout == SAMPLE.read_bytes() * 2
+
+
+def test_a_revision_is_read_and_a_limit_on_the_api_is_waited_out(hub):
+    hub["a b.conllu"], hub.throttled = SAMPLE.read_bytes(), "/api/"
+    result = run("convert", "hf://datasets/lab/corpus@v1.0/*.conllu", "--to", "conllu", env=hub.environment)
+    assert result.stdout == SAMPLE.read_bytes()
+    assert hub.paths[-1] == "/datasets/lab/corpus/resolve/v1.0/a%20b.conllu"
+
+
+def test_what_cannot_be_done_is_explained(hub):
+    private = run("count", "hf://datasets/lab/other/a", env=hub.environment, status=1)
+    assert "make sure you are authenticated" in private.message
+    assert "hf upload" in run("convert", SAMPLE, "-o", hub / "a.tfrecord", env=hub.environment, status=2).message
