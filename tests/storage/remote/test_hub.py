@@ -33,4 +33,6 @@ def test_a_revision_is_read_and_a_limit_on_the_api_is_waited_out(hub):
 def test_what_cannot_be_done_is_explained(hub):
     private = run("count", "hf://datasets/lab/other/a", env=hub.environment, status=1)
     assert "make sure you are authenticated" in private.message
-    assert "hf upload" in run("convert", SAMPLE, "-o", hub / "a.tfrecord", env=hub.environment, status=2).message
+    assert (
+        "hf upload" in run("convert", SAMPLE, "-o", hub / "a.tfrecord", env=hub.environment, status=2).message
+    )
