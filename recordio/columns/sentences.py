@@ -25,7 +25,7 @@ def split_field(source: str) -> tuple[str, bool]:
     if source not in INTEGER_FIELDS and field not in strings and not field.startswith(COLUMN_PREFIX):
         known = ", ".join((*strings, *INTEGER_FIELDS))
         raise UsageError(
-            f"Sentences have no field {source!r}; choose from {known}, char, or {COLUMN_PREFIX}NAME for a "
+            f"Sentences have no field {source!r}; choose from {known}, char, document, or {COLUMN_PREFIX}NAME for a "
             "named column. For other records, give the Dataset its message, such as message=recordio.Example"
         )
     if field in LISTS and field != source:

@@ -34,6 +34,7 @@ class Collator:
     """Makes the arrays of `features`. Any thread or process may use it.
 
     With a `tokenizer`, `words` names the field that it reads, and `max_length` counts pieces and cuts nothing off.
+    `data` knows the documents that the records belong to.
     """
 
     def __init__(
@@ -44,13 +45,19 @@ class Collator:
         pad_multiple: int,
         tokenizer: Tokenizer | None = None,
         words: str | None = None,
+        data: Dataset | None = None,
     ) -> None:
         self.message = message
+        self.has_tokenizer = tokenizer is not None
+        wanted = {
+            name: kind if isinstance(kind, Feature) else Feature(kind) for name, kind in features.items()
+        }
+        self._document_keys = _document_keys(wanted, data) if message == "Sentence" else []
+        self._data = data
         self.encoders = [
-            Encoder(
-                name, kind if isinstance(kind, Feature) else Feature(kind), message, tokenizer is not None
-            )
-            for name, kind in features.items()
+            Encoder(name, feature, message, self.has_tokenizer)
+            for name, feature in wanted.items()
+            if name not in self._document_keys
         ]
         self.requests = [encoder.request for encoder in self.encoders]
         self._layouts = [encoder.layout for encoder in self.encoders]
@@ -76,7 +83,7 @@ class Collator:
     def identity(self) -> dict[str, Any]:
         """What the lengths of records depend on, beside the data and the Loader's batching."""
         if self._subwords is None:
-            return {}
+            return {"tokenizer": None}
         return {"tokenizer": self._subwords.tokenizer.fingerprint, "max_length": self._subwords.max_length}
 
     def lengths(self, block: RecordBlock) -> Numbers:
@@ -140,7 +147,10 @@ class Collator:
 
     def batches(self, encoded: Encoded, records: Numbers, index: Numbers, cuts: Numbers) -> Iterator[Batch]:
         """A batch of the `records` of `encoded` between each two `cuts`. `index` has the number of each."""
-        return padded_batches(encoded, self._layouts, self._limits, records, index, cuts)
+        numbers = {"index": index}
+        if self._document_keys and self._data is not None:
+            numbers |= dict.fromkeys(self._document_keys, self._data.document_numbers(index))
+        return padded_batches(encoded, self._layouts, self._limits, records, numbers, cuts)
 
     def collate(self, block: RecordBlock, index: Numbers, rows: Numbers, cuts: Numbers) -> list[Batch]:
         """A batch of the block's `rows` between each two `cuts`. `index` numbers the block. May raise BadRow."""
@@ -150,6 +160,18 @@ class Collator:
         assert self._subwords is not None
         assert isinstance(words.values, Strings)
         return self._subwords.rows(words.values, _levels(words)[0])
+
+
+def _document_keys(features: Mapping[str, Feature], data: Dataset | None) -> list[str]:
+    """The keys that ask for the number of each sentence's document, which the index knows and no record holds."""
+    keys = [name for name, feature in features.items() if (feature.source or name) == "document"]
+    if any(features[key] != Feature(int, source=features[key].source) for key in keys):
+        raise UsageError("the field document is one number for each sentence, and needs int as its kind")
+    if keys and data is None:
+        raise UsageError(
+            "the field document comes from the index, which a stream lacks; convert it to a file"
+        )
+    return keys
 
 
 def _request_for_words(source: str | None, message: str) -> Request:

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 from collections.abc import Generator, Iterator
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -12,11 +11,13 @@ from numpy.typing import NDArray
 
 from ..dataset import Dataset
 from ..errors import RecordioError
+from ..forking import cached_property
 from ..records import RecordBlock
 from .batching import Batching
 from .collation import BLOCK_BYTES, Collator
 from .datasets import mean_record_size
 from .feed import Feed
+from .kept import KeptColumns
 from .order import Numbers, Order
 from .plan import Plan, Pool
 from .positions import Positions
@@ -31,7 +32,14 @@ SHARING_BYTES = 32 * WINDOW_BYTES
 
 class DatasetFeed(Feed):
     def __init__(
-        self, data: Dataset, collator: Collator, shuffle: bool, seed: int, window: int | None
+        self,
+        data: Dataset,
+        collator: Collator,
+        shuffle: bool,
+        seed: int,
+        window: int | None,
+        jobs: int,
+        cache_bytes: int,
     ) -> None:
         self.data = data
         self._collator = collator
@@ -39,6 +47,8 @@ class DatasetFeed(Feed):
         self._seed = seed
         self._record_size = mean_record_size(data)
         self.window = self._choose_window() if window is None else window
+        self._jobs = jobs
+        self.kept = KeptColumns(data, collator, cache_bytes, jobs, bool(self.window), self._shares_members)
         self._planned: tuple[tuple[int, Stages, Batching], Plan] | None = None
 
     def steps(self, progress: Progress, batching: Batching, rank: int) -> int:
@@ -56,7 +66,7 @@ class DatasetFeed(Feed):
         facts |= {"shuffle": self._shuffle, "seed": self._seed, "window": self.window}
         if self.window:
             facts["chunks"] = hashlib.sha256(self._chunk_starts.tobytes()).hexdigest()[:16]
-        return facts
+        return facts | self._collator.identity
 
     def _plan(self, progress: Progress, batching: Batching) -> Plan:
         """That of what the stages with other batchings left of the epoch."""
@@ -134,5 +144,7 @@ class DatasetFeed(Feed):
     @cached_property
     def _lengths(self) -> NDArray[Any]:
         """In the narrowest type, because planning looks them all up in shuffled order."""
-        lengths = self._collator.dataset_lengths(self.data)
+        lengths = self.kept.piece_lengths() if self._collator.has_tokenizer else None
+        if lengths is None:
+            lengths = self._collator.dataset_lengths(self.data, self._jobs)
         return lengths.astype(np.min_scalar_type(lengths.max(initial=0)))

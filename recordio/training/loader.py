@@ -2,21 +2,30 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Generator, Mapping
+import threading
+from collections.abc import Callable, Generator, Iterator, Mapping
+from functools import partial
 from typing import Any, Generic, NoReturn, TypeVar
 
 from ..columns import BadRow, message_kind
 from ..dataset import Dataset
+from ..documents.registry import FormatChoice
 from ..errors import UsageError, check_number, warn
-from ..storage import Sources, expand_sources
+from ..storage import Place, Sources, expand_sources
+from ..streams.workers import Workers, count_jobs
+from ..tokenizer import TokenizerChoice, load_tokenizer
+from .absent_fields import check_fields
 from .batching import Batching, checked_batching
 from .collation import Batch, Collator, Features
 from .dataset_feed import DatasetFeed
 from .datasets import message_of
 from .epochs import Epochs, Pass
+from .kept import CACHE_BYTES
+from .plan import Pool
+from .predictions import Predictions
 from .prefetch import prefetch
 from .stream_feed import StreamFeed, is_stream
-from .tasks import Outcome, Performer, Tasks
+from .tasks import Outcomes, Performer, Tasks
 
 AnyBatch = TypeVar("AnyBatch")
 
@@ -45,6 +54,10 @@ class BaseLoader(Generic[AnyBatch]):
         world_size: int = 1,
         even: bool = True,
         drop_last: bool = False,
+        tokenizer: TokenizerChoice = None,
+        words: str | None = None,
+        jobs: int | None = 1,
+        cache_bytes: int = CACHE_BYTES,
     ) -> None:
         if not isinstance(features, Mapping) or not all(isinstance(name, str) for name in features):
             raise UsageError('features is a dict from names to kinds, such as {"word": words, "head": int}')
@@ -52,21 +65,34 @@ class BaseLoader(Generic[AnyBatch]):
             batch_size = DEFAULT_BATCH_SIZE
         limits = batch_size, max_tokens, max_length, pad_multiple
         self._settings = checked_batching(world_size, even, *limits, drop_last)
+        if tokenizer is not None:  # it cuts nothing off, so a record takes all the room that it needs
+            tokenizer, self._settings = load_tokenizer(tokenizer), self._settings._replace(max_length=None)
         self._rank = check_number("rank", rank, 0)
         if rank >= world_size:
             raise UsageError(f"rank is {rank}; with a world_size of {world_size} it is 0 to {world_size - 1}")
         seed = check_number("seed", seed, 0)
         shuffle_buffer = check_number("shuffle_buffer", shuffle_buffer, 1)
         window = None if window is None else check_number("window", window, 0)
-        self._layout = dict(features), max_length, pad_multiple
+        self._jobs, cache_bytes = count_jobs(jobs), check_number("cache_bytes", cache_bytes, 0)
+        self._make_collator = partial(
+            Collator,
+            dict(features),
+            max_length=max_length,
+            pad_multiple=pad_multiple,
+            tokenizer=tokenizer,
+            words=words,
+        )
         self._feed: DatasetFeed | StreamFeed
         places = [] if isinstance(data, Dataset) else expand_sources(data)
         if any(map(is_stream, places)):
             self._feed = StreamFeed(places, bool(shuffle), seed, shuffle_buffer)
         else:
             data = data if isinstance(data, Dataset) else Dataset(places, message=None)
-            self._collator = self._make_collator(message_of(data))
-            self._feed = DatasetFeed(data, self._collator, bool(shuffle), seed, window)
+            self._collator = self._make_collator(message_of(data), data=data)
+            check_fields(self._collator, [data])
+            self._feed = DatasetFeed(
+                data, self._collator, bool(shuffle), seed, window, self._jobs, cache_bytes
+            )
         self._epochs = Epochs(self._feed)
 
     @property
@@ -104,6 +130,20 @@ class BaseLoader(Generic[AnyBatch]):
         """Go on with the records that no rank had seen, even with other ranks or another batch size."""
         self._epochs.load(self._feed.from_state(state))
 
+    def predictions(
+        self, destination: Place, format: FormatChoice | None = None, *, keep_gold: bool = False
+    ) -> Predictions:
+        """A writer that takes a model's output for each batch, and writes the data with that in place of the gold.
+
+        `format` defaults to what the name says, or else to the data's own. With `keep_gold`, the predictions get
+        a last column of their own, after the gold one.
+        """
+        if not isinstance(self._feed, DatasetFeed):
+            raise UsageError(
+                "predictions are written by reading the data again; convert the stream to a file"
+            )
+        return Predictions(self._feed.data, self._collator, destination, format, bool(keep_gold))
+
     def __len__(self) -> int:
         """This rank's batches in a whole epoch."""
         return self._feed.steps(self._epochs.start, self._batching, self.rank)
@@ -130,14 +170,17 @@ class BaseLoader(Generic[AnyBatch]):
     def _batching(self) -> Batching:
         return self._settings._replace(world_size=self.world_size)
 
-    def _perform(self, performer: Performer, tasks: Tasks) -> Generator[Outcome, None, None]:
-        def outcomes() -> Generator[Outcome, None, None]:
-            with contextlib.closing(tasks):
-                for task in tasks:
-                    yield performer[task]
+    @property
+    def _stop(self) -> threading.Event | None:
+        """What makes a thread give up waiting for a stream."""
+        return self._feed.stop if isinstance(self._feed, StreamFeed) else None
 
-        stop = self._feed.stop if isinstance(self._feed, StreamFeed) else None
-        return prefetch(outcomes(), TASKS_AHEAD, stop)
+    def _perform(self, performer: Performer, tasks: Tasks) -> Outcomes:
+        def outcomes() -> Outcomes:
+            with contextlib.closing(tasks):
+                yield from Workers(self._jobs).map(performer.__getitem__, tasks)
+
+        return prefetch(outcomes(), TASKS_AHEAD, self._stop)
 
     def _convert(self, batch: Batch) -> AnyBatch:
         raise NotImplementedError
@@ -145,7 +188,7 @@ class BaseLoader(Generic[AnyBatch]):
     def _pass(self, begin: Callable[[Batching], Pass]) -> Generator[AnyBatch, None, None]:
         """It begins with its first batch, as trainers call `iter` before they set the epoch."""
         current, rank = begin(self._batching), self.rank
-        with contextlib.closing(self._perform(*self._tasks(current, rank))) as outcomes:
+        with contextlib.closing(self._outcomes(current, rank)) as outcomes:
             for batches, failure in outcomes:
                 for batch in batches:
                     current.steps += 1
@@ -160,18 +203,18 @@ class BaseLoader(Generic[AnyBatch]):
             warn(f"epoch {epoch} left out {left_out} of the records, to give each rank as many batches")
         self._epochs.finish(current)
 
-    def _tasks(self, current: Pass, rank: int) -> tuple[Performer, Tasks]:
+    def _outcomes(self, current: Pass, rank: int) -> Outcomes:
         feed = self._feed
         if isinstance(feed, DatasetFeed):
-            pools = feed.pools(current.start, current.batching, rank)
-            return Performer(feed.data, self._collator), feed.tasks(pools)
+
+            def afresh(pools: Iterator[Pool]) -> Outcomes:
+                return self._perform(Performer(feed.data, self._collator), feed.tasks(pools))
+
+            return feed.kept.outcomes(feed.pools(current.start, current.batching, rank), afresh)
         block = feed.first_block()
         collator = self._make_collator("SequenceExample" if block is None else message_kind(block))
-        return Performer(None, collator), feed.tasks(collator, current.batching, rank, current.start.epoch)
-
-    def _make_collator(self, message: str) -> Collator:
-        features, max_length, pad_multiple = self._layout
-        return Collator(features, message, max_length, pad_multiple)
+        tasks = feed.tasks(collator, current.batching, rank, current.start.epoch)
+        return self._perform(Performer(None, collator), tasks)
 
 
 class Loader(BaseLoader[Batch]):
@@ -186,6 +229,9 @@ class Loader(BaseLoader[Batch]):
 
     The `world_size` ranks share the records, and with `even` each gets the same number of batches.
     `drop_last` leaves out the records that would not fill a batch on every rank.
+
+    A `tokenizer` adds the subwords of the field `words`, in rows of up to `max_length`, and `max_tokens` counts those.
+    `jobs` threads decode. If the ids of all records fit `cache_bytes`, they are kept for later epochs.
     """
 
     def _convert(self, batch: Batch) -> Batch:

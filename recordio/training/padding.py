@@ -50,12 +50,12 @@ def padded_batches(
     layouts: Sequence[Layout],
     limits: Limits,
     records: Numbers,
-    index: Numbers,
+    numbers: dict[str, Numbers],
     cuts: Numbers,
 ) -> Iterator[Batch]:
     """A batch of the `records` of `encoded` between each two `cuts`, made when it is asked for.
 
-    `index` has the number that each of them is known by.
+    `numbers` has further arrays, such as `index`, with an item for each of them.
     """
     rows = records
     if ROWS in encoded.splits:
@@ -63,7 +63,8 @@ def padded_batches(
         counts = encoded.splits[ROWS][records + 1] - rows
         if counts.max() > 1:
             rows, cuts = Runs(rows, counts).numbers(), splits_of(counts)[cuts]
-            records, index = np.repeat(records, counts), np.repeat(index, counts)
+            records = np.repeat(records, counts)
+            numbers = {key: np.repeat(array, counts) for key, array in numbers.items()}
     firsts, ends = cuts[:-1].tolist(), cuts[1:].tolist()
     batches = list(map(slice, firsts, ends))
 
@@ -75,8 +76,8 @@ def padded_batches(
         widths = round_up(np.maximum.reduceat(sizes, cuts[:-1]), limits.multiple)
         return _Spans(starts, sizes, _at_most(widths, limits.max_width if level == PIECES else None).tolist())
 
-    def pieces_of(numbers: Numbers) -> Arrays:
-        return map(np.ndarray.copy, map(numbers.__getitem__, batches))
+    def by_batch(array: Numbers) -> Arrays:
+        return map(np.ndarray.copy, map(array.__getitem__, batches))
 
     def padded(values: NDArray[Any], padding: Any, spans: _Spans) -> Arrays:
         return map(_padder(values, spans.starts, spans.sizes, padding), firsts, ends, spans.widths)
@@ -98,12 +99,12 @@ def padded_batches(
             ones = np.ones(max(spans.widths), np.int64)
             yield "attention_mask", padded(ones, 0, spans._replace(starts=np.zeros_like(spans.starts)))
         elif layout.levels[0] not in (WORDS, PIECES):
-            yield layout.levels[0], pieces_of(spans.sizes)
+            yield layout.levels[0], by_batch(spans.sizes)
 
     arrays = {key: each for layout in layouts for key, each in arrays_of(layout)}
     if WORDS in encoded.splits:
-        arrays["length"] = pieces_of(spans_of(WORDS).sizes)
-    arrays["index"] = pieces_of(index)
+        arrays["length"] = by_batch(spans_of(WORDS).sizes)
+    arrays |= {key: by_batch(array) for key, array in numbers.items()}
     return (dict(zip(arrays, batch, strict=True)) for batch in zip(*arrays.values(), strict=True))
 
 

@@ -21,6 +21,7 @@ from ..records import RecordBlock
 from ..storage import Place, name_of
 from ..storage.posix import wait_for_input, widen_pipe
 from ..storage.sources import is_path
+from .absent_fields import AbsentFields
 from .batching import Batching
 from .collation import Collator
 from .feed import Feed
@@ -75,9 +76,10 @@ class StreamFeed(Feed):
         return block
 
     def tasks(self, collator: Collator, batching: Batching, rank: int, epoch: int) -> Tasks:
-        first = 0
+        first, absent = 0, AbsentFields(collator)
         with contextlib.closing(self._blocks):
             for block in self._buffers(batching):
+                absent.look_in(block)
                 order = Order(block.count, self._shuffle, self._seed, epoch, part=first)
                 try:
                     lengths = collator.lengths(block) if batching.max_tokens else None
@@ -87,6 +89,7 @@ class StreamFeed(Feed):
                 self._left_out += plan.left_out
                 yield from _tasks_of(block, first, plan.pools(rank, 0), collator.block_bytes)
                 first += block.count
+        absent.check(self._name)
 
     def blame(self, index: int, error: RecordioError) -> RecordioError:
         place = bisect_right(self._firsts, index) - 1

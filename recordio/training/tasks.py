@@ -1,6 +1,6 @@
 """The unit of a Loader's work: some batches that are read and decoded together, by a thread or a process."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,11 +26,12 @@ class Task(NamedTuple):
 class Outcome(NamedTuple):
     """The batches before a failure, and the failure. A BadRow counts records as `index` does."""
 
-    batches: list[Batch]
+    batches: Iterable[Batch]
     failure: RecordioError | OSError | BadRow | None = None
 
 
 Tasks = Generator[Task, None, None]
+Outcomes = Generator[Outcome, None, None]
 
 
 def divide(pool: Pool, records: int) -> Iterator[Pool]:

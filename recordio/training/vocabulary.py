@@ -7,7 +7,6 @@ import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..dataset import Dataset
 from ..errors import FormatError, UsageError, excerpt
+from ..forking import cached_property
 from ..jobs.inputs import Inputs
 from ..kernels.base.terms import Terms, pack, pick
 from ..kernels.training.sentence_cells import MISSING_INTEGER

@@ -6,7 +6,7 @@ import recordio
 
 from .messages import build
 
-HEADS = {"head": int}
+HEADS = {"head": recordio.Feature(int, default=-100)}  # which `numbered` sentences lack
 
 
 def write(path, messages):

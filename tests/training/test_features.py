@@ -69,9 +69,12 @@ def test_what_max_length_cuts_off_is_gone_even_if_there_is_room(two):
 
 
 def test_sentences_without_tokens(records):
-    data = records(Sentence(docid="a"), Sentence(docid="b"))
+    data = records(Sentence(docid="a"), Sentence(docid="b"), Sentence(token=[{"word": "a", "head": -1}]))
     vectors = Feature(recordio.Embeddings(["a"], [[1, 0]]), source="word")
-    batch = whole(data, {"word": Vocabulary(["a"]), "head": int, "char": str, "vectors": vectors})
+    features = {"word": Vocabulary(["a"]), "head": int, "char": str, "vectors": vectors}
+    batch = {
+        key: array.tolist() for key, array in next(iter(Loader(data, features, 2, shuffle=False))).items()
+    }
     assert batch["word"] == batch["head"] == batch["char"] == batch["vectors"] == [[], []]
     assert batch["length"] == [0, 0]
 
@@ -261,3 +264,14 @@ def test_a_dataset_of_examples_needs_no_message(tmp_path):
         assert next(iter(Loader(source, {"company": companies}, shuffle=False)))["company"].tolist() == [1, 0]
     with pytest.raises(FormatError, match=r"message=recordio\.Example"):
         data[0]
+
+
+def test_document_numbers_the_documents_of_the_file(tmp_path):
+    row = "1\tab\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
+    (tmp_path / "data.conllu").write_text(f"# newdoc\n{row}{row}# newdoc id = b\n{row}")
+    data = Dataset(tmp_path / "data.conllu")
+    for batch in Loader(data, {"document": int, "story": Feature(int, source="document")}, 2):
+        expected = [[0, 0, 1][number] for number in batch["index"]]
+        assert batch["document"].tolist() == batch["story"].tolist() == expected
+    with pytest.raises(UsageError, match="needs int"):
+        Loader(data, {"document": str})

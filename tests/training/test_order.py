@@ -174,10 +174,10 @@ def test_a_window_mixes_only_its_own_chunks(data):
 
 @pytest.mark.parametrize("batching", [{"batch_size": 4}, {"max_tokens": 30}])
 def test_ranks_read_each_record_once_and_a_window_at_a_time(data, monkeypatch, batching):
-    reads = []
+    loaders, reads = ranks(data, 3, window=2, **batching), []
     read_block = data.read_block
     monkeypatch.setattr(data, "read_block", lambda numbers: reads.append(numbers) or read_block(numbers))
-    for loader in ranks(data, 3, window=2, **batching):
+    for loader in loaders:
         list(loader)
     assert sorted(np.concatenate(reads)) == list(range(101))
     assert len(reads) <= len(data.chunk_starts()) // 2 + 3

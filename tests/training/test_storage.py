@@ -59,7 +59,7 @@ def test_seekable_gzip_gives_the_batches_of_the_plain_file_and_fails_at_the_dama
     recordio.convert(path, packed)
     data, stored = Dataset(packed), packed.stat()
     with packed.open("r+b") as file:
-        file.seek(stored.st_size - 200)
+        file.seek(stored.st_size - 9000)  # between the places that show whether it is the same file
         file.write(bytes(100))
     os.utime(packed, ns=(stored.st_atime_ns, stored.st_mtime_ns))
     delivered = []

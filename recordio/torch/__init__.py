@@ -11,14 +11,15 @@ import torch
 import torch.distributed
 import torch.utils.data
 
-from .dataset import Dataset
-from .errors import UsageError, check_number
-from .storage import Sources
-from .training.collation import Batch, Features
-from .training.epochs import Epochs
-from .training.loader import BaseLoader
-from .training.stream_feed import StreamFeed
-from .training.tasks import Outcome, Performer, Task, Tasks
+from ..dataset import Dataset
+from ..errors import UsageError, check_number
+from ..storage import Sources
+from ..training.collation import Batch, Features
+from ..training.epochs import Epochs, Pass
+from ..training.loader import BaseLoader
+from ..training.stream_feed import StreamFeed
+from ..training.tasks import Outcome, Outcomes, Performer, Task, Tasks
+from .device import copied_ahead
 
 __all__ = ["Loader"]
 
@@ -28,7 +29,8 @@ class Loader(BaseLoader[dict[str, Any]]):
 
     This process plans the batches and keeps the state, and `num_workers` others only read and decode them, so
     the batches are the same for any number. `rank` and `world_size` default to those that torch.distributed
-    has when a pass begins. `pin_memory` pins the tensors, if there is a GPU.
+    has when a pass begins. `pin_memory` pins the tensors, if there is a GPU. With a `device`, they are
+    copied there ahead of the loop.
     """
 
     def __init__(
@@ -41,6 +43,7 @@ class Loader(BaseLoader[dict[str, Any]]):
         persistent_workers: bool = False,
         multiprocessing_context: Any = None,
         pin_memory: bool = False,
+        device: Any = None,
         rank: int | None = None,
         world_size: int | None = None,
         **options: Any,
@@ -48,11 +51,14 @@ class Loader(BaseLoader[dict[str, Any]]):
         if (rank is None) != (world_size is None):
             raise UsageError("give both rank and world_size, or neither, for those of torch.distributed")
         place: dict[str, Any] = {} if rank is None else {"rank": rank, "world_size": world_size}
+        if num_workers:  # they are asked for to do the decoding, which keeping would do here
+            options.setdefault("cache_bytes", 0)
         super().__init__(data, features, batch_size, **place, **options)
         self._finds_place = rank is None
         # Private, as `skip_first_batches` would hand attributes of a DataLoader's names to one of its own.
         self._worker_count = check_number("num_workers", num_workers, 0)
         self._pins = bool(pin_memory) and torch.cuda.is_available()
+        self._device = None if device is None else torch.device(device)
         self._persistent = persistent_workers
         self._context = multiprocessing_context
         self._idle_workers: _Workers | None = None
@@ -104,6 +110,10 @@ class Loader(BaseLoader[dict[str, Any]]):
             )
         return rank, world_size
 
+    def _outcomes(self, current: Pass, rank: int) -> Outcomes:
+        outcomes = super()._outcomes(current, rank)
+        return outcomes if self._device is None else copied_ahead(outcomes, self._device, self._stop)
+
     def _perform(self, performer: Performer, tasks: Tasks) -> Generator[Outcome, None, None]:
         if not self._worker_count:
             yield from super()._perform(performer, tasks)
@@ -124,6 +134,8 @@ class Loader(BaseLoader[dict[str, Any]]):
         self._idle_workers = workers if self._persistent else None
 
     def _convert(self, batch: Batch) -> dict[str, Any]:
+        if self._device is not None:
+            return batch
         return {
             name: array if array.dtype.hasobject else self._tensor(array) for name, array in batch.items()
         }

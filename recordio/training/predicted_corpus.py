@@ -1,0 +1,101 @@
+"""Writing annotated records in the layout of the corpus that they came from."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, TypeGuard
+
+from ..dataset import Dataset
+from ..documents import ColumnFormat, DocumentFormat, TextWriter
+from ..documents.output_format import output_format
+from ..documents.registry import FormatChoice, is_records, make_format
+from ..errors import UsageError
+from ..protos.sentence_pb2 import Sentence
+from ..records import RecordBlock, RecordWriter
+from ..storage import Place, name_of, refuse_overlap
+from .annotation import PREDICTED
+
+
+class PredictedCorpus:
+    """The format is `chosen`, or what the name says, or else that of `data`. It never drops a prediction."""
+
+    def __init__(
+        self, data: Dataset, destination: Place, chosen: FormatChoice | None, keep_gold: bool
+    ) -> None:
+        refuse_overlap(data.file_paths, [destination])
+        self._destination = destination
+        self._keep_gold = keep_gold
+        self._stored = data.corpus_format
+        self._choice, self._is_chosen = output_format(
+            destination,
+            chosen,
+            lambda: next(data.blocks(), RecordBlock(b"", 0)),
+            input_format=self._stored,
+            like=None if self._stored is None else data.file_paths[0],
+        )
+        if chosen is None and self._choice == "text":  # what *.txt suggests has no place for any prediction
+            self._choice, self._is_chosen = self._stored or "conllu", False
+        if self._stored is not None and self._choice == self._stored.name:
+            self._choice = self._stored  # with the columns and options that it was read with
+
+    def write(self, blocks: Iterator[list[Any]], fields: Sequence[str]) -> None:
+        first = next(blocks, [])
+        messages: Iterator[Any] = chain(first, chain.from_iterable(blocks))
+        if is_records(self._choice):
+            with RecordWriter(self._destination) as records:
+                for message in messages:
+                    records.write(message.SerializeToString())
+            return
+        corpus_format: DocumentFormat | None = make_format(self._choice, {})
+        if corpus_format is not None and first and isinstance(first[0], Sentence):
+            if self._keep_gold and isinstance(corpus_format, ColumnFormat):
+                corpus_format = self._beside_gold(fields[0])
+                messages = (_only(corpus_format.columns, sentence) for sentence in messages)
+            else:
+                corpus_format = self._holding(
+                    corpus_format, [PREDICTED] if self._keep_gold else fields, first
+                )
+        with TextWriter(self._destination, corpus_format) as corpus:
+            for message in messages:
+                corpus.write(message)
+
+    def _holding(
+        self, wanted: DocumentFormat, fields: Sequence[str], first: list[Any]
+    ) -> DocumentFormat | None:
+        """`wanted`, or one with more columns. None leaves the choice to the writer, which loses nothing."""
+        keeps = wanted.for_output(RecordBlock.of(message.SerializeToString() for message in first))[0].keeps
+        lacking = [field for field in fields if keeps is not None and field not in keeps]
+        if not lacking:
+            return wanted
+        if self._is_chosen:
+            cause = f"{wanted.name} has no place for the predicted {', '.join(lacking)}"
+            raise UsageError(f"{cause}; name the output *.conllup or *.jsonl", name_of(self._destination))
+        return _with_columns(wanted, [*wanted.columns, *lacking]) if _is_plain_table(wanted) else None
+
+    def _beside_gold(self, field: str) -> Any:
+        """The gold and the predicted value come last, and no line is a comment, as conlleval needs it."""
+        if not _is_plain_table(self._stored):
+            return make_format("columns", {"columns": ["word", field, PREDICTED], "separator": "space"})
+        others = [column for column in self._stored.columns if column not in (field, "_")]
+        return _with_columns(self._stored, [*others, field, PREDICTED])
+
+
+def _is_plain_table(corpus_format: object) -> TypeGuard[ColumnFormat]:
+    return isinstance(corpus_format, ColumnFormat) and not {"id", "argument"} & {*corpus_format.columns}
+
+
+def _with_columns(table: ColumnFormat, columns: list[str]) -> DocumentFormat:
+    return make_format("columns", {"columns": columns, "separator": table.separator})
+
+
+def _only(columns: Sequence[str], sentence: Sentence) -> Sentence:
+    """Without what the columns have no place for, which is left out on purpose and needs no warning."""
+    for field, _ in sentence.ListFields():
+        if field.name not in ("token", "explicit_roots", "boundary_before", "boundary_after"):
+            sentence.ClearField(field.name)
+    for token in sentence.token:
+        for field, _ in token.ListFields():
+            if field.name not in columns and field.name != "columns":
+                token.ClearField(field.name)
+        for name in token.columns.keys() - set(columns):
+            del token.columns[name]
+    return sentence
