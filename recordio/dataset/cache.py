@@ -11,6 +11,7 @@ import time
 from ..errors import RecordioError
 from ..index import Index
 from ..index.file import MAP_SIZE, VERSION, encode_index, read_facts, read_index
+from ..storage.filesystem import open_ranges
 from ..storage.ranges import RangeFile
 from ..storage.sinks import temporary_beside
 
@@ -35,7 +36,7 @@ class IndexCache:
         if self.folder is None:
             return None
         try:
-            index = read_index(RangeFile(self._entry(file, reading), is_kept=False))
+            index = read_index(open_ranges(self._entry(file, reading), is_kept=False))
         except (OSError, RecordioError):
             return None
         if index.facts.version != file.version:
@@ -103,5 +104,5 @@ def _write(path: str, index: Index) -> None:
 def _is_useless(path: str) -> bool:
     if _UNFINISHED.fullmatch(os.path.basename(path)):
         return time.time() - os.path.getmtime(path) > ABANDONED_SECONDS
-    location = read_facts(RangeFile(path)).location if _ENTRY.fullmatch(os.path.basename(path)) else None
+    location = read_facts(open_ranges(path)).location if _ENTRY.fullmatch(os.path.basename(path)) else None
     return location is not None and not RangeFile.exists(location)

@@ -27,7 +27,7 @@ from ..kernels.records.checksums import crc32c
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class, message_class, parse_messages
 from ..storage import Place, Sources, expand_sources, name_of, path_of
-from ..storage.ranges import RangeFile
+from ..storage.filesystem import open_ranges
 from ..storage.sources import is_path, map_places
 from .cache import CacheChoice, IndexCache
 from .files import Files, open_part
@@ -357,7 +357,7 @@ def _open_parts(source: Sources, settings: ReadSettings, cache: IndexCache) -> l
             raise UsageError("a Dataset needs files that it can open by name", name_of(place))
 
     def open_one(place: Place) -> Part:
-        return open_part(RangeFile(path_of(place)), settings, cache)
+        return open_part(open_ranges(path_of(place)), settings, cache)
 
     is_shared = isinstance(settings.format, DocumentFormat)  # one instance cannot serve several threads
     parts = [*map(open_one, places)] if is_shared else map_places(open_one, places)

@@ -4,6 +4,7 @@ from ..documents import DocumentFormat, ReadSettings, Source
 from ..documents.registry import is_records
 from ..index import RECORDS, Index, load_sidecar
 from ..records.indexing import index_records
+from ..storage.filesystem import open_ranges
 from ..storage.ranges import RangeFile
 from .cache import CacheChoice, IndexCache
 from .corpus_builder import index_corpus
@@ -12,12 +13,12 @@ from .signatures import cache_signature, fits_signature
 
 def find_index(path: str, settings: ReadSettings | None = None, cache: CacheChoice = True) -> Index | None:
     """The index of `path` if a valid one is at hand. A `.rioidx` that is damaged or does not fit raises."""
-    return look_up(RangeFile(path), settings or ReadSettings(), IndexCache(cache))[0]
+    return look_up(open_ranges(path), settings or ReadSettings(), IndexCache(cache))[0]
 
 
 def build_index(path: str, settings: ReadSettings | None = None, jobs: int | None = 1) -> Index:
     """Scan `path`, whatever indexes there are, and store nothing."""
-    file, settings = RangeFile(path), settings or ReadSettings()
+    file, settings = open_ranges(path), settings or ReadSettings()
     return _build(file, format_of(file, settings), settings, jobs)
 
 

@@ -12,6 +12,7 @@ from ..kernels.records.framing import HEADER_SIZE, claimed_length
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class
 from ..storage import Place
+from ..storage.filesystem import open_ranges
 from ..storage.ranges import RangeFile
 from ..streams import open_input
 from ..streams.content import name_foreign_content
@@ -111,7 +112,7 @@ class Source:
                 self._copy.writelines(iter(partial(self.input.read, BLOCK_SIZE), b""))
                 self._copy.flush()
                 path = self._copy.name
-            self._file = RangeFile(path)
+            self._file = open_ranges(path)
             self._file.name = self.name
         return self._file
 

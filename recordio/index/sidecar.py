@@ -1,6 +1,7 @@
 """The `.rioidx` beside a file, which is tied to its size and sampled content so that it survives copying."""
 
 from ..errors import CorruptRecordError
+from ..storage.filesystem import open_ranges
 from ..storage.ranges import RangeFile
 from ..storage.sources import INDEX_SUFFIX
 from ..storage.urls import add_suffix, is_url
@@ -16,7 +17,7 @@ def sidecar_path(path: str) -> str:
 def load_sidecar_unchecked(path: str) -> Index | None:
     """The index beside `path`, if there is one, whether or not the data still fits it. A damaged one raises."""
     try:
-        return read_index(RangeFile(sidecar_path(path), is_kept=False))
+        return read_index(open_ranges(sidecar_path(path), is_kept=False))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -32,7 +33,7 @@ def load_sidecar(data: str | RangeFile) -> Index | None:
     index = load_sidecar_unchecked(data if isinstance(data, str) else data.path)
     if index is None:
         return None
-    file = RangeFile(data) if isinstance(data, str) else data
+    file = open_ranges(data) if isinstance(data, str) else data
     if file.size != index.facts.size or file.sample() != index.facts.sample:
         raise CorruptRecordError(describe_misfit(file.size, index), file.name)
     return index

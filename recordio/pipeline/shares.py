@@ -19,7 +19,8 @@ from ..documents import BinaryFormat, Position, ReadSettings, Section, Source
 from ..documents.descriptors import load_portable, portable
 from ..errors import RecordioError, UsageError
 from ..storage import Place, name_of
-from ..storage.ranges import RangeFile, changed
+from ..storage.filesystem import open_ranges
+from ..storage.ranges import changed
 from ..storage.sources import is_path, map_places, path_of
 from ..storage.urls import is_url
 from .sections import Unsound, can_cut, end_of, find_cut, sound_blocks, sum_of
@@ -95,7 +96,7 @@ def whole_files(places: Iterable[Place]) -> list[FileSection]:
 def _whole_file(place: Place) -> FileSection:
     if not is_path(place):
         raise UsageError("workers cannot read a pipe or file object; give a path or URL", name_of(place))
-    file = RangeFile(absolute(place))
+    file = open_ranges(absolute(place))
     file.close()
     return FileSection(absolute(place), file.size, file.version)
 
@@ -171,7 +172,7 @@ def _cut_near(file: FileSection, offset: int, settings: PortableSettings) -> int
                 )
             if not can_cut(source):
                 return None
-            return find_cut(source, RangeFile(file.path).read, offset, SEARCH_SIZES)
+            return find_cut(source, open_ranges(file.path).read, offset, SEARCH_SIZES)
     except RecordioError:  # the task that reads it reports this, in its turn
         return None
 

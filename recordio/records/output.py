@@ -65,11 +65,11 @@ class RecordOutput(IndexedOutput):
 def renew_sidecar(path: str) -> None:
     """Index a record file that has replaced one with a `.rioidx`."""
     from ..index import write_sidecar  # most outputs have none
-    from ..storage.ranges import RangeFile
+    from ..storage.filesystem import open_ranges
     from .indexing import index_records
 
     try:
-        write_sidecar(path, index_records(RangeFile(path), sys.maxsize))
+        write_sidecar(path, index_records(open_ranges(path), sys.maxsize))
     except (OSError, RecordioError) as error:  # the records themselves are safe
         warn(f"{name_of(path)}{INDEX_SUFFIX} could not be renewed ({error}); run `recordio index`")
 

@@ -11,11 +11,11 @@ from ..errors import RecordioError
 from ..forking import cached_property
 from ..index import RECORDS, Index, load_sidecar_unchecked
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
-from ..storage.ranges import RangeFile
+from ..storage.filesystem import open_ranges
 from ..streams import Input
 from ..streams.compression import CODECS, member_pattern
 from ..streams.input import DecompressedInput
-from .scanner import length_ahead
+from .headers import length_ahead
 
 # False headers could make a search checksum the same bytes again and again. It may do so this much in all.
 SPARE_WORK = 4 << 30
@@ -97,7 +97,7 @@ class Salvager:
             return None
         if path is None or not index or index.facts.format != RECORDS or index.facts.size != size:
             return None
-        file = RangeFile(path)
+        file = open_ranges(path)
         fitting = 0
         for probe in range(INDEX_PROBES):
             number = len(index) * probe // INDEX_PROBES

@@ -5,22 +5,16 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ..errors import CorruptRecordError, FormatError, RecordioError, TruncatedError
-from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
+from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, find_header, take_intact
 from ..storage.sources import INDEX_SUFFIX
 from ..streams import Input
 from ..streams.content import looks_like_text, name_foreign_content
 from .block import RecordBlock
+from .headers import length_ahead
 
 MAX_RECORD_SIZE = 2 << 30
 
 Batch = TypeVar("Batch")
-
-
-def length_ahead(source: Input, distance: int = 0) -> int | None:
-    """The payload length in the header that lies `distance` bytes ahead, if that is available and intact."""
-    if source.available < distance + HEADER_SIZE:
-        return None
-    return claimed_length(source.buffer, source.start + distance)
 
 
 def too_large(size: int, limit: int) -> FormatError:

@@ -74,11 +74,6 @@ class Storage:
         for old, new in copies:
             shutil.copyfile(old, new)
 
-    def move(self, moves: Iterable[tuple[str, str]]) -> None:
-        """Give each file its new name, in any order. What had that name is replaced in one step."""
-        for old, new in moves:
-            os.replace(old, new)
-
     def sync_folder(self, folder: str) -> None:
         """Make the moves and removals in `folder` survive a crash."""
         with contextlib.suppress(OSError):  # some file systems cannot, and the data itself is already safe

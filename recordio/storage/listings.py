@@ -15,9 +15,8 @@ from collections.abc import Iterable, Sequence
 from ..errors import UsageError
 from ..kernels.records.framing import HEADER_SIZE, claimed_length
 from .filesystem import storage_of
-from .urls import without_secrets
+from .urls import INDEX_SUFFIX, without_secrets
 
-INDEX_SUFFIX = ".rioidx"
 PARTS_SHOWN = 12
 
 _INFO = "dataset_info.json"  # TensorFlow Datasets and Hugging Face both write one

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import IO, TypeVar
 
 from ..errors import UsageError
-from .filesystem import Result, storage_of
-from .listings import INDEX_SUFFIX as INDEX_SUFFIX
+from .base import Result
+from .filesystem import storage_of
 from .listings import check_glob, check_list, files_of_folder
 from .shards import missing_shards, parse_shard_set
+from .urls import INDEX_SUFFIX as INDEX_SUFFIX
 from .urls import is_url, without_secrets
 
 Place = str | os.PathLike[str] | IO[bytes]

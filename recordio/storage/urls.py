@@ -5,6 +5,7 @@ A URL's query and the `user:password@` before its host are needed to open it, an
 
 import re
 
+INDEX_SUFFIX = ".rioidx"
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _WEB_QUERY = re.compile(r"[?#]")
 _BUCKET_QUERY = re.compile(r"\?[\w.%-]+=")  # any other `?` in an object's name is a wildcard

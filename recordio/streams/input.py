@@ -10,9 +10,8 @@ from itertools import chain, repeat
 from typing import IO, Any, Self
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError, with_name
-from ..storage.filesystem import storage_of
-from ..storage.posix import widen_pipe
-from ..storage.ranges import RangeFile
+from ..storage import posix
+from ..storage.filesystem import open_ranges, storage_of
 from ..storage.sources import Place, name_of, path_of
 from ..storage.urls import is_url
 from .compression import MAGIC_SIZE, Codec, member_pattern, recognise_codec
@@ -223,11 +222,7 @@ class FileInput(Input):
     def is_idle(self) -> bool:
         if self._pipe is None or self._ended:
             return False
-        import selectors
-
-        with selectors.PollSelector() as selector:
-            selector.register(self._pipe, selectors.EVENT_READ)
-            return not selector.select(IDLE_SECONDS)
+        return not posix.wait_for_input(self._pipe, IDLE_SECONDS)
 
     def close(self) -> None:
         if self._owned:
@@ -240,7 +235,7 @@ class FileInput(Input):
     def read_at(self, start: int, stop: int) -> bytes:
         """Stored bytes of a local file, from any thread."""
         try:
-            return os.pread(self._stream.fileno(), stop - start, start)
+            return posix.read_at(self._stream.fileno(), stop - start, start)
         except OSError as error:
             raise with_name(error, self.name) from None
 
@@ -251,7 +246,7 @@ class FileInput(Input):
             self._stream.seek(start)
         else:
             self._stream.close()
-            self._stream = RangeFile(self.path or "").stream(start)
+            self._stream = open_ranges(self.path or "").stream(start)
 
     def _open_url(self, place: Place) -> None:
         self._stream = place.download if isinstance(place, _Requested) else _download(path_of(place))
@@ -266,7 +261,7 @@ class FileInput(Input):
             self._size = (status.st_size - stream.tell()) or None  # files in /proc claim to be empty
         else:
             self._pipe = stream.fileno()
-            widen_pipe(self._pipe)
+            posix.widen_pipe(self._pipe)
 
     def _surely_has(self, count: int) -> bool:
         return self._is_regular and self.offset + count <= (self._size or 0)
@@ -287,9 +282,8 @@ class FileInput(Input):
                 room[: count or 0] = data or b""
         except OSError as error:
             raise with_name(error, self.name) from None
-        if not count and self._pipe is not None and not os.get_blocking(self._pipe):
-            os.set_blocking(self._pipe, True)  # "nothing yet" must not pass for the end
-            return self._read_into(room)
+        if not count and self._pipe is not None and posix.make_blocking(self._pipe):
+            return self._read_into(room)  # "nothing yet" must not pass for the end
         if count is None:
             raise UsageError("this file object does not block, so its end cannot be told", self.name)
         return count

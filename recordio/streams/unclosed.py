@@ -5,6 +5,7 @@ import sys
 import weakref
 
 from ..errors import printable, warn
+from ..storage.posix import after_fork
 from ..storage.sinks import Sink
 
 _open: dict[int, "Unclosed"] = {}  # in a worker of multiprocessing, which ends without running `atexit`
@@ -82,4 +83,4 @@ def _forget_the_parents() -> None:
     _is_exit_watched = False
 
 
-os.register_at_fork(after_in_child=_forget_the_parents)
+after_fork(_forget_the_parents)

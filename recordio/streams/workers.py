@@ -7,7 +7,6 @@ thread can be started.
 
 from __future__ import annotations
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -17,6 +16,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from ..errors import check_number
 from ..storage.limits import usable_cores
+from ..storage.posix import after_fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -133,7 +133,7 @@ class _Pools:
 
 
 _pools = _Pools()
-os.register_at_fork(after_in_child=_pools.forget)
+after_fork(_pools.forget)
 
 
 class Workers:

@@ -8,7 +8,7 @@ import pytest
 
 from recordio import CorruptRecordError, Dataset
 from recordio.dataset import content
-from recordio.storage.ranges import RangeFile
+from recordio.storage.local_file import LocalFile
 from support.datasets import PAYLOADS, flip, write
 from support.records import frame
 
@@ -36,9 +36,9 @@ def test_another_tools_file_is_read_in_any_order(tmp_path, monkeypatch, compress
 
 def test_a_record_of_seekable_gzip_costs_one_member(tmp_path, monkeypatch):
     data = Dataset(write(tmp_path / "a.gz", PAYLOADS * 10), None)
-    sizes, read = [], RangeFile.read
+    sizes, read = [], LocalFile.read
     monkeypatch.setattr(
-        RangeFile, "read", lambda file, start, end: sizes.append(end - start) or read(file, start, end)
+        LocalFile, "read", lambda file, start, end: sizes.append(end - start) or read(file, start, end)
     )
     assert not data.prefers_chunks
     assert data[3210] == PAYLOADS[10]

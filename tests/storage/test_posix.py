@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from recordio.storage import posix
-from recordio.storage.ranges import RangeFile
+from recordio.storage.filesystem import open_ranges
 
 
 @pytest.mark.parametrize("can_poll", [True, False])
@@ -25,7 +25,7 @@ def test_waiting_tells_whether_there_is_input(monkeypatch, can_poll):
 def test_a_long_read_is_made_in_parts(tmp_path, monkeypatch):
     (tmp_path / "a").write_bytes(bytes(range(100)))
     monkeypatch.setattr(posix, "LARGEST_READ", 7)
-    file = RangeFile(str(tmp_path / "a"))
+    file = open_ranges(str(tmp_path / "a"))
     assert file.read(3, 90) == bytes(range(3, 90))
     assert file.read_into(0, memoryview(bytearray(50))) == 7
 

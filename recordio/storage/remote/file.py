@@ -15,8 +15,7 @@ import numpy as np
 from ...kernels.records.gather import copy_ranges
 from ..posix import read_at
 from ..ranges import RangeFile, changed
-from ..sources import INDEX_SUFFIX
-from ..urls import split_query, without_secrets
+from ..urls import INDEX_SUFFIX, split_query, without_secrets
 from .download import Download, overlapping, probe
 from .storage import requests_at_once
 
@@ -50,7 +49,7 @@ class RemoteFile(RangeFile):
 
     is_remote = True
 
-    def __init__(self, path: str, is_kept: bool = True) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.name = self.location = without_secrets(path)
         self._status, head = probe(path, LARGEST_STEP if self.name.endswith(INDEX_SUFFIX) else HEAD_SIZE)
@@ -123,6 +122,9 @@ class RemoteFile(RangeFile):
 
     def check_unchanged(self) -> None:
         """What was read has been checked."""
+
+    def close(self) -> None:
+        """It holds no connection."""
 
     def _attach(self) -> None:
         self._identity = object()

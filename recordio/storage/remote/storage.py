@@ -151,11 +151,6 @@ class RemoteStorage(Storage):
     def copy(self, copies: Iterable[tuple[str, str]]) -> None:
         self.map(lambda copy: service_of(copy[0]).copy(*copy), list(copies))
 
-    def move(self, moves: Iterable[tuple[str, str]]) -> None:
-        moves = list(moves)
-        self.copy(moves)
-        self.remove(old for old, _ in moves)
-
     def sync_folder(self, folder: str) -> None:
         """What a server has acknowledged is durable."""
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import recordio
 from recordio import Dataset, Loader, RecordioError
 from recordio.jobs.index import index_files
-from recordio.storage.ranges import RangeFile
+from recordio.storage.filesystem import open_ranges
 from recordio.storage.remote import file as remote_file
 from support import TESTDATA
 from support.training import flat, indices, write
@@ -46,7 +46,7 @@ def test_any_ranges_give_the_bytes_that_a_slice_does(web, monkeypatch, ranges):
     monkeypatch.setattr(remote_file, "LARGEST_STEP", 2000)
     web["a"] = data = random.Random(0).randbytes(10_000)
     web.ranges = ranges
-    file = RangeFile(web / "a")
+    file = open_ranges(web / "a")
 
     @settings(max_examples=40)
     @given(st.lists(st.tuples(st.integers(0, 10_100), st.integers(0, 3000)), max_size=8), st.booleans())
@@ -64,7 +64,7 @@ def test_any_ranges_give_the_bytes_that_a_slice_does(web, monkeypatch, ranges):
 
 def test_near_ranges_share_a_request_and_far_ones_do_not(web):
     web["a"] = bytes(1 << 20)
-    file = RangeFile(web / "a")
+    file = open_ranges(web / "a")
     fetched(web)
     file.read_ranges(array("q", [10_000, 12_000, 900_000]), array("q", [10_100, 12_100, 900_100]))
     assert fetched(web) == (2, 2200)
