@@ -46,6 +46,8 @@ if TYPE_CHECKING:
     from .records import RecordWriter as RecordWriter
     from .training.features import Feature as Feature
     from .training.loader import Loader as Loader
+    from .training.mix import Mix as Mix
+    from .training.packer import flatten as flatten
     from .training.vocabulary import Vocabulary as Vocabulary
     from .views.drawing import display as display
 
@@ -78,6 +80,8 @@ _EXPORTS = {
     "records": ["ProtoRecordReader", "ProtoRecordWriter", "RecordReader", "RecordWriter"],
     "training.features": ["Feature"],
     "training.loader": ["Loader"],
+    "training.mix": ["Mix"],
+    "training.packer": ["flatten"],
     "training.vocabulary": ["Vocabulary"],
     "views.drawing": ["display"],
 }

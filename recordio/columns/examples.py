@@ -1,6 +1,7 @@
 """The features of Examples and SequenceExamples as columns."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..errors import FormatError, counted
 from ..kernels.base.memory import Fault
@@ -15,10 +16,17 @@ from .column import RAGGED, BadRow, Column, Request
 NAMES_SHOWN = 40
 
 
-def read_examples(block: RecordBlock, message: str, requests: Sequence[Request]) -> list[Column]:
-    """A Column for each request. Integers are converted where floats are asked for."""
+def read_examples(
+    block: RecordBlock, message: str, requests: Sequence[Request], parts: Any = None
+) -> list[Column]:
+    """A Column for each request. Integers are converted where floats are asked for.
+
+    `parts` has two int64s for each record, the first and the end of the values to use. Others may hold anything.
+    """
     names = [request.source.encode("utf-8", "surrogatepass") for request in requests]
     reader = ExampleValues(names, message == "SequenceExample")
+    if parts is not None:
+        reader.choose_parts(parts)
     columns = []
     request = Request("")
     try:

@@ -125,6 +125,10 @@ class Dataset(MappedSequence, Sequence[Any]):
             return self._view(range(first.start, first.start + len(first) + len(second)), files)
         return self._view(np.concatenate([self._all_numbers(), other._all_numbers() + shift]), files)
 
+    def as_bytes(self) -> Self:
+        """A view of the same records that gives their bytes, as with `message=None`."""
+        return _restore(type(self), self._files, None, self._selection, self._extras())
+
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(self._batches())
 

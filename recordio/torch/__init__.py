@@ -17,6 +17,7 @@ from ..storage import Sources
 from ..training.collation import Batch, Features
 from ..training.epochs import Epochs, Pass
 from ..training.loader import BaseLoader
+from ..training.mix import Mix
 from ..training.stream_feed import StreamFeed
 from ..training.tasks import Outcome, Outcomes, Performer, Task, Tasks
 from .device import copied_ahead
@@ -35,7 +36,7 @@ class Loader(BaseLoader[dict[str, Any]]):
 
     def __init__(
         self,
-        data: Dataset | Sources,
+        data: Dataset | Mix | Sources,
         features: Features,
         batch_size: int | None = None,
         *,
@@ -179,12 +180,12 @@ class _Records:
     """Stands in for a DataLoader's dataset, which trainers measure, and index with the sampler's items."""
 
     def __init__(self, loader: Loader) -> None:
-        self._feed = loader._feed
+        self._size = loader._feed.size
 
     def __len__(self) -> int:
-        if isinstance(self._feed, StreamFeed):
+        if self._size is None:
             raise TypeError("a stream has no length")
-        return len(self._feed.data)
+        return self._size
 
     def __getitem__(self, step: _Step) -> _Step:
         if not isinstance(step, _Step):

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..columns import BadRow
+from ..columns import BadRow, Request
 from ..columns.sentences import fields_with_values
 from ..dataset import Dataset
 from ..errors import FormatError, RecordioError
 from ..records import RecordBlock
-from .collation import Collator
 
 SPREAD = 256  # records from all over the data, which spare most passes over data that is partly annotated
 
@@ -17,9 +16,9 @@ SPREAD = 256  # records from all over the data, which spare most passes over dat
 class AbsentFields:
     """The fields of Sentences that have no default, until a record is seen that has them."""
 
-    def __init__(self, collator: Collator) -> None:
-        wanted = [request.source for request in collator.requests if request.default is None]
-        self._absent = list(dict.fromkeys(wanted)) if collator.message == "Sentence" else []
+    def __init__(self, message: str, requests: Sequence[Request]) -> None:
+        wanted = [request.source for request in requests if request.default is None]
+        self._absent = list(dict.fromkeys(wanted)) if message == "Sentence" else []
         self._present: set[str] | None = None  # None until there is a record
 
     def __bool__(self) -> bool:
@@ -43,9 +42,9 @@ class AbsentFields:
             )
 
 
-def check_fields(collator: Collator, sources: Sequence[Dataset]) -> None:
+def check_fields(message: str, requests: Sequence[Request], sources: Sequence[Dataset]) -> None:
     """Raise if the sources together lack a field. Most data shows in its first records that it does not."""
-    absent = AbsentFields(collator)
+    absent = AbsentFields(message, requests)
     blocks = (block for read in (_samples, Dataset.blocks) for data in sources for block in read(data))
     try:
         while absent and (block := next(blocks, None)) is not None:

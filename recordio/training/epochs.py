@@ -41,6 +41,8 @@ class Epochs:
 
     def choose(self, epoch: int) -> None:
         if epoch != self.start.epoch:
+            if self._pass is not None and self._pass.steps <= 1:  # a Mix does not go on from a look
+                self._pass = self._loaded = None
             self._move_to(epoch)
         elif self._pass is not None:
             self._pass.is_repeated = True

@@ -11,6 +11,7 @@ from .progress import Progress, extended, from_state, to_state
 
 class Feed(ABC):
     window = 0
+    size: int | None = None  # the records or rows in an epoch, if that is known
 
     @abstractmethod
     def steps(self, progress: Progress, batching: Batching, rank: int) -> int:

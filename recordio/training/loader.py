@@ -3,8 +3,9 @@
 import contextlib
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from functools import partial
+from itertools import accumulate
 from typing import Any, Generic, NoReturn, TypeVar
 
 from ..columns import BadRow, message_kind
@@ -21,11 +22,16 @@ from .dataset_feed import DatasetFeed
 from .datasets import message_of
 from .epochs import Epochs, Pass
 from .kept import CACHE_BYTES
-from .plan import Pool
+from .makers import PackedBatches, PaddedBatches
+from .mix import Mix
+from .mix_feed import MixFeed
+from .packer import Packer
 from .predictions import Predictions
 from .prefetch import prefetch
+from .reading import Reading
 from .stream_feed import StreamFeed, is_stream
 from .tasks import Outcomes, Performer, Tasks
+from .units import Records, Rows, Shuffling
 
 AnyBatch = TypeVar("AnyBatch")
 
@@ -39,10 +45,11 @@ class BaseLoader(Generic[AnyBatch]):
 
     def __init__(
         self,
-        data: Dataset | Sources,
+        data: Dataset | Mix | Sources,
         features: Features,
         batch_size: int | None = None,
         *,
+        pack: int | None = None,
         max_tokens: int | None = None,
         max_length: int | None = None,
         pad_multiple: int = 1,
@@ -61,6 +68,14 @@ class BaseLoader(Generic[AnyBatch]):
     ) -> None:
         if not isinstance(features, Mapping) or not all(isinstance(name, str) for name in features):
             raise UsageError('features is a dict from names to kinds, such as {"word": words, "head": int}')
+        if pack is not None:
+            padded = {
+                "max_tokens": max_tokens,
+                "max_length": max_length,
+                "tokenizer": tokenizer,
+                "words": words,
+            }
+            _check_packing(padded | {"pad_multiple": None if pad_multiple == 1 else pad_multiple})
         if batch_size is None and max_tokens is None:
             batch_size = DEFAULT_BATCH_SIZE
         limits = batch_size, max_tokens, max_length, pad_multiple
@@ -82,18 +97,54 @@ class BaseLoader(Generic[AnyBatch]):
             tokenizer=tokenizer,
             words=words,
         )
-        self._feed: DatasetFeed | StreamFeed
-        places = [] if isinstance(data, Dataset) else expand_sources(data)
-        if any(map(is_stream, places)):
+        self._feed: DatasetFeed | MixFeed | StreamFeed
+        places = [] if isinstance(data, Dataset | Mix) else expand_sources(data)
+        if not any(map(is_stream, places)):
+            data = data if isinstance(data, Dataset | Mix) else Dataset(places, message=None)
+            self._open(data, features, pack, Shuffling(bool(shuffle), seed, window), cache_bytes)
+        elif pack is None:
             self._feed = StreamFeed(places, bool(shuffle), seed, shuffle_buffer)
         else:
-            data = data if isinstance(data, Dataset) else Dataset(places, message=None)
-            self._collator = self._make_collator(message_of(data), data=data)
-            check_fields(self._collator, [data])
-            self._feed = DatasetFeed(
-                data, self._collator, bool(shuffle), seed, window, self._jobs, cache_bytes
+            raise UsageError(
+                "pack plans its rows from the lengths of all records; convert the stream to a file"
             )
         self._epochs = Epochs(self._feed)
+
+    def _open(
+        self,
+        data: Dataset | Mix,
+        features: Features,
+        pack: int | None,
+        shuffling: Shuffling,
+        cache_bytes: int,
+    ) -> None:
+        """Set up the feed, which says which records come when, and the maker of their arrays."""
+        sources: Mapping[Any, Dataset]
+        if isinstance(data, Mix):
+            sources, whole, message = data.sources, data.joined(), data.find_message()
+            if "source" in features:
+                advice = "choose another key, with recordio.Feature(..., source='source')"
+                raise UsageError(f"the Loader puts its own 'source' in each batch of a Mix; {advice}")
+        else:
+            sources, whole, message = {0: data}, data, message_of(data)
+        packer = None if pack is None else Packer(features, message, pack)
+        make_units = Records if packer is None else partial(Rows, packer)
+        offsets = accumulate(map(len, sources.values()), initial=0)
+        units = [make_units(source, shuffling, name, next(offsets)) for name, source in sources.items()]
+        in_windows = isinstance(data, Dataset) and units[0].window > 0
+        reading = Reading(whole, in_windows, any(source.window or source.shares_members for source in units))
+        self._maker: PaddedBatches | PackedBatches
+        if packer is None:
+            collator = self._make_collator(message, data=whole)
+            check_fields(message, collator.requests, list(sources.values()))
+            self._maker = PaddedBatches(collator, reading, self._jobs, cache_bytes)
+        else:
+            check_fields(message, packer.requests, list(sources.values()))
+            self._maker = PackedBatches(packer, reading)
+        if isinstance(data, Mix):
+            self._feed = MixFeed(data, whole, units, shuffling, self._maker.measure, self._maker.identity)
+        else:
+            self._feed = DatasetFeed(units[0], self._maker.measure, self._maker.identity)
 
     @property
     def rank(self) -> int:
@@ -138,11 +189,13 @@ class BaseLoader(Generic[AnyBatch]):
         `format` defaults to what the name says, or else to the data's own. With `keep_gold`, the predictions get
         a last column of their own, after the gold one.
         """
-        if not isinstance(self._feed, DatasetFeed):
+        if isinstance(self._feed, StreamFeed):
             raise UsageError(
                 "predictions are written by reading the data again; convert the stream to a file"
             )
-        return Predictions(self._feed.data, self._collator, destination, format, bool(keep_gold))
+        if isinstance(self._feed, MixFeed) or isinstance(self._maker, PackedBatches):
+            raise UsageError("predictions need a Loader over one Dataset, without pack")
+        return Predictions(self._maker.data, self._maker.collator, destination, format, bool(keep_gold))
 
     def __len__(self) -> int:
         """This rank's batches in a whole epoch."""
@@ -205,23 +258,28 @@ class BaseLoader(Generic[AnyBatch]):
 
     def _outcomes(self, current: Pass, rank: int) -> Outcomes:
         feed = self._feed
-        if isinstance(feed, DatasetFeed):
-
-            def afresh(pools: Iterator[Pool]) -> Outcomes:
-                return self._perform(Performer(feed.data, self._collator), feed.tasks(pools))
-
-            return feed.kept.outcomes(feed.pools(current.start, current.batching, rank), afresh)
+        if not isinstance(feed, StreamFeed):
+            outcomes = self._maker.outcomes(feed.pools(current.start, current.batching, rank), self._perform)
+            return feed.with_sources(outcomes) if isinstance(feed, MixFeed) else outcomes
         block = feed.first_block()
         collator = self._make_collator("SequenceExample" if block is None else message_kind(block))
         tasks = feed.tasks(collator, current.batching, rank, current.start.epoch)
         return self._perform(Performer(None, collator), tasks)
 
 
+def _check_packing(others: Mapping[str, object]) -> None:
+    for name, value in others.items():
+        if value is not None:
+            advice = "rows have `pack` tokens of stored ids, and batches have `batch_size` rows"
+            raise UsageError(f"pack cannot go with {name}: {advice}")
+
+
 class Loader(BaseLoader[Batch]):
-    """Batches of a Dataset, files or a stream, as dicts of NumPy arrays: `features`, `length` and `index`.
+    """Batches of a Dataset, Mix, files or stream, as dicts of NumPy arrays: `features`, `length` and `index`.
 
     A batch has `batch_size` records (32 by default), or records of like length that fill `max_tokens` once
-    padded. `max_length` truncates, and lengths are padded to a multiple of `pad_multiple`.
+    padded. `max_length` truncates, and lengths are padded to a multiple of `pad_multiple`. With `pack`, a batch
+    has `batch_size` rows of that many tokens, filled with whole records, and adds `position_ids` and `segment_ids`.
 
     Each pass is an epoch, whose order depends on `seed` and its number alone. `window` shuffles chunks and
     then that many chunks' records; 0 shuffles all records, and the default depends on how the data is stored.

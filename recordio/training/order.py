@@ -66,7 +66,7 @@ class Order:
         self._records_key = f"{seed} 0 {part}" if is_fixed else self._key
         self._chunks: Runs | None = None
         if chunk_starts is not None:
-            chunks = self._permuted(np.arange(len(chunk_starts) - 1), len(chunk_starts) - 1, "chunks")
+            chunks = self.permuted(np.arange(len(chunk_starts) - 1), len(chunk_starts) - 1, "chunks")
             self._chunks = Runs(chunk_starts[chunks], np.diff(chunk_starts)[chunks])
 
     @property
@@ -76,7 +76,7 @@ class Order:
     def records(self, positions: Numbers) -> Numbers:
         if self._chunks is not None:
             return self._chunks.at(positions)
-        return self._permuted(positions.copy(), self.count, "records")
+        return self.permuted(positions.copy(), self.count, "records")
 
     def shuffled(self, count: int, purpose: str) -> Numbers:
         """A permutation of range(count) that is unrelated to those for other purposes."""
@@ -89,7 +89,8 @@ class Order:
         """Random bytes that depend on the seed, the epoch and `purpose`."""
         return _hashed(f"{self._key} {purpose}")
 
-    def _permuted(self, numbers: Numbers, count: int, purpose: str) -> Numbers:
+    def permuted(self, numbers: Numbers, count: int, purpose: str) -> Numbers:
+        """`numbers`, each replaced by its image under a permutation of range(count)."""
         if self.shuffle:
             permute(numbers, count, _hashed(f"{self._records_key} {purpose}"))
         return numbers

@@ -12,13 +12,13 @@ the pools hold the same records in every epoch, and only their turns, ranks and 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..forking import cached_property
 from ..kernels.training.batching import cut_batches
 from .batching import Batching
 from .order import Numbers, Order, Runs, round_up, splits_of
@@ -61,7 +61,10 @@ class Span(NamedTuple):
 
 
 class Plan:
-    """`lengths` has each record's, for `max_tokens`. `window` counts chunks, if the order has them."""
+    """`lengths` has each record's, for `max_tokens`. `window` counts chunks, if the order has them.
+
+    With `has_filler`, nothing is left out: a rank may get a batch fewer than its `steps`, and makes one up.
+    """
 
     def __init__(
         self,
@@ -70,11 +73,13 @@ class Plan:
         batching: Batching,
         window: int,
         lengths: NDArray[Any] | None,
+        has_filler: bool = False,
     ) -> None:
-        self._order = order
+        self.order = order
         self._remaining = remaining
         self._batching = batching
         self._window = window
+        self._has_filler = has_filler
         self._lengths = lengths if batching.max_tokens else None
         self._counted: dict[tuple[int, int], Numbers] = {}
 
@@ -91,14 +96,14 @@ class Plan:
     def pools(self, rank: int, step: int) -> Iterator[Pool]:
         """The record numbers of a rank's batches, from batch `step` on."""
         if self._is_even and self._is_varied:
-            rank = (rank + self._order.epoch) % self._batching.world_size
+            rank = (rank + self.order.epoch) % self._batching.world_size
         _, spans, step = self._locate(rank, step)
         for span in spans:
             pool = self._arrange(span).after(step)
-            yield Pool(self._order.records(pool.numbers), pool.splits)
+            yield Pool(self.order.records(pool.numbers), pool.splits)
             step = 0
         for batch in () if step else self._sharing.last_batches[rank : rank + 1]:
-            yield Pool(self._order.records(batch), np.array([0, len(batch)]))
+            yield Pool(self.order.records(batch), np.array([0, len(batch)]))
 
     def unseen(self, step: int) -> Positions:
         """The positions that remain when each rank has had `step` batches."""
@@ -133,7 +138,7 @@ class Plan:
             for number, (first, end) in enumerate(pairwise(bounds.tolist()))
         ]
         if self._is_varied:
-            spans = [spans[turn] for turn in self._order.shuffled(len(spans), f"pools {rank}").tolist()]
+            spans = [spans[turn] for turn in self.order.shuffled(len(spans), f"pools {rank}").tolist()]
         for number, span in enumerate(spans):
             if not step or step < (count := span.batches or self._count_buckets(span.first, span.end)):
                 return spans[:number], spans[number:], step
@@ -143,11 +148,11 @@ class Plan:
     @property
     def _is_varied(self) -> bool:
         """Whether pools take other turns in each epoch, as they hold the same records."""
-        return self._batching.fills and self._order.shuffle
+        return self._batching.fills and self.order.shuffle
 
     @property
     def _sorts(self) -> bool:
-        return self._order.shuffle or not self._batching.fills
+        return self.order.shuffle or not self._batching.fills
 
     # Sharing out
 
@@ -168,12 +173,14 @@ class Plan:
         for bounds in (*by_tokens, by_records):
             if self._most_batches(bounds) <= min(np.diff(bounds)):
                 return Sharing(self._remaining, bounds)
+        if self._has_filler:
+            return Sharing(self._remaining, by_records, 1)
         return self._share_singly(count // ranks, count % ranks)
 
     @cached_property
     def _even_steps(self) -> int:
         if self._sharing.size:
-            return len(self._remaining) // (self._batching.world_size * self._sharing.size)
+            return int(max(np.diff(self._sharing.bounds))) // self._sharing.size
         return self._most_batches(self._sharing.bounds)
 
     def _most_batches(self, bounds: list[int]) -> int:
@@ -194,7 +201,7 @@ class Plan:
         count, ranks = len(self._remaining), self._batching.world_size
         surplus = count % (ranks * size)
         bounds = [count // (ranks * size) * size * rank for rank in range(ranks + 1)]
-        if surplus and self._window and self._order.shuffle:  # the end would always be that of a chunk
+        if surplus and self._window and self.order.shuffle:  # the end would always be that of a chunk
             left_out = self._remaining.at(self._in_turn(surplus))
             return Sharing(self._without(left_out), bounds, size, left_out=left_out)
         return Sharing(self._remaining, bounds, size, left_out=self._remaining.between(bounds[-1], count))
@@ -211,7 +218,7 @@ class Plan:
     def _in_turn(self, count: int) -> Numbers:
         """Indices of remaining positions, and other ones in each epoch."""
         total = len(self._remaining)
-        return (self._order.epoch * count % total + np.arange(count)) % total
+        return (self.order.epoch * count % total + np.arange(count)) % total
 
     def _without(self, positions: Numbers) -> Positions:
         return self._remaining.changed(range(position, position + 1) for position in positions.tolist())
@@ -237,11 +244,11 @@ class Plan:
         max_tokens = self._batching.max_tokens
         if first == end:
             return np.array([first])
-        if self._order.chunk_bounds is None:
+        if self.order.chunk_bounds is None:
             size = min(max(POOL_RECORDS, POOL_RECORDS_PER_TOKEN * (max_tokens or 0)), LARGEST_POOL)
             inner = np.arange(size, end - first - size // 2, size)
         else:
-            chunks = np.unique(positions.count_below(self._order.chunk_bounds)) - first
+            chunks = np.unique(positions.count_below(self.order.chunk_bounds)) - first
             inner = chunks[(chunks > 0) & (chunks < end - first)][self._window - 1 :: self._window]
         inner = round_up(inner, 1 if max_tokens else self._batching.batch_size or 1)
         bounds: Numbers = np.unique(np.concatenate([[0], inner[inner < end - first], [end - first]]))
@@ -278,7 +285,7 @@ class Plan:
         first, end, count = span
         positions = self._sharing.positions.between(first, end)
         if self._window or self._is_varied:
-            positions = positions[self._order.shuffled(end - first, f"window {first}")]
+            positions = positions[self.order.shuffled(end - first, f"window {first}")]
         if self._lengths is None or self._sharing.size:
             size = self._sharing.size or self._batching.batch_size
             splits = np.append(np.arange(0, end - first, size), end - first)
@@ -294,7 +301,7 @@ class Plan:
         shortness = sizes.max() - sizes
         by_length = np.argsort(shortness.astype(np.min_scalar_type(shortness.max())), kind="stable")
         splits = self._cut(sizes[by_length])
-        turns = self._order.shuffled(len(splits) - 1, purpose)
+        turns = self.order.shuffled(len(splits) - 1, purpose)
         batches = Runs(splits[turns], np.diff(splits)[turns])
         return Pool(positions[by_length[batches.numbers()]], batches.splits)
 
@@ -315,7 +322,7 @@ class Plan:
         """The room that each record takes in a batch, up to all of it."""
         assert self._lengths is not None
         batching = self._batching
-        lengths = self._lengths.take(self._order.records(positions)).astype(np.int64, copy=False)
+        lengths = self._lengths.take(self.order.records(positions)).astype(np.int64, copy=False)
         padded = round_up(np.clip(lengths, 1, batching.max_length), batching.pad_multiple)
         return np.minimum(padded, min(batching.max_tokens or NO_LIMIT, np.iinfo(np.int32).max))
 

@@ -44,8 +44,16 @@ def extended(stages: Stages, batching: Batching, steps: int) -> Stages:
 
 
 def to_state(progress: Progress, identity: Mapping[str, Any]) -> dict[str, Any]:
-    stages = [stage.batching._asdict() | {"steps": stage.steps} for stage in progress.stages]
-    return {"version": VERSION, **identity, "epoch": progress.epoch, "stages": stages}
+    return {
+        "version": VERSION,
+        **identity,
+        "epoch": progress.epoch,
+        "stages": to_stored_stages(progress.stages),
+    }
+
+
+def to_stored_stages(stages: Stages) -> list[dict[str, Any]]:
+    return [stage.batching._asdict() | {"steps": stage.steps} for stage in stages]
 
 
 def from_state(state: Mapping[str, Any], identity: Mapping[str, Any]) -> Progress:
@@ -54,14 +62,22 @@ def from_state(state: Mapping[str, Any], identity: Mapping[str, Any]) -> Progres
         raise UsageError("this is not what a Loader's state_dict() returned")
     if state["version"] not in range(1, VERSION + 1):
         raise UsageError(f"this state has the version {excerpt(repr(state['version']))}; upgrade recordio")
-    for name, value in identity.items():
-        if state.get(name) != value:
-            raise UsageError(_difference(name, excerpt(str(state.get(name)))[1:-1], value))
+    check_identity(state, identity, "this state")
+    epoch = check_number("the state's epoch", state.get("epoch"), 0)
+    return Progress(epoch, from_stored_stages(state["stages"]))
+
+
+def from_stored_stages(stored: Any) -> Stages:
     try:
-        stages = tuple(_checked_stage(**stage) for stage in state["stages"])
+        return tuple(_checked_stage(**stage) for stage in stored)
     except TypeError:
         raise UsageError("this state's stages are damaged") from None
-    return Progress(check_number("the state's epoch", state.get("epoch"), 0), stages)
+
+
+def check_identity(saved: Mapping[str, Any], identity: Mapping[str, Any], what: str) -> None:
+    for name, value in identity.items():
+        if saved.get(name) != value:
+            raise UsageError(f"{what} {_difference(name, excerpt(str(saved.get(name)))[1:-1], value)}")
 
 
 def _checked_stage(steps: int, bucketing: int | None = 1, **batching: Any) -> Stage:
@@ -72,7 +88,7 @@ def _checked_stage(steps: int, bucketing: int | None = 1, **batching: Any) -> St
 
 def _difference(name: str, saved: str, value: object) -> str:
     if name in ("records", "fingerprint"):
-        return f"this state is of other data: it has {name} {saved}, and this data has {value}"
+        return f"is of other data: it has {name} {saved}, and this data has {value}"
     if name == "chunks":
-        return "this state is of the same records in other chunks; use the same shards and chunk_size"
-    return f"this state was saved with {name}={saved}, and this Loader has {name}={value}; make them agree"
+        return "is of the same records in other chunks; use the same shards and chunk_size"
+    return f"was saved with {name}={saved}, and this Loader has {name}={value}; make them agree"

@@ -76,7 +76,7 @@ class StreamFeed(Feed):
         return block
 
     def tasks(self, collator: Collator, batching: Batching, rank: int, epoch: int) -> Tasks:
-        first, absent = 0, AbsentFields(collator)
+        first, absent = 0, AbsentFields(collator.message, collator.requests)
         with contextlib.closing(self._blocks):
             for block in self._buffers(batching):
                 absent.look_in(block)

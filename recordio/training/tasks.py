@@ -17,10 +17,14 @@ from .plan import Pool
 
 
 class Task(NamedTuple):
-    """`records` are those that `batches` numbers, in rising order, if they have been read already."""
+    """`records` are those that `batches` numbers, rising and each once, if they have been read already."""
 
     batches: Pool
     records: RecordBlock | None = None
+
+    @property
+    def numbers(self) -> Numbers:
+        return self.batches.numbers
 
 
 class Outcome(NamedTuple):
@@ -49,8 +53,18 @@ def tasks_from(block: RecordBlock, numbers: Numbers, pool: Pool, task_bytes: int
 
 
 def task_from(block: RecordBlock, numbers: Numbers, batches: Pool) -> Task:
-    starts, rows = np.asarray(block.starts), np.searchsorted(numbers, np.sort(batches.numbers))
-    return Task(batches, RecordBlock(copy_ranges(block.data, starts[rows], starts[rows + 1]), len(rows)))
+    return Task(batches, records_from(block, numbers, batches.numbers))
+
+
+def records_from(block: RecordBlock, numbers: Numbers, wanted: Numbers) -> RecordBlock:
+    """The `wanted` records, rising and each once, of a block that holds the rising `numbers`."""
+    starts, rows = np.asarray(block.starts), np.searchsorted(numbers, distinct(wanted))
+    return RecordBlock(copy_ranges(block.data, starts[rows], starts[rows + 1]), len(rows))
+
+
+def distinct(numbers: Numbers) -> Numbers:
+    rising = np.sort(numbers)
+    return rising[np.diff(rising, prepend=-1) > 0]
 
 
 class Performer:
@@ -66,7 +80,7 @@ class Performer:
             return outcome
         # Batch by batch, so that where a pass stops does not depend on the size of a task.
         numbers, splits = task.batches
-        rising = np.sort(numbers)
+        rising = distinct(numbers)
         batches: list[Batch] = []
         for first, end in pairwise(splits.tolist()):
             one = Pool(numbers[first:end], np.array([0, end - first]))

@@ -23,6 +23,7 @@ from ..storage import Place, Sources, name_of
 from ..streams import Output, open_input
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
 from .datasets import message_of, read_all
+from .mix import Mix
 from .term_maps import parse_term_map
 
 IGNORED = MISSING_INTEGER  # PyTorch's losses pass over this target
@@ -70,7 +71,7 @@ class Vocabulary:
     @classmethod
     def build(
         cls,
-        data: Dataset | Sources | Inputs,
+        data: Dataset | Mix | Sources | Inputs,
         field: str = "word",
         *,
         min_count: int = 1,
@@ -93,9 +94,10 @@ class Vocabulary:
         def count(columns: list[Strings]) -> None:
             tally.add(columns[0] if default is None else Strings(*columns[0].packed(as_bytes(default))))
 
-        if isinstance(data, Dataset):
-            message = message_of(data)
-            read_all(data, lambda block: strings_of(block, message, [field]), count, jobs)
+        if isinstance(data, Dataset | Mix):
+            message = data.find_message() if isinstance(data, Mix) else message_of(data)
+            whole = data.joined() if isinstance(data, Mix) else data
+            read_all(whole, lambda block: strings_of(block, message, [field]), count, jobs)
         else:
             scan(data if isinstance(data, Inputs) else Inputs.of(data), [field], count, jobs)
         if not len(tally):

@@ -10,6 +10,7 @@ values is reserved before they are written.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import cython
 
@@ -25,6 +26,7 @@ KINDS = {"bytes": 1, "float": 2, "int64": 3}  # their field numbers in Feature
 BYTES, FLOAT, INT64 = KINDS.values()
 NO_KIND = 0
 ANY_SIZE = -1
+STRIDE = 128  # bytes whose varints are counted together, in a byte
 
 FEATURES_TAG = length_tag("SequenceExample", "context")  # and Example.features
 LISTS_TAG = length_tag("SequenceExample", "feature_lists")
@@ -47,7 +49,7 @@ class ExampleValues:
         self.step_splits, self.step_value_splits = Buffer(), Buffer()
         self.integers, self.float_storage = Buffer(), bytearray(4)  # for integers that are read as floats
         self.one_float, self.float_bytes = floats_of(self.float_storage), bytes_of(self.float_storage)
-        self.record = self.count = 0
+        self.record = self.count = self.part_count = 0
 
     def locate(self, records: bytes, count: int) -> None:
         self.records = records
@@ -81,6 +83,14 @@ class ExampleValues:
                 if name >= 0:
                     row[4 * name], row[4 * name + 1] = entry.start, entry.at
         return 0
+
+    def choose_parts(self, parts: Any) -> None:
+        """Two int64s for each record: the first and the end of the values that will be used.
+
+        The other integers of a packed list keep their places, but are not decoded, and hold anything.
+        """
+        self.part_storage, self.parts = parts, int64s_of(parts)
+        self.part_count = memoryview(parts).nbytes // 16
 
     def read(self, name: bytes, kind: int, size: int, variable: bool, default: bytes | None) -> None:
         """Collect a feature that has `size` values: in each record, or if `variable` in each element.
@@ -203,7 +213,10 @@ class ExampleValues:
     def _add_items(self, items: Fields, values: Buffer) -> int:
         while items.next():
             if self.found == INT64 and items.tag == ITEM_TAG:
-                add_varints(values, items.data, items.start, items.at)
+                if self.record < self.part_count and self.kind == INT64:
+                    self._add_part(items.data, items.start, items.at, values)
+                else:
+                    add_varints(values, items.data, items.start, items.at)
             elif self.found == INT64 and items.tag == INTEGER_TAG:
                 values.add_int64(as_signed(items.value))
             elif self.found == FLOAT and (items.tag == ITEM_TAG or items.tag == FLOAT_TAG):
@@ -214,6 +227,38 @@ class ExampleValues:
                 values.add_int64(self.base + items.start)
                 values.add_int64(self.base + items.at)
         return 0
+
+    def _add_part(self, data: Bytes, start: int, end: int, values: Buffer) -> int:
+        values.reserve(8 * (end - start))
+        done = (values.size - self.step) // 8
+        skipped = max(self.parts[2 * self.record] - done, 0)
+        first = _after_varints(data, start, end, skipped)
+        stop = _after_varints(data, first, end, self.parts[2 * self.record + 1] - done - skipped)
+        values.size += 8 * (skipped if first < end else _count_varints(data, start, end))
+        add_varints(values, data, first, stop)
+        values.size += 8 * _count_varints(data, stop, end)
+        return 0
+
+
+def _after_varints(data: Bytes, start: int, end: int, count: int) -> int:
+    """Where the first `count` varints end, or `end` if there are fewer."""
+    while count > STRIDE and start + STRIDE <= end:
+        count -= _count_varints(data, start, start + STRIDE)
+        start += STRIDE
+    while count > 0 and start < end:
+        count -= data[start] < 0x80
+        start += 1
+    return start
+
+
+def _count_varints(data: Bytes, start: int, end: int) -> int:
+    total = 0
+    while start < end:
+        count, stop = 0, min(start + STRIDE, end)
+        for at in range(start, stop):
+            count += data[at] < 0x80
+        total, start = total + count, stop
+    return total
 
 
 def as_signed(value: int) -> int:

@@ -1,0 +1,208 @@
+"""From records and their segments to batches of packed rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise, starmap
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..columns import BadRow, Column, Request, read_columns
+from ..columns.examples import read_examples
+from ..dataset import Dataset
+from ..embeddings import Embeddings
+from ..errors import FormatError, RecordioError, UsageError, check_number, counted
+from ..kernels.training.packing import RowLayout
+from ..records import RecordBlock
+from .collation import Batch, Features
+from .features import Encoder, Feature
+from .order import Numbers, splits_of
+from .packed_rows import Lengths, Segments
+from .tasks import Outcome
+
+ADDED_KEYS = ("index", "position_ids", "segment_ids")
+TASK_TOKENS = 1 << 19  # of records that are read at once. Fewer cost calls, and more cost cache misses
+EMBEDDED_TASK_TOKENS = 1 << 13
+MAX_WIDTH = 1 << 24
+EMPTY_RECORDS_READ = 1 << 12  # at a time
+
+
+class PackedTask(NamedTuple):
+    """A batch of the rows between each two `cuts`. `records` are as in a Task."""
+
+    segments: Segments
+    cuts: Numbers
+    records: RecordBlock | None = None
+
+    @property
+    def numbers(self) -> Numbers:
+        return self.segments.records
+
+    def part(self, first: int, end: int) -> "PackedTask":
+        """The batches from `first` up to `end`, not yet read."""
+        cuts = self.cuts[first : end + 1]
+        return PackedTask(self.segments.part(cuts[0], cuts[-1]), cuts - cuts[0])
+
+
+class Packer:
+    """Makes the arrays of `features` for rows of `width`. The first feature gives each record's length."""
+
+    def __init__(self, features: Features, message: str, width: int) -> None:
+        self.message, self.width = message, check_number("pack", width, 1)
+        if width > MAX_WIDTH:
+            raise UsageError(f"pack is {width}; a row has at most {MAX_WIDTH:,} tokens")
+        self._encoders = [_encoder(name, kind, message) for name, kind in features.items()]
+        if not self._encoders:
+            raise UsageError('pack needs a feature to fill rows with, such as {"input_ids": int}')
+        self.requests = list(dict.fromkeys(encoder.request for encoder in self._encoders))
+        is_embedded = any(isinstance(encoder.kind, Embeddings) for encoder in self._encoders)
+        self._task_tokens = EMBEDDED_TASK_TOKENS if is_embedded else TASK_TOKENS
+        self.source = self.requests[0].source
+
+    def lengths(self, data: Dataset) -> Lengths:
+        """Each record's tokens. Those with none are in no row, so they are checked here."""
+        lengths = data.token_counts(self.source)
+        empty = np.flatnonzero(lengths == 0) if len(lengths) and not lengths.min() else lengths[:0]
+        for first in range(0, len(empty), EMPTY_RECORDS_READ):
+            numbers = empty[first : first + EMPTY_RECORDS_READ]
+            try:
+                for column, request in zip(self._read(data.read_block(numbers)), self.requests, strict=True):
+                    _starts(column, request, lengths[numbers], self.source)
+            except BadRow as bad:
+                raise data.blame(int(numbers[bad.row]), bad.error) from None
+        return lengths
+
+    def divide(self, pool: PackedTask) -> Iterator[PackedTask]:
+        """Runs of whole batches. A record is read whole for any piece of it, so that is what counts."""
+        tokens = splits_of(pool.segments.lengths)[pool.segments.splits[pool.cuts[:-1]]]
+        firsts = np.flatnonzero(np.diff(tokens // self._task_tokens, prepend=-1)).tolist()
+        return starmap(pool.part, pairwise([*firsts, len(tokens)]))
+
+    def batches(self, block: RecordBlock, rows: Numbers, task: PackedTask) -> Iterator[Batch]:
+        """`rows` has the place in `block` of each segment's record. May raise BadRow."""
+        records, firsts, sizes, _, splits = task.segments
+        lengths = np.empty(block.count, np.int64)
+        lengths[rows] = task.segments.lengths
+        columns = dict(
+            zip(self.requests, self._read(block, _parts(task.segments, rows, lengths)), strict=True)
+        )
+        starts = {}
+        for request, column in columns.items():
+            record_starts = _starts(column, request, lengths, self.source)[rows]
+            starts[request] = np.where(record_starts < 0, -1, record_starts + firsts)
+        arrays = []
+        for encoder in self._encoders:
+            values = np.ascontiguousarray(encoder.encode(columns[encoder.request]).values)
+            padding = np.full(values.shape[1:], encoder.padding, values.dtype).tobytes()
+            arrays.append((encoder.name, values, starts[encoder.request], padding))
+        layout = RowLayout(sizes, splits, self.width)
+        counts = np.diff(splits)
+        widths = np.maximum.reduceat(counts, task.cuts[:-1]).tolist()
+        index = np.full((len(counts), max(widths)), -1)
+        index[np.arange(max(widths)) < counts[:, None]] = records
+        for (first, end), most in zip(pairwise(task.cuts.tolist()), widths, strict=True):
+            shape = end - first, self.width
+            batch = {}
+            for name, values, places, padding in arrays:
+                batch[name] = np.empty(shape + values.shape[1:], values.dtype)
+                layout.copy(batch[name], first, values, places, padding, name == "labels")
+            batch["position_ids"], batch["segment_ids"] = np.empty(shape, np.int64), np.empty(shape, np.int64)
+            layout.number(batch["position_ids"], batch["segment_ids"], first)
+            batch["index"] = index[first:end, :most].copy()
+            yield batch
+
+    def _read(self, block: RecordBlock, parts: Numbers | None = None) -> list[Column]:
+        if self.message == "Sentence":
+            return read_columns(block, self.message, self.requests)[0]
+        return read_examples(block, self.message, self.requests, parts)
+
+
+class PackPerformer:
+    """Gives each PackedTask's Outcome, as a Performer does."""
+
+    def __init__(self, data: Dataset, packer: Packer) -> None:
+        self._data = data
+        self._packer = packer
+
+    def __getitem__(self, task: PackedTask) -> Outcome:
+        outcome = self._attempt(task)
+        if outcome.failure is None:
+            return outcome
+        batches: list[Batch] = []
+        for number in range(len(task.cuts) - 1):
+            outcome = self._attempt(task.part(number, number + 1))
+            batches += outcome.batches
+            if outcome.failure is not None:
+                break
+        return Outcome(batches, outcome.failure)
+
+    def _attempt(self, task: PackedTask) -> Outcome:
+        rising, rows = np.unique(task.numbers, return_inverse=True)
+        try:
+            block = self._data.read_block(rising) if task.records is None else task.records
+            return Outcome(list(self._packer.batches(block, rows, task)))
+        except BadRow as bad:
+            return Outcome([], BadRow(int(rising[bad.row]), bad.error))
+        except (RecordioError, OSError) as error:
+            return Outcome([], error)
+
+
+def flatten(batch: dict[str, Any]) -> dict[str, Any]:
+    """A packed batch as one row with no padding, in the form of transformers' `DataCollatorWithFlattening`.
+
+    It has the features, `position_ids`, `seq_idx`, `cu_seq_lens_q`, `cu_seq_lens_k`, `max_length_q` and
+    `max_length_k`, as arrays or as tensors.
+    """
+    if "segment_ids" not in batch:
+        raise UsageError("flatten takes a batch of a Loader with pack=")
+    kept = batch["segment_ids"] > 0
+    if not kept.any():  # the filler of a rank that has run out: a model needs a token
+        kept[0, 0] = True
+    flat = {name: batch[name][kept][None] for name in batch if name not in ("index", "source", "segment_ids")}
+    positions = flat["position_ids"]
+    is_tensor = not isinstance(positions, np.ndarray)
+    opens = (positions.cpu().numpy() if is_tensor else positions) == 0
+    bounds = np.append(np.flatnonzero(opens), opens.size).astype(np.int32)
+    longest = int(np.diff(bounds).max())
+    numbers = {"seq_idx": opens.cumsum(1, np.int32) - 1, "cu_seq_lens_q": bounds, "cu_seq_lens_k": bounds}
+    if is_tensor:
+        numbers = {name: positions.new_tensor(array).int() for name, array in numbers.items()}
+    return flat | numbers | {"max_length_q": longest, "max_length_k": longest}
+
+
+def _encoder(name: str, kind: Any, message: str) -> Encoder:
+    feature = kind if isinstance(kind, Feature) else Feature(kind)
+    if name in ADDED_KEYS:
+        advice = f"choose another key, with recordio.Feature(..., source={name!r})"
+        raise UsageError(f"the Loader puts its own {name!r} in each packed batch; {advice}")
+    encoder = Encoder(name, replace(feature, shape=feature.shape or (None,)), message)
+    if (
+        len(encoder.layout.levels) != 1
+        or encoder.element
+        or (message == "Sentence" and not encoder.is_per_word)
+    ):
+        raise UsageError(f"{name!r} cannot be packed, as it has not one value for each token")
+    if feature.kind is str or feature.kind is bytes or encoder.is_head:
+        raise UsageError(f"{name!r} cannot be packed; rows hold ids and numbers, and no strings or heads")
+    return encoder
+
+
+def _parts(segments: Segments, rows: Numbers, lengths: Numbers) -> Numbers:
+    """The first and the end of the tokens that are needed of each record."""
+    firsts, ends = lengths.copy(), np.zeros_like(lengths)
+    np.minimum.at(firsts, rows, segments.firsts)
+    np.maximum.at(ends, rows, segments.firsts + segments.sizes)
+    return np.stack([firsts, ends], axis=1)
+
+
+def _starts(column: Column, request: Request, lengths: NDArray[Any], first_source: str) -> Numbers:
+    """Where each record's values start, or -1 if a default stands in for them."""
+    splits = np.frombuffer(column.splits[0], np.int64)
+    sizes = np.diff(splits)
+    is_absent = (sizes == 0) & (request.default is not None)
+    for row in np.flatnonzero((sizes != lengths) & ~is_absent)[:1].tolist():
+        found = f"{counted(sizes[row], 'value')}, and {first_source!r} has {lengths[row]:,}"
+        cause = f"the feature {request.source!r} has {found}; packed features have one for each token"
+        raise BadRow(row, FormatError(cause))
+    return np.where(is_absent, -1, splits[:-1])
