@@ -25,12 +25,14 @@ def progress_bar(inputs: Inputs, quiet: bool = False, output: str | None = None)
         return
     finished = threading.Event()
     painter = threading.Thread(target=_paint, args=(inputs, finished))
-    painter.start()
+    with contextlib.suppress(RuntimeError):  # the system has no thread to give
+        painter.start()
     try:
         yield
     finally:
         finished.set()
-        painter.join()
+        if painter.is_alive():
+            painter.join()
 
 
 def _paint(inputs: Inputs, finished: threading.Event) -> None:

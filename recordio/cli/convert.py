@@ -1,9 +1,12 @@
+from typing import Any
+
 import click
 
 from ..errors import counted
 from ..jobs.convert import convert_inputs
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
+from ._cluster import runs_on_cluster
 from ._common import quiet_option, summarise
 from ._options import jobs_option, on_error_option, reads_inputs
 from ._output import to_option, writes_output
@@ -16,9 +19,9 @@ from ._progress import progress_bar
 @reads_inputs
 @on_error_option
 @jobs_option
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
+@runs_on_cluster
 @quiet_option
-def command(inputs: Inputs, output: str, writing: WriteSettings, scheduler: str | None, quiet: bool) -> None:
+def command(inputs: Inputs, output: str, writing: WriteSettings, executor: Any, quiet: bool) -> None:
     """Convert corpora to records, and back.
 
     An INPUT is a file, a glob, a shard set such as train@8.tfrecord, or - for standard input. Its format and
@@ -34,13 +37,7 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, scheduler: str 
       recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
     with progress_bar(inputs, quiet, output):
-        if scheduler is None:
-            result = convert_inputs(inputs, output, writing)
-        else:
-            from ..dask import connect
-
-            with connect(scheduler) as client:
-                result = convert_inputs(inputs, output, writing, client)
+        result = convert_inputs(inputs, output, writing, executor)
     formats = (
         f"{' and '.join(result.from_formats)} to {result.to_format}" if result.from_formats else "empty input"
     )

@@ -1,8 +1,11 @@
+from typing import Any
+
 import click
 
 from ..errors import counted
 from ..jobs.index import INDEX_FORMATS, Indexed, index_files
 from ..jobs.inputs import Inputs
+from ._cluster import runs_on_cluster
 from ._common import PLACE, quiet_option, summarise
 from ._options import jobs_option, reads_inputs
 
@@ -24,8 +27,11 @@ from ._options import jobs_option, reads_inputs
 )
 @reads_inputs
 @jobs_option
+@runs_on_cluster
 @quiet_option
-def command(inputs: Inputs, index_format: str, output: str | None, jobs: int | None, quiet: bool) -> None:
+def command(
+    inputs: Inputs, index_format: str, output: str | None, jobs: int | None, executor: Any, quiet: bool
+) -> None:
     """Write an index beside each file.
 
     A Dataset builds and caches its own index. FILE.rioidx travels with the data, spares every other machine
@@ -43,5 +49,11 @@ def command(inputs: Inputs, index_format: str, output: str | None, jobs: int | N
         summarise(f"{name}: {counted(indexed.records)}", quiet)
 
     index_files(
-        inputs.places, inputs.settings, index_format=index_format, output=output, jobs=jobs, report=report
+        inputs.places,
+        inputs.settings,
+        index_format=index_format,
+        output=output,
+        jobs=jobs,
+        executor=executor,
+        report=report,
     )

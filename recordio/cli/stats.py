@@ -1,9 +1,12 @@
+from typing import Any
+
 import click
 
 from ..jobs.inputs import Inputs
 from ..jobs.stats import stats_of_inputs
 from ..views.statistics import stats_lines
 from ..views.tables import json_line
+from ._cluster import runs_on_cluster
 from ._common import json_option, quiet_option
 from ._options import jobs_option, on_error_option, reads_inputs
 from ._progress import progress_bar
@@ -23,8 +26,9 @@ from ._screen import current_screen, print_lines
 @reads_inputs
 @on_error_option
 @jobs_option
+@runs_on_cluster
 @quiet_option
-def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None, quiet: bool) -> None:
+def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None, executor: Any, quiet: bool) -> None:
     """Summarise corpora and record files.
 
     For sentences: words, lengths and tag frequencies. For Examples: each feature's type, length and range, and
@@ -37,5 +41,5 @@ def command(inputs: Inputs, top: int, as_json: bool, jobs: int | None, quiet: bo
       recordio stats --json train.tfrecord | jq .columns.category.frequencies
     """
     with progress_bar(inputs, quiet):
-        figures = stats_of_inputs(inputs, jobs)
+        figures = stats_of_inputs(inputs, jobs, executor)
     print_lines([json_line(figures)] if as_json else stats_lines(figures, current_screen(), top))

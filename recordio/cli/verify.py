@@ -1,11 +1,13 @@
 import json
 import sys
+from typing import Any
 
 import click
 
 from ..errors import RecordioError, counted
 from ..jobs.inputs import Inputs
 from ..jobs.verify import verify_inputs
+from ._cluster import runs_on_cluster
 from ._common import json_option, quiet_option, summarise
 from ._options import jobs_option, reads_inputs
 from ._progress import progress_bar
@@ -15,9 +17,12 @@ from ._progress import progress_bar
 @reads_inputs
 @click.option("--checksums-only", is_flag=True, help="Do not look into the payloads.")
 @jobs_option
+@runs_on_cluster
 @json_option
 @quiet_option
-def command(inputs: Inputs, checksums_only: bool, jobs: int | None, as_json: bool, quiet: bool) -> None:
+def command(
+    inputs: Inputs, checksums_only: bool, jobs: int | None, executor: Any, as_json: bool, quiet: bool
+) -> None:
     """Check files, and list every fault with its place.
 
     It checks each checksum, the .rioidx if there is one, that the payloads parse, and that the heads of each
@@ -37,7 +42,7 @@ def command(inputs: Inputs, checksums_only: bool, jobs: int | None, as_json: boo
         click.echo(json.dumps(facts) if as_json else str(fault))
 
     with progress_bar(inputs, quiet):
-        result = verify_inputs(inputs, report, checksums_only, jobs)
+        result = verify_inputs(inputs, report, checksums_only, jobs, executor)
     unparsed = f" (checksums only for {result.unparsed:,})" if result.unparsed else ""
     summarise(f"{counted(result.records)}{unparsed}, {counted(faults, 'fault')}", quiet)
     sys.exit(1 if faults else 0)

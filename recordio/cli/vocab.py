@@ -1,7 +1,10 @@
+from typing import Any
+
 import click
 
 from ..errors import UsageError
 from ..jobs.inputs import Inputs
+from ._cluster import runs_on_cluster
 from ._common import PLACE, quiet_option, summarise
 from ._options import jobs_option, on_error_option, reads_inputs
 from ._progress import progress_bar
@@ -29,6 +32,7 @@ from ._progress import progress_bar
 @reads_inputs
 @on_error_option
 @jobs_option
+@runs_on_cluster
 @quiet_option
 def command(
     inputs: Inputs,
@@ -39,6 +43,7 @@ def command(
     boundaries: bool,
     overwrite: bool,
     jobs: int | None,
+    executor: Any,
     quiet: bool,
 ) -> None:
     """Count the terms of a corpus, as SyntaxNet's lexicon.
@@ -65,6 +70,7 @@ def command(
             boundaries=boundaries,
             overwrite=overwrite,
             jobs=jobs,
+            executor=executor,
         )
     summary = ", ".join(f"{name} {size:,}" for name, size in sizes.items())
     summarise(f"{folder}: {summary}", quiet, inputs.skipped)

@@ -1,6 +1,5 @@
 """One open input, of any format, as blocks of records."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
@@ -15,7 +14,7 @@ from ..storage import Place
 from ..storage.filesystem import open_ranges
 from ..storage.ranges import RangeFile
 from ..streams import open_input
-from ..streams.content import name_foreign_content
+from ..streams.content import CONTROL_BYTES, name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
 from ..streams.input import BLOCK_SIZE, DecompressedInput
 from .binary import BinaryFormat, TFRecord
@@ -76,7 +75,8 @@ class Source:
             if not self._starts_with_damage():
                 self.is_empty = not self.input.peek(1) and not self.input.want(1)
                 self._choose_format()
-            if offset := self.input.offset:  # the format has passed over a header
+            offset = self.input.offset  # a text format may have passed over a header
+            if offset and not isinstance(self.format, BinaryFormat):
                 self.section = Section(offset, None, Position(offset=offset))
         except BaseException:
             self.close()
@@ -98,7 +98,14 @@ class Source:
     @property
     def done(self) -> int:
         """How many of the stored bytes have been read."""
-        return self.claimed or self.input.file.offset
+        return self.claimed or self.input.stored_offset
+
+    @property
+    def knows_progress(self) -> bool:
+        """Whether `done` keeps pace with the records."""
+        if not isinstance(self.format, BinaryFormat):
+            return True
+        return self._copy is None and all(None not in section for section in self.format.sections())
 
     @property
     def file(self) -> RangeFile:
@@ -260,7 +267,7 @@ class Source:
         if claimed_length(self.input.peek(HEADER_SIZE), 0) is not None:
             return TFRecord
         head = self.input.peek(min(self.input.available, 512))
-        if re.search(rb"[\0-\x08\x0e-\x1f]", head):  # text is spared importing all the formats
+        if CONTROL_BYTES.search(head):  # text is spared importing all the formats
             for candidate in chain(local_formats(), plug_in_formats()):
                 if issubclass(candidate, BinaryFormat) and head.startswith(candidate.magic):
                     return candidate

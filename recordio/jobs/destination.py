@@ -1,16 +1,15 @@
 """Writing a job's records to a file or a shard set, in a format that has been settled."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..documents import BinaryFormat, Rendered, TFRecord
+from ..documents import BinaryFormat, Rendered, Source, TFRecord
 from ..documents.binary_output import BinaryOutput, open_binary_output
 from ..documents.registry import RECORDS, FormatChoice, make_format
 from ..documents.target import TextTarget
 from ..errors import ErrorHandler, RecordioError, UsageError
-from ..pipeline import Workers, process
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..storage import Place
@@ -20,6 +19,8 @@ from ..streams import Output
 from ..streams.completion import Completable
 from ..streams.sharded_output import ShardedOutput, shards_to_write
 from .inputs import Inputs
+
+SMALL_WRITE = 1 << 17  # smaller blocks, as small files give, are joined
 
 Prepared = RecordBlock | list[Rendered | RecordioError]
 
@@ -61,7 +62,8 @@ class Destination(Completable):
         self.output: Output | ShardedOutput | BinaryOutput
         self._jobs = jobs
         self._text: TextTarget | None = None
-        self._records = 0
+        self._records = self._held_size = 0
+        self._held: list[bytes] = []
         if isinstance(self.format, TFRecord | BinaryFormat):
             refuse_terminal(place)
             binary = (
@@ -86,20 +88,20 @@ class Destination(Completable):
         pause = self.output.flush if self.output.holds_back else None
         total = inputs.total if isinstance(self.output, ShardedOutput) else None
 
-        def advance(before: int, done: int) -> None:
-            if total:
-                self.advance((before + done) / total)
+        def work_for(source: Source) -> Callable[[RecordBlock], Prepared]:
+            nonlocal total
+            from_formats[source.format.name] = None
+            total = total if source.knows_progress else None
+            return self.prepare
 
-        with Workers(self._jobs) as workers:
-            for source in inputs:
-                if not source.is_empty:
-                    from_formats[source.format.name] = None
-                    done = partial(advance, inputs.finished)
-                    process(source, self.prepare, self.write, workers, pause=pause, advance=done)
+        def advance(done: int) -> None:
+            self.advance(done / total if total else None)
+
+        inputs.process(work_for, self.write, self._jobs, pause=pause, advance=advance)
         inputs.refuse_total_loss(self.count)
         return Converted(self.count, inputs.skipped, list(from_formats), self.format.name)
 
-    def advance(self, progress: float) -> None:
+    def advance(self, progress: float | None) -> None:
         """Say what share of all will be there after the next `write`. Shards then need no temporary file."""
         if isinstance(self.output, ShardedOutput):
             self.output.progress = progress
@@ -113,8 +115,11 @@ class Destination(Completable):
     def write(self, prepared: Prepared) -> None:
         if self._text is None:
             assert isinstance(prepared, RecordBlock)
-            self.output.write(prepared.data)
+            self._held.append(prepared.data)
+            self._held_size += len(prepared.data)
             self._records += prepared.count
+            if self._held_size >= SMALL_WRITE or not self.output.can_undo:  # a pipe's reader may be waiting
+                self._write_held()
         elif isinstance(prepared, RecordBlock):
             if not self._text.has_begun:  # the first records settle the layout
                 self._text.begin(prepared)
@@ -124,12 +129,19 @@ class Destination(Completable):
 
     def finish(self) -> None:
         """Complete the output but for giving it its name, so that several can appear together."""
+        self._write_held()
         self.output.finish()
 
     def close(self) -> None:
+        self._write_held()
         self.output.close()
         if self._text is not None:
             self._text.report_dropped()
 
     def abort(self) -> None:
         self.output.abort()
+
+    def _write_held(self) -> None:
+        held, self._held, self._held_size = self._held, [], 0
+        if held:
+            self.output.write(b"".join(held))

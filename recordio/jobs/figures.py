@@ -1,7 +1,7 @@
-"""From the counters of several censuses to the figures that `stats` reports.
+"""From the counters of the kernels to the figures that `stats` reports.
 
 A figure is exact, or it is None because there were too many distinct strings to keep. Whether there were depends
-on all the records together, and so not on which census saw which.
+on all the records together, and so not on which thread or machine saw which.
 """
 
 from __future__ import annotations
@@ -9,12 +9,12 @@ from __future__ import annotations
 import struct
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ..kernels.messages.table import STRING_FIELDS
-from ..kernels.stats.feature_counts import COUNTERS, FeatureCensus, merge_counters
+from ..kernels.stats.feature_counts import COUNTERS
 from ..kernels.stats.sentence_counts import MAX_NAMED_COLUMNS, UNCOUNTED_FIELDS, SentenceCensus
 
 if TYPE_CHECKING:
@@ -33,37 +33,62 @@ def spread(least: int, greatest: int, total: int, count: int) -> Figures | None:
     return {"min": least, "mean": total / count, "max": greatest} if count else None
 
 
-def sentence_figures(censuses: Sequence[SentenceCensus], lengths: Counter[int]) -> Figures:
-    histogram = dict(sorted(lengths.items()))
-    sentences, words = lengths.total(), sum(length * count for length, count in lengths.items())
-    names = [census.column_names() for census in censuses]
-    all_names = sorted({name for some in names for name in some})
-    too_many = len(all_names) >= MAX_NAMED_COLUMNS
-    columns = {
-        field: _column([(census, STRING_FIELDS.index(field)) for census in censuses], field)
-        for field in _FIELD_ORDER
-    }
-    for name in () if too_many else all_names:
-        slots = [
-            (census, len(STRING_FIELDS) + some.index(name))
-            for census, some in zip(censuses, names, strict=True)
-            if name in some
-        ]
-        columns[f"columns.{_text(name)}"] = _column(slots, None)
-    return {
-        "sentences": sentences,
-        "words": words,
-        "multiword_tokens": sum(census.multiword_tokens for census in censuses),
-        "empty_nodes": sum(census.empty_nodes for census in censuses),
-        "words_with_head": sum(census.heads for census in censuses),
-        "length": {
-            **(spread(min(lengths), max(lengths), words, sentences) or {}),
-            "median": _median(histogram),
-        },
-        "length_histogram": histogram,
-        "columns": {name: column for name, column in columns.items() if column["filled"]},
-        "too_many_named_columns": too_many,
-    }
+class SentenceTotals:
+    """What several censuses have counted, as plain data. A named column's key is bytes."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.filled: Counter[str | bytes] = Counter()
+        self.values: dict[str | bytes, Rows | None] = {}
+
+    @classmethod
+    def of(cls, census: SentenceCensus) -> SentenceTotals:
+        totals = cls()
+        totals.counts.update(
+            multiword_tokens=census.multiword_tokens,
+            empty_nodes=census.empty_nodes,
+            words_with_head=census.heads,
+        )
+        keys: list[str | bytes] = [*STRING_FIELDS, *census.column_names()]
+        for slot, key in enumerate(keys):
+            totals.filled[key] = census.filled[slot]
+            totals.values[key] = census.values.rows_of(slot) if census.filled[slot] else {}
+        return totals
+
+    def add(self, other: SentenceTotals) -> None:
+        self.counts.update(other.counts)
+        self.filled.update(other.filled)
+        for key, rows in other.values.items():
+            self.values[key] = joined(self.values.get(key, {}), rows, _add_count)
+
+    def figures(self, lengths: Counter[int]) -> Figures:
+        histogram = dict(sorted(lengths.items()))
+        sentences, words = lengths.total(), sum(length * count for length, count in lengths.items())
+        names = sorted(key for key in self.values if isinstance(key, bytes))
+        too_many = len(names) >= MAX_NAMED_COLUMNS
+        titles: dict[str, str | bytes] = {field: field for field in _FIELD_ORDER}
+        titles |= {} if too_many else {f"columns.{_text(name)}": name for name in names}
+        return {
+            "sentences": sentences,
+            "words": words,
+            **self.counts,
+            "length": {
+                **(spread(min(lengths), max(lengths), words, sentences) or {}),
+                "median": _median(histogram),
+            },
+            "length_histogram": histogram,
+            "columns": {title: self._column(key) for title, key in titles.items() if self.filled[key]},
+            "too_many_named_columns": too_many,
+        }
+
+    def _column(self, key: str | bytes) -> Figures:
+        column: Figures = {"filled": self.filled[key]}
+        if key not in UNCOUNTED_FIELDS:
+            rows = self.values[key]
+            column["distinct"] = None if rows is None else len(rows)
+            if key != "word":  # those are a vocabulary
+                column["frequencies"] = None if rows is None else _frequencies(rows)
+        return column
 
 
 def _median(histogram: dict[int, int]) -> float:
@@ -71,17 +96,6 @@ def _median(histogram: dict[int, int]) -> float:
     return (
         sum(lengths[bisect_right(reached, rank)] for rank in ((reached[-1] - 1) // 2, reached[-1] // 2)) / 2
     )
-
-
-def _column(slots: list[tuple[SentenceCensus, int]], field: str | None) -> Figures:
-    column: Figures = {"filled": sum(census.filled[slot] for census, slot in slots)}
-    if field in UNCOUNTED_FIELDS or not column["filled"]:
-        return column
-    rows = _joined((census.values.rows_of(slot) for census, slot in slots), _add_count)
-    column["distinct"] = None if rows is None else len(rows)
-    if field != "word":  # those are a vocabulary
-        column["frequencies"] = None if rows is None else _frequencies(rows)
-    return column
 
 
 def _frequencies(rows: Rows) -> dict[str, int]:
@@ -95,30 +109,29 @@ def _add_count(row: array[int], other: array[int]) -> None:
     row[0] += other[0]
 
 
-def _joined(parts: Iterable[Rows | None], merge: Callable[[array[int], array[int]], None]) -> Rows | None:
-    joined: Rows = {}
-    for rows in parts:
-        if rows is None:
-            return None
-        for key in rows.keys() & joined.keys():
-            merge(rows[key], joined[key])
-        joined |= rows
-        if len(joined) > MAX_DISTINCT or sum(map(len, joined)) > MAX_DISTINCT_BYTES:
-            return None
-    return joined
+def joined(
+    rows: Rows | None, more: Rows | None, merge: Callable[[array[int], array[int]], None]
+) -> Rows | None:
+    """`rows` with the counters of `more` added, or None if either or both together have too many."""
+    if rows is None or more is None:
+        return None
+    for key in rows.keys() & more.keys():
+        merge(more[key], rows[key])
+    rows |= more
+    return None if len(rows) > MAX_DISTINCT or sum(map(len, rows)) > MAX_DISTINCT_BYTES else rows
 
 
 def _text(value: bytes) -> str:
     return value.decode(errors="backslashreplace")
 
 
-def feature_figures(censuses: Sequence[FeatureCensus], examples: int) -> Figures:
+def feature_figures(groups: Sequence[Rows | None], examples: int) -> Figures:
+    """`groups` are the counters of the features, and those of the feature lists."""
     figures: Figures = {}
-    for group, title in enumerate(("features", "feature_lists")):
-        rows = _joined((census.features.rows_of(group) for census in censuses), merge_counters)
+    for title, rows in zip(("features", "feature_lists"), groups, strict=True):
         figures[title] = rows and {
             _text(name): _feature(
-                dict(zip(COUNTERS, rows[name], strict=False)), examples, is_list=bool(group)
+                dict(zip(COUNTERS, rows[name], strict=False)), examples, is_list=title == "feature_lists"
             )
             for name in sorted(rows)
         }

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..dataset import build_index
 from ..documents import ReadSettings
 from ..errors import UsageError, check_choice
 from ..index import RECORDS, Index, sidecar_path, write_sidecar
 from ..kernels.formats.corpus_index import dali_lines
+from ..pipeline.shares import PortableSettings, absolute, calls_on
 from ..storage import Place, Sources, expand_sources, name_of, path_of, refuse_overlap
 from ..storage.sources import INDEX_SUFFIX, is_path
 from ..streams import Output
@@ -31,6 +32,7 @@ def index_files(
     index_format: str = "rioidx",
     output: Place | None = None,
     jobs: int | None = None,
+    executor: Any = None,
     report: Callable[[Indexed], object] = lambda indexed: None,
 ) -> None:
     """Index each file anew. `output` is for the DALI index of a single file."""
@@ -48,20 +50,37 @@ def index_files(
     if output is not None and len(paths) > 1:
         raise UsageError(f"a DALI index is of one file, not {len(paths)}; without -o, each gets its own")
     refuse_overlap(paths, [] if output is None else [output])
+    settings = settings or ReadSettings()
+    if executor is not None:
+        if output is not None:
+            raise UsageError("workers write each index beside its file; leave out -o, or --scheduler")
+        portable = PortableSettings(settings)
+        tasks = [partial(_index_on_worker, absolute(path), portable, index_format) for path in paths]
+        for indexed in calls_on(executor)(tasks):
+            report(indexed)
+        return
     by_file = len(paths) >= count_jobs(jobs)  # otherwise the cores share each corpus
+    index_one = partial(
+        _index, settings=settings, index_format=index_format, output=output, jobs=1 if by_file else jobs
+    )
+    for indexed in Workers(jobs if by_file else 1).map(index_one, paths):
+        report(indexed)
 
-    def index_one(path: str) -> Indexed:
-        index = build_index(path, settings, 1 if by_file else jobs)
-        if index_format == "dali":
-            place = name_of(path).removesuffix(".tfrecord") + DALI_SUFFIX if output is None else output
-            _write_dali(path, index, place)
-            return Indexed(name_of(place), len(index))
-        write_sidecar(path, index)
-        return Indexed(name_of(sidecar_path(path)), len(index))
 
-    with Workers(jobs if by_file else 1, solo_size=0) as workers:
-        for path in paths:
-            workers.submit(partial(index_one, path), report)
+def _index(
+    path: str, settings: ReadSettings, index_format: str, output: Place | None, jobs: int | None
+) -> Indexed:
+    index = build_index(path, settings, jobs)
+    if index_format == "dali":
+        place = name_of(path).removesuffix(".tfrecord") + DALI_SUFFIX if output is None else output
+        _write_dali(path, index, place)
+        return Indexed(name_of(place), len(index))
+    write_sidecar(path, index)
+    return Indexed(name_of(sidecar_path(path)), len(index))
+
+
+def _index_on_worker(path: str, settings: PortableSettings, index_format: str) -> Indexed:
+    return _index(path, settings.load(), index_format, None, 1)
 
 
 def _write_dali(path: str, index: Index, place: Place) -> None:

@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
+from functools import partial
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ..documents import ReadSettings, Source
 from ..documents.context import Context, named_inputs
 from ..documents.descriptors import chosen_message
 from ..documents.registry import FormatChoice
-from ..errors import RecordioError, UsageError, error_handler, report_skipped
+from ..errors import OnError, RecordioError, UsageError, error_handler, report_skipped
 from ..forking import cached_property
-from ..pipeline.shares import Share
+from ..pipeline import Hooks, Workers, process
+from ..pipeline.shares import PortableSettings, Share, calls_on, plan_shares, whole_files
+from ..pipeline.small_files import files_like
 from ..records import RecordBlock
 from ..storage import Place, Sources, expand_sources
 from ..storage.sources import is_path, map_places, size_of
-from ..streams.input import in_turn
+from ..streams.read_ahead import in_turn
 
 SETTINGS = ("encoding", "on_error", "max_record_size", "max_sentence_size")
+SHARE_SIZE = 64 << 20  # stored bytes for each task on an executor, where no shards set their number
+MAX_SHARES = 4096
+
+Result = TypeVar("Result")
 
 
 class Inputs:
@@ -29,13 +36,14 @@ class Inputs:
         self.places = expand_sources(sources)
         # With what an option may name, such as CTF's `secondary`. No output may replace any of them.
         self.all_read = [*self.places, *filter(is_path, settings.options.values())]
-        self._report = error_handler(settings.on_error)
-        self.settings = (
-            settings if settings.on_error == "raise" else settings._replace(on_error=self.on_error)
-        )
+        self.settings = settings
+        self.report_to(settings.on_error)
         self.skipped = 0
         self.finished = 0
         self._current: Source | None = None
+        self._jobs: int | None = 1
+        self._turns: Generator[Place, None, None] = in_turn([])
+        self._put_back: list[Place] = []
         self._sources: Iterator[Source] | None = None  # if the first is open already
 
     @classmethod
@@ -68,25 +76,85 @@ class Inputs:
         sources, self._sources = self._sources, None
         return self._open_each() if sources is None else sources
 
-    def first(self) -> Source | None:
-        """The first input that is not empty. Iteration then starts with it."""
+    def first(self, jobs: int | None = 1) -> Source | None:
+        """The first input that is not empty. Iteration then starts with it, and reads ahead on `jobs` cores."""
+        self._jobs = jobs
         sources = iter(self)
         source = next((source for source in sources if not source.is_empty), None)
         self._sources = chain(filter(None, [source]), sources)
         return source
 
+    def openers(self, jobs: int | None = 1) -> Iterator[contextlib.AbstractContextManager[Source]]:
+        """Each input, to be opened in turn. With several `jobs`, compressed files are decompressed side by side."""
+        self._turns = in_turn(self.places, jobs, self.settings.on_error != "raise")
+        with contextlib.closing(self._turns):
+            while (place := self._next_place()) is not None:
+                yield self._open(partial(Source, place, self.settings))
+
+    def process(
+        self,
+        work_for: Callable[[Source], Callable[[RecordBlock], Result]],
+        consume: Callable[[Result], object],
+        jobs: int | None,
+        *,
+        pause: Callable[[], object] | None = None,
+        advance: Callable[[int], object] | None = None,
+    ) -> None:
+        """Run the engine on all inputs. `work_for` is asked for each that is not empty, and not just like the last.
+
+        `advance` is told the stored bytes of all inputs up to the end of each block, before it is consumed.
+        """
+
+        def advance_from(before: int, done: int) -> None:
+            if advance is not None:
+                advance(before + done)
+
+        self._jobs = jobs
+        with Workers(jobs) as workers:
+            for source in self:
+                if not source.is_empty:
+                    hooks = Hooks(pause, partial(advance_from, self.finished))
+                    more = files_like(source, self._next_place, self._put_back.append)
+                    process(source, work_for(source), consume, workers, hooks, more)
+
+    def map_shares(
+        self, task: Callable[[Inputs, int | None], Result], jobs: int | None, executor: Any = None
+    ) -> Iterator[Result]:
+        """What `task` gives for the inputs and `jobs`, or on an `executor` for each share of them, in order."""
+        if executor is None:
+            yield task(self, jobs)
+            return
+        run, files, settings = calls_on(executor), whole_files(self.places), PortableSettings(self.settings)
+        total = sum(file.file_size for file in files)
+        count = min(max(total // SHARE_SIZE, 1), MAX_SHARES)
+        shares = [share for share in plan_shares(files, count, settings, run) if share] or [[]]
+        results = run([partial(_run_share, task, share, settings) for share in shares])
+        for number, (result, faults) in enumerate(results, 1):
+            for fault in faults:
+                self.on_error(fault)
+            self.finished = total * number // len(shares)
+            yield result
+
     def _open_each(self) -> Iterator[Source]:
-        for place in in_turn(self.places):
-            with self.open(place) as source:
+        for opener in self.openers(self._jobs):
+            with opener as source:
                 yield source
 
+    def _next_place(self) -> Place | None:
+        return self._put_back.pop() if self._put_back else next(self._turns, None)
+
     @contextlib.contextmanager
-    def open(self, place: Place) -> Iterator[Source]:
+    def _open(self, open_source: Callable[[], Source]) -> Iterator[Source]:
         try:
-            with Source(place, self.settings) as self._current:
+            with open_source() as self._current:
                 yield self._current
         finally:
             self.finished, self._current = self.done, None
+
+    def report_to(self, on_error: OnError) -> None:
+        """Have `on_error` deal with each fault, which is also counted."""
+        self._report = error_handler(on_error)
+        self.settings = self.settings._replace(on_error="raise" if on_error == "raise" else self.on_error)
 
     def on_error(self, error: RecordioError) -> None:
         self._report(error)
@@ -139,7 +207,12 @@ class ShareInputs(Inputs):
     def refuse_total_loss(self, records: int) -> None:
         """Other shares may have some."""
 
-    def _open_each(self) -> Iterator[Source]:
-        for file in self._share:
-            with file.open(self.settings) as source:
-                yield source
+    def openers(self, jobs: int | None = 1) -> Iterator[contextlib.AbstractContextManager[Source]]:
+        return (self._open(partial(file.open, self.settings)) for file in self._share)
+
+
+def _run_share(
+    task: Callable[[Inputs, int | None], Result], share: Share, settings: PortableSettings
+) -> tuple[Result, list[RecordioError]]:
+    inputs = ShareInputs(share, settings.load())
+    return task(inputs, 1), inputs.faults

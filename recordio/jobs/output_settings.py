@@ -38,7 +38,7 @@ def settle_output(
     )
     # Records need neither of these to be read, so with them they describe the output.
     may_describe = not keeps_format and (asked.message is not None or "columns" in inputs.settings.options)
-    first = inputs.first() if chosen is None or (may_describe and not is_sharded) else None
+    first = inputs.first(writing.jobs) if chosen is None or (may_describe and not is_sharded) else None
     if first is not None and first.holds_records and may_describe:
         chosen = chosen or ("columns" if asked.message is None else "jsonl")
         options = _options_for(chosen, asked._replace(format=RECORDS))

@@ -1,72 +1,115 @@
 """Statistics of corpora and record files."""
 
+from __future__ import annotations
+
+import sys
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..documents import Source
 from ..kernels.messages.payloads import KINDS
+from ..kernels.stats.feature_counts import merge_counters
 from ..kernels.stats.record_counts import Census
-from ..pipeline import Workers, process
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
 from ..storage import Sources
-from .figures import MAX_DISTINCT, MAX_DISTINCT_BYTES, Figures, feature_figures, sentence_figures, spread
+from .figures import (
+    MAX_DISTINCT,
+    MAX_DISTINCT_BYTES,
+    Figures,
+    Rows,
+    SentenceTotals,
+    feature_figures,
+    joined,
+    spread,
+)
 from .inputs import Inputs
 
 
-def stats(source: Sources, *, jobs: int | None = None, **reading: Any) -> dict[str, Any]:
+def stats(
+    source: Sources, *, jobs: int | None = None, executor: Any = None, **reading: Any
+) -> dict[str, Any]:
     """What `recordio stats --json` prints, for record files and corpora. Keywords are `convert`'s for reading."""
-    return stats_of_inputs(Inputs.of(source, **reading), jobs)
+    return stats_of_inputs(Inputs.of(source, **reading), jobs, executor)
 
 
-def stats_of_inputs(inputs: Inputs, jobs: int | None) -> Figures:
+def stats_of_inputs(inputs: Inputs, jobs: int | None, executor: Any = None) -> Figures:
     totals = _Totals()
-    formats: dict[str, None] = {}
-    with Workers(jobs) as workers:
-        for source in inputs:
-            if not source.is_empty:
-                formats[source.format.name] = None
-                is_known = source.message is None or kind_of_class(source.message) in KINDS
-                process(source, partial(totals.examine, look_inside=is_known), totals.add_lengths, workers)
-    read = {"files": len(inputs.places), "formats": list(formats), "skipped": inputs.skipped}
-    figures: Figures = read | totals.figures()
-    inputs.refuse_total_loss(figures["records"])
-    return figures
+    for share in inputs.map_shares(_count, jobs, executor):
+        totals.add(share)
+    inputs.refuse_total_loss(totals.kinds.total())
+    read = {"files": len(inputs.places), "formats": list(totals.formats), "skipped": inputs.skipped}
+    return read | totals.figures()
 
 
-class _Totals:
+def _count(inputs: Inputs, jobs: int | None) -> _Totals:
     """A thread takes whichever census is idle. They are added up at the end, which no order affects."""
+    totals = _Totals()
+    idle: list[Census] = []
 
-    def __init__(self) -> None:
-        self._idle: list[Census] = []
-        self._lengths: Counter[int] = Counter()
-
-    def examine(self, block: RecordBlock, look_inside: bool) -> bytes:
+    def examine(block: RecordBlock, look_inside: bool) -> bytes:
         try:
-            census = self._idle.pop()
+            census = idle.pop()
         except IndexError:
             census = Census(MAX_DISTINCT, MAX_DISTINCT_BYTES)
         census.add(block.data, look_inside)
         lengths = census.sentences.lengths.take()
-        self._idle.append(census)
+        idle.append(census)
         return lengths
 
-    def add_lengths(self, lengths: bytes) -> None:
-        self._lengths.update(memoryview(lengths).cast("q"))
+    def work_for(source: Source) -> Callable[[RecordBlock], bytes]:
+        totals.formats[source.format.name] = None
+        return partial(examine, look_inside=source.message is None or kind_of_class(source.message) in KINDS)
+
+    inputs.process(work_for, lambda lengths: totals.lengths.update(memoryview(lengths).cast("q")), jobs)
+    while idle:
+        totals.add(_Totals.of(idle.pop()))
+    return totals
+
+
+class _Totals:
+    """What has been counted, as plain data that can be added up and sent between machines."""
+
+    def __init__(self) -> None:
+        self.formats: dict[str, None] = {}
+        self.kinds: Counter[str] = Counter()
+        self.lengths: Counter[int] = Counter()
+        self.size, self.smallest, self.largest = 0, sys.maxsize, 0
+        self.sentences = SentenceTotals()
+        self.features: list[Rows | None] = [{}, {}]
+
+    @classmethod
+    def of(cls, census: Census) -> _Totals:
+        totals = cls()
+        totals.kinds.update(dict(zip(KINDS, census.kinds, strict=True)))
+        totals.size, totals.smallest, totals.largest = census.total_size, census.smallest, census.largest
+        totals.sentences = SentenceTotals.of(census.sentences)
+        totals.features = [census.examples.features.rows_of(group) for group in (0, 1)]
+        return totals
+
+    def add(self, other: _Totals) -> None:
+        self.formats |= other.formats
+        self.kinds.update(other.kinds)
+        self.lengths.update(other.lengths)
+        self.size += other.size
+        self.smallest, self.largest = min(self.smallest, other.smallest), max(self.largest, other.largest)
+        self.sentences.add(other.sentences)
+        self.features = [
+            joined(*both, merge_counters) for both in zip(self.features, other.features, strict=True)
+        ]
 
     def figures(self) -> Figures:
-        censuses = self._idle
-        kinds = _settle({kind: sum(one.kinds[n] for one in censuses) for n, kind in enumerate(KINDS)})
-        records, size = sum(kinds.values()), sum(one.total_size for one in censuses)
-        smallest = min((one.smallest for one in censuses), default=0)
-        largest = max((one.largest for one in censuses), default=0)
-        figures: Figures = {"records": records, "kinds": kinds, "bytes": size}
-        figures["size"] = spread(smallest, largest, size, records)
+        kinds = _settle({kind: self.kinds[kind] for kind in KINDS})
+        records = sum(kinds.values())
+        figures: Figures = {"records": records, "kinds": kinds, "bytes": self.size}
+        figures["size"] = spread(self.smallest, self.largest, self.size, records)
         if "Sentence" in kinds:
-            lengths = self._lengths + Counter({0: kinds["Sentence"] - self._lengths.total()})
-            figures |= sentence_figures([one.sentences for one in censuses], lengths)
+            empty = Counter({0: kinds["Sentence"] - self.lengths.total()})
+            figures |= self.sentences.figures(self.lengths + empty)
         if examples := kinds.get("Example") or kinds.get("SequenceExample"):
-            figures |= feature_figures([one.examples for one in censuses], examples)
+            figures |= feature_figures(self.features, examples)
         return figures
 
 

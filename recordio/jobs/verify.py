@@ -26,29 +26,41 @@ class Verified(NamedTuple):
 
 
 def verify(
-    source: Sources, *, checksums_only: bool = False, jobs: int | None = None, **reading: Any
+    source: Sources,
+    *,
+    checksums_only: bool = False,
+    jobs: int | None = None,
+    executor: Any = None,
+    **reading: Any,
 ) -> Verified:
     """Find every fault in record files or corpora. Other keywords are those for reading of `convert`."""
     faults: list[RecordioError] = []
-    result = verify_inputs(Inputs.of(source, **reading), faults.append, checksums_only, jobs)
+    result = verify_inputs(Inputs.of(source, **reading), faults.append, checksums_only, jobs, executor)
     return result._replace(faults=faults)
 
 
-def verify_inputs(inputs: Inputs, report: ErrorHandler, checksums_only: bool, jobs: int | None) -> Verified:
+def verify_inputs(
+    inputs: Inputs, report: ErrorHandler, checksums_only: bool, jobs: int | None, executor: Any = None
+) -> Verified:
     """Faults go to `report` as they are found, in order."""
-    inputs.settings = inputs.settings._replace(on_error=report)
+    inputs.report_to(report)
+    results = list(inputs.map_shares(partial(_verify, checksums_only=checksums_only), jobs, executor))
+    return Verified(sum(one.records for one in results), [], sum(one.unparsed for one in results))
+
+
+def _verify(inputs: Inputs, jobs: int | None, checksums_only: bool) -> Verified:
     checks = []
     with Workers(jobs) as workers:
-        for place in inputs.places:
-            checks.append(_Check(report, checksums_only))
+        for opener in inputs.openers(jobs):
+            checks.append(_Check(inputs.on_error, checksums_only))
             try:
-                with inputs.open(place) as source:
+                with opener as source:
                     checks[-1].run(source, workers)
             except UsageError:
                 raise
             except RecordioError as error:  # it ends this file, and the others are still worth checking
                 workers.drain()
-                report(error)
+                inputs.on_error(error)
     unparsed = sum(check.records for check in checks if check.kind not in _PARSED)
     return Verified(sum(check.records for check in checks), [], unparsed)
 
@@ -77,6 +89,9 @@ class _Check:
             self.kind = "Sentence" if source.format.kind == "Sentence" else "given"
         elif self.kind == "undecided" and source.message:
             self.kind = "given"
+        elif self.kind == "undecided" and source.section.start:
+            with Source(source.input.file.path or "", source.settings) as whole:
+                self.kind = kind_of_block(whole.first_records())
         source.settings = source.settings._replace(on_error=self._note)
         scan(source, lambda block: [self._examine(source, block)], partial(self._take, source), workers)
         path = source.input.file.path

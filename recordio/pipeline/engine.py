@@ -29,7 +29,12 @@ SEARCH_SIZES = (1 << 13, 1 << 15, 1 << 18, 1 << 21)  # with no boundary this nea
 EXPANSION = 4  # a compressed section has this much fewer stored bytes
 MAX_EXPANDED = 8 << 20  # a section that holds more is read in order, a block at a time
 
-Callback = Callable[..., object] | None
+
+class Hooks(NamedTuple):
+    # Called when a pipe pauses, once all that has arrived is consumed.
+    pause: Callable[[], object] | None = None
+    # Told, before the results of a block are consumed, how many of the input's stored bytes end with it.
+    advance: Callable[[int], object] | None = None
 
 
 def process(
@@ -37,14 +42,12 @@ def process(
     work: Callable[[RecordBlock], Result],
     consume: Callable[[Result], object],
     workers: Workers,
-    *,
-    pause: Callback = None,
-    advance: Callback = None,
+    hooks: Hooks = Hooks(),  # noqa: B008
+    more: Iterable[list[RawBlock]] = (),
 ) -> None:
     """`work` on each block of records on any core. In order, `consume` the results and report the errors.
 
-    When a pipe pauses, all that has arrived is consumed, and `pause` is called. Before each result is consumed,
-    `advance` is told how many of the input's stored bytes lie before the end of its block.
+    `more` are tasks of other files in the same format, which follow the source's own blocks.
     """
 
     def work_on(blocks: Iterable[RecordBlock | RecordioError]) -> Iterator[Result | RecordioError]:
@@ -62,10 +65,13 @@ def process(
         return work_on(source.apply_steps([block]))
 
     if source.parses_in_parallel:
-        _Run(source, decode_and_work, consume, workers, pause, advance).run()
+        run = _Run(source, decode_and_work, consume, workers, hooks)
+        run.run()
+        for blocks in more:
+            run.submit(blocks)
     else:
         parsed = (item for block in source.raw_blocks() for item in source.parse(block))
-        _Run(source, work_on_parsed, consume, workers, pause, advance).submit_blocks(parsed)
+        _Run(source, work_on_parsed, consume, workers, hooks).submit_blocks(parsed)
 
 
 def scan(
@@ -78,7 +84,7 @@ def scan(
     if not source.parses_in_parallel:
         workers.drain()
         workers = Workers(1)
-    _Run(source, work, consume, workers, None, None).run()
+    _Run(source, work, consume, workers, Hooks()).run()
 
 
 class _Read(NamedTuple):
@@ -96,11 +102,10 @@ class _Run(Generic[Result]):
         work: Callable[[RawBlock], Iterable[Result | RecordioError]],
         consume: Callable[[Result], object],
         workers: Workers,
-        pause: Callback,
-        advance: Callback,
+        hooks: Hooks,
     ) -> None:
         self._source, self._work, self._consume, self._workers = source, work, consume, workers
-        self._pause, self._advance = pause, advance
+        self._pause, self._advance = hooks
         self._on_error = error_handler(source.settings.on_error)
         self._has_met_damage = False
 
@@ -115,6 +120,10 @@ class _Run(Generic[Result]):
                 raise
         self.submit_blocks(source.raw_blocks())
 
+    def submit(self, blocks: list[RawBlock]) -> None:
+        size = sum(TASK_SIZE if isinstance(block, RowBlock) else len(block.data) for block in blocks)
+        self._workers.submit(partial(self._results, blocks), partial(self._finish, self._source.done), size)
+
     def submit_blocks(self, blocks: Iterable[RawBlock | RecordioError]) -> None:
         source, workers = self._source, self._workers
         for block in blocks:
@@ -122,8 +131,7 @@ class _Run(Generic[Result]):
                 workers.drain()
                 self._on_error(block)
             elif count_of(block):
-                size = TASK_SIZE if isinstance(block, RowBlock) else len(block.data)
-                workers.submit(partial(self._results, [block]), partial(self._finish, source.done), size)
+                self.submit([block])
             if (workers.busy or self._pause) and source.input.is_idle():
                 workers.drain()
                 if self._pause is not None:

@@ -16,6 +16,7 @@ from ..errors import RecordioError
 from ..records import RecordBlock
 from ..records.salvage import find_record_member
 from ..streams.encoding import check_encoding
+from ..streams.input import DecompressedInput
 
 Read = Callable[[int, int], bytes]  # the stored bytes from one offset up to another
 
@@ -26,7 +27,8 @@ class Unsound(Exception):
 
 def can_cut(source: Source) -> bool:
     if source.input.compression is not None:
-        return source.input.compression == "gzip" and source.holds_records
+        is_seekable = isinstance(source.input, DecompressedInput) and source.input.compression == "gzip"
+        return is_seekable and source.holds_records
     return source.format.can_be_cut and (source.holds_records or not check_encoding(source.settings.encoding))
 
 

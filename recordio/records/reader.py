@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from ..errors import OnError, RecordioError, UsageError, error_handler
 from ..storage import Place, Sources, expand_sources, name_of
 from ..streams import open_input
-from ..streams.input import in_turn
+from ..streams.read_ahead import in_turn
 from .messages import AnyMessage, message_class, parse_messages
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 

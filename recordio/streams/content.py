@@ -1,6 +1,7 @@
 """Naming files that were given by mistake."""
 
 import re
+from functools import cache
 
 from ..kernels.records.framing import claimed_length
 
@@ -26,14 +27,21 @@ _SIGNATURES = {
     rb"([\t-~]\0){6}": "UTF-16 text; give --encoding utf-16-le",
     rb"(\0[\t-~]){6}": "UTF-16 text; give --encoding utf-16-be",
 }
-_ANY_SIGNATURE = b"|".join(_SIGNATURES)
+CONTROL_BYTES = re.compile(
+    rb"[\0-\x08\x0e-\x1f]"
+)  # binary files have some near their start, and text has none
 
 
 def name_foreign_content(head: bytes) -> str | None:
     """What a file that starts with `head` is and what to do with it, if it is a well-known kind of non-corpus."""
-    if not re.match(_ANY_SIGNATURE, head, re.DOTALL):
+    if not _any_signature().match(head):
         return None
     return next(name for pattern, name in _SIGNATURES.items() if re.match(pattern, head, re.DOTALL))
+
+
+@cache
+def _any_signature() -> re.Pattern[bytes]:
+    return re.compile(b"|".join(_SIGNATURES), re.DOTALL)
 
 
 def name_content(head: bytes) -> str | None:

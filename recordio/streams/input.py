@@ -1,12 +1,9 @@
 """Reading: a window that slides over a file, pipe or decompressed stream."""
 
-import contextlib
 import io
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
 from typing import IO, Any, Self
 
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError, with_name
@@ -21,7 +18,6 @@ COMPRESSED_READ_SIZE = 1 << 16  # what is left over at the end of a member gets 
 REWIND_SIZE = 4 * COMPRESSED_READ_SIZE
 SALVAGE_STEP = 1 << 14
 IDLE_SECONDS = 0.02
-FILES_AT_ONCE = 4  # downloads under way, each of which may hold 8 MiB
 
 # glibc hands memory back to the system, to fault it in again for the next block, until it has seen a larger
 # piece freed. This one is never touched. It spares a fifth of a conversion's time.
@@ -69,6 +65,11 @@ class Input:
     def file(self) -> "FileInput":
         """The stored bytes, whose offset and size measure progress."""
         raise NotImplementedError
+
+    @property
+    def stored_offset(self) -> int:
+        """How many of the stored bytes have been used."""
+        return self.file.offset
 
     def fill(self) -> bool:
         """Add what one read gives; False at the end. This may move the unread bytes or replace `buffer`."""
@@ -158,36 +159,21 @@ class Input:
         return BLOCK_SIZE
 
 
-class _Requested(os.PathLike[str]):
-    """A URL whose download has begun. It is no str, which would carry the download into names and errors."""
+class BegunPlace(os.PathLike[str]):
+    """A file that is being read ahead. It is no str, which would carry its `content` into names and errors."""
 
-    def __init__(self, url: str, download: Any) -> None:
-        self._url, self.download = url, download
+    def __init__(self, path: str, content: Any) -> None:
+        self._path, self.content = path, content  # a download, or an Input
 
     def __fspath__(self) -> str:
-        return self._url
+        return self._path
 
 
-def _download(url: str) -> Any:
+def download_of(url: str) -> Any:
     storage_of(url)  # which names a missing extra
     from ..storage.remote.download import Download
 
     return Download(url)
-
-
-def in_turn(places: Sequence[Place]) -> Iterator[Place]:
-    """`places`, each to be opened once. Remote ones are asked for while those before them are read."""
-    urls = [path_of(place) for place in places if is_url(place)]
-    if len(urls) < 2:
-        yield from places
-        return
-    from ..storage.remote.download import overlapping
-
-    # A look at the first file asks for no other.
-    counts = chain(range(1, FILES_AT_ONCE), repeat(FILES_AT_ONCE))
-    with contextlib.closing(overlapping(map(_download, urls), counts)) as downloads:
-        for place in places:
-            yield _Requested(path_of(place), next(downloads)) if is_url(place) else place
 
 
 class FileInput(Input):
@@ -201,7 +187,8 @@ class FileInput(Input):
         self._pipe: int | None = None
         self._is_regular = False
         self._stop: int | None = None
-        if isinstance(place, _Requested) or is_url(place):
+        self._is_remote = is_url(place)
+        if self._is_remote:
             self._open_url(place)
         elif isinstance(place, str | os.PathLike):
             self._stream: Any = sys.stdin.buffer if place == "-" else io.FileIO(place)
@@ -249,7 +236,7 @@ class FileInput(Input):
             self._stream = open_ranges(self.path or "").stream(start)
 
     def _open_url(self, place: Place) -> None:
-        self._stream = place.download if isinstance(place, _Requested) else _download(path_of(place))
+        self._stream = place.content if isinstance(place, BegunPlace) else download_of(path_of(place))
         self._size = self._stream.status.size
 
     def _inspect(self, stream: IO[bytes]) -> None:
@@ -276,6 +263,14 @@ class FileInput(Input):
         try:
             if self._pipe is None and hasattr(stream, "readinto"):
                 count: int | None = stream.readinto(room)
+                # Blocks must not depend on how the network delivers a file.
+                while (
+                    self._is_remote
+                    and count
+                    and count < len(room)
+                    and (more := stream.readinto(room[count:]))
+                ):
+                    count += more
             else:  # read1, unlike readinto1, never waits while it holds buffered bytes
                 data = getattr(stream, "read1", stream.read)(len(room))
                 count = None if data is None else len(data)
@@ -428,6 +423,8 @@ def _find_member(stored: Input, codec: Codec) -> bool:
 
 def open_input(place: Place) -> Input:
     """Open one input, and decompress it if its content says so."""
+    if isinstance(place, BegunPlace) and isinstance(place.content, Input):
+        return place.content
     stored = FileInput(place)
     try:
         codec = recognise_codec(stored.peek)

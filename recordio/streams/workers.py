@@ -181,6 +181,16 @@ class Workers:
                 raise
             yield from self._remaining(ready)
 
+    def repeat(self, step: Callable[[], bool]) -> None:
+        """Call `step` again and again between the other tasks, until it returns False. It must not raise."""
+        pool = self._pool = self._pool or _pools.join(self.jobs)
+
+        def once() -> None:
+            if step():
+                pool.add(Task(once))
+
+        pool.add(Task(once))
+
     def drain(self) -> None:
         while self._pending:
             self._consume_oldest()

@@ -8,7 +8,6 @@ from ..errors import UsageError, check_number
 from ..jobs.inputs import Inputs
 from ..kernels.training.sentence_cells import INTEGER_FIELDS
 from ..kernels.training.strings import Strings, Tally
-from ..pipeline import Workers, process
 from ..records import RecordBlock
 
 Lowercase = bool | Literal["ascii"]
@@ -64,9 +63,7 @@ def scan(
         except BadRow as bad:
             raise block.blame(bad.row, bad.error) from None
 
-    with Workers(jobs) as workers:
-        for source in inputs:
-            process(source, work, consume, workers)
+    inputs.process(lambda source: work, consume, jobs)
 
 
 def rank(tally: Tally, folding: Folding) -> Ranking:

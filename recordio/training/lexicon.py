@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from ..errors import warn
 from ..jobs.inputs import Inputs
@@ -32,6 +33,23 @@ class Lexicon:
             for tag, category in zip(columns[1].items(), columns[2].items(), strict=True):
                 if tag:
                     self.categories.setdefault(tag, category)
+
+    def merge(self, later: "Lexicon") -> None:
+        for field, tally in self.tallies.items():
+            tally.add_counted(*later.tallies[field].result())
+        self.categories = later.categories | self.categories
+
+    def __getstate__(self) -> Any:
+        results = {field: tally.result() for field, tally in self.tallies.items()}
+        return {
+            field: (terms.packed(b""), counts) for field, (terms, counts) in results.items()
+        }, self.categories
+
+    def __setstate__(self, state: Any) -> None:
+        counted, self.categories = state
+        self.tallies = {field: Tally() for field in FIELDS}
+        for field, (packed, counts) in counted.items():
+            self.tallies[field].add_counted(Strings(*packed), counts)
 
     def maps(self, min_count: int, max_size: int | None, ngrams: int, boundaries: bool) -> dict[str, Ranking]:
         """The limits apply to the two maps of words."""
@@ -64,12 +82,16 @@ def write_lexicon(
     boundaries: bool = False,
     overwrite: bool = False,
     jobs: int | None = None,
+    executor: Any = None,
 ) -> dict[str, int]:
     """Write the lexicon of `inputs`, and return the number of terms in each map."""
     check_output_folder(folder, overwrite)
     refuse_overlap(inputs.all_read, [os.path.join(folder, name) for name in (*MAPS, TAG_TO_CATEGORY)])
-    lexicon = Lexicon()
-    scan(inputs, FIELDS, lexicon.add, jobs, "Sentence")
+    shares = inputs.map_shares(_count, jobs, executor)
+    lexicon = next(shares)
+    for share in shares:
+        lexicon.merge(share)
+    inputs.refuse_total_loss(len(lexicon.tallies["word"]))
     maps = lexicon.maps(min_count, max_size, ngrams, boundaries)
     files = {name: render_term_map(ranking) for name, ranking in maps.items()}
     with output_folder(folder, overwrite=overwrite, stale=MAPS) as draft:
@@ -77,6 +99,12 @@ def write_lexicon(
             with Output(os.path.join(draft, name)) as out:
                 out.write(content)
     return {name: len(ranking) for name, ranking in maps.items()}
+
+
+def _count(inputs: Inputs, jobs: int | None) -> Lexicon:
+    lexicon = Lexicon()
+    scan(inputs, FIELDS, lexicon.add, jobs, "Sentence")
+    return lexicon
 
 
 def _ngrams(words: Ranking, longest: int, boundaries: bool) -> Ranking:

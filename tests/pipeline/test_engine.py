@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import tempfile
 import threading
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from hypothesis import strategies as st
 
 import recordio
 from recordio.documents import ReadSettings, Source
+from recordio.jobs import destination
 from recordio.jobs.convert import convert_inputs
 from recordio.jobs.destination import WriteSettings
 from recordio.jobs.inputs import Inputs
 from recordio.pipeline import engine
 from recordio.records import RecordBlock
-from recordio.streams import workers
+from recordio.streams import sharded_output, workers
 from support import TESTDATA
 from support.records import converted, frame
 
@@ -151,3 +153,57 @@ def test_a_look_at_the_first_records_consumes_none():
     with Source(io.BytesIO(UNNAMED), ReadSettings()) as source:
         assert source.first_records().count
         assert b"".join(block.data for block in source.blocks()) == RECORDS
+
+
+@pytest.mark.parametrize("name", ["conllu", "gzip"])
+def test_shards_of_files_are_written_directly_and_about_equal(name, monkeypatch):
+    monkeypatch.setattr(sharded_output, "LOOKAHEAD", 1000)
+    monkeypatch.setattr(destination, "SMALL_WRITE", 0)
+    monkeypatch.setattr(tempfile, "TemporaryFile", None)
+    Path("a").write_bytes(CORPORA[name] * 3)
+    Path("b").write_bytes(CORPORA[name])
+    recordio.convert(["a", "b"], "out@4.tfrecord.gz", jobs=3)
+    sizes = [len(gzip.decompress(path.read_bytes())) for path in Path().glob("out-*")]
+    assert max(sizes) < 1.2 * min(sizes)
+    assert frame(*recordio.RecordReader("out@4.tfrecord.gz")) == outcome(["a", "b"])[0]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda **reading: recordio.convert("in", "out.tfrecord", **reading),
+        lambda **reading: recordio.count("in", **reading),
+        lambda **reading: recordio.stats("in", **reading),
+    ],
+)
+def test_a_job_that_skips_every_record_fails_and_writes_nothing(job):
+    Path("in").write_bytes(b"1\tshort\n\n" * 3)
+    with pytest.raises(recordio.RecordioError, match="every record was skipped"):
+        job(from_format="conllu", on_error="skip")
+    assert [path.name for path in Path().iterdir()] == ["in"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "fate"),
+    [
+        ("line", "a\nb", "2 records"),
+        ("line", " ", "lost"),
+        ("block", "a\n\nb", "2 records"),
+        ("block", "", "lost"),
+    ],
+)
+def test_a_plug_in_may_not_write_what_reads_back_as_other_records(kind, text, fate):
+    class Plain(recordio.DocumentFormat):
+        name, record = "plain", kind
+
+        def from_string(self, key, text):
+            yield recordio.Sentence(text=text)
+
+        def to_string(self, sentence):
+            return sentence.text
+
+    with recordio.TextWriter("out", Plain) as writer:
+        writer.write(recordio.Sentence(text="kept"))
+        with pytest.raises(recordio.FormatError, match=fate):
+            writer.write(recordio.Sentence(text=text))
+    assert [sentence.text for sentence in recordio.TextReader("out", Plain)] == ["kept"]
