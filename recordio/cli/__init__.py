@@ -25,8 +25,12 @@ class Commands(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in self.list_commands(context):
             return None
-        command: click.Command = import_module(f".{name}", __name__).command
-        gc.freeze()  # or the collector goes over every module again, and once more at exit
+        gc.disable()  # imports make no garbage
+        try:
+            command: click.Command = import_module(f".{name}", __name__).command
+        finally:
+            gc.freeze()  # or the collector goes over every module again, and once more at exit
+            gc.enable()
         return command
 
     def invoke(self, context: click.Context) -> object:

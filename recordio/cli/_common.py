@@ -13,7 +13,7 @@ class _Place(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value == "":  # as an unset variable gives, which must not pass for the default or for this folder
             self.fail("the name is empty", param, ctx)
-        return super().convert(value, param, ctx)
+        return value
 
 
 PLACE = _Place(allow_dash=True, readable=False)

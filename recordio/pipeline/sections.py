@@ -14,7 +14,6 @@ from ..documents import Position, Source, TextBlock
 from ..documents.blocks import RawBlock
 from ..errors import RecordioError
 from ..records import RecordBlock
-from ..records.salvage import find_record_member
 from ..streams.encoding import check_encoding
 from ..streams.input import DecompressedInput
 
@@ -34,7 +33,11 @@ def can_cut(source: Source) -> bool:
 
 def find_cut(source: Source, read: Read, offset: int, search_sizes: Iterable[int]) -> int | None:
     """A place soon after `offset` where a record, or a compressed member that opens with one, seems to start."""
-    find = find_record_member if source.input.compression else source.format.find_cut
+    find: Callable[[bytes], int] = source.format.find_cut
+    if source.input.compression:
+        from ..records.salvage import find_record_member  # which imports the index's code
+
+        find = find_record_member
     for size in search_sizes:
         data = read(offset, offset + size)
         if (found := find(data)) >= 0:

@@ -72,7 +72,7 @@ def _small_text(path: str) -> bytes:
             os.close(descriptor)
     except OSError:
         return b""
-    is_text = len(data) == status.st_size and b"\n" in data and not CONTROL_BYTES.search(data, 0, 512)
+    is_text = len(data) == status.st_size and b"\n" in data and not CONTROL_BYTES.search(data, 0, 32)
     return (
         data
         if is_text and not name_foreign_content(data) and not recognise_codec(lambda size: data[:size])

@@ -114,7 +114,7 @@ def _is_input(name: str) -> bool:
         return (
             storage_of(name).is_file(name)
             if is_url(name)
-            else os.path.exists(name) and not os.path.isdir(name)
+            else os.path.isfile(name) or (os.path.exists(name) and not os.path.isdir(name))
         )
     except PermissionError:  # a bucket that may not be listed says this of what it does not have
         if parse_shard_set(name):
