@@ -130,12 +130,13 @@ def render(choice, payload):
 def sentence(choice, payload):
     records = frame(payload)
     load = partial(batches, records, recordio.Sentence)
+    strings = ["lemma", "text", "comment", "argument", "columns.PHEAD"]
     uses = [
         *inspections(records, recordio.Sentence),
         lambda: [tree_svg(message) for message in recordio.ProtoRecordReader(io.BytesIO(records))],
         lambda: Vocabulary.build(io.BytesIO(records), one_of(choice >> 4, ["word", "char", "text"])),
         lambda: load({"word": WORDS, "head": int, "start": int, "char": WORDS}, max_tokens=9),
-        lambda: load(dict.fromkeys(["lemma", "text", "comment", "argument", "columns.PHEAD"], str)),
+        lambda: load(dict.fromkeys(strings, Feature(str, default=""))),
         lambda: converted(records),
     ]
     one_of(choice, uses)()

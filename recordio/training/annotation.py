@@ -1,7 +1,8 @@
 """Putting predicted values into records, so that no gold value stays where a prediction belongs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..kernels.training.strings import Strings
 from ..protos.example_pb2 import Example, SequenceExample
 from ..protos.sentence_pb2 import Sentence
 from ..records import RecordBlock
+from ..records.messages import Serializer
 from .features import Encoder
 from .vocabulary import IGNORED, RESERVED_TERMS, UNKNOWN_ID, Vocabulary
 
@@ -32,25 +34,30 @@ class Annotator:
         self._message = message
         self._keep_gold = keep_gold
         self.fields = [encoder.request.source.removeprefix(COLUMN_PREFIX) for encoder in encoders]
+        self._serialize: Callable[[Any], bytes] = methodcaller("SerializeToString", deterministic=True)
+        if message == "Sentence" and {"word", "text"} & {*self.fields}:
+            self._serialize = Serializer(Sentence, complete=False, edited=True)  # it finds the spans again
         if keep_gold and message == "Sentence" and set(self.fields) & {*HEADINGS}:
             raise UsageError(f"keep_gold needs a value for each word, which {self.fields[0]} is not")
 
-    def annotate(self, block: RecordBlock, predictions: Sequence[Sequence[Values | None]]) -> list[Any]:
-        """The block's messages. `predictions` has, for each encoder, each record's values. May raise BadRow."""
-        golds = self._golds(block)
-        messages = list(map(self._parse, block.payloads()))
-        for encoder, gold_lists, predicted_lists in zip(self._encoders, golds, predictions, strict=True):
-            for row, (message, gold, predicted) in enumerate(
-                zip(messages, gold_lists, predicted_lists, strict=True)
-            ):
-                if predicted != gold or self._keep_gold:
+    def annotate(self, block: RecordBlock, predictions: Sequence[Sequence[Values | None]]) -> list[bytes]:
+        """The block's payloads. `predictions` has, for each encoder, each record's values. May raise BadRow."""
+        payloads = block.payloads()
+        columns = list(zip(self._encoders, self._golds(block), predictions, strict=True))
+        for row, payload in enumerate(payloads):
+            message = None
+            for encoder, gold, predicted in columns:
+                if predicted[row] != gold[row] or self._keep_gold:
+                    message = self.parse(payload) if message is None else message
                     try:
-                        self._put(message, encoder, gold, _checked(encoder, gold, predicted))
+                        self._put(message, encoder, gold[row], _checked(encoder, gold[row], predicted[row]))
                     except UsageError as error:
                         raise BadRow(row, error) from None
-        return messages
+            if message is not None:
+                payloads[row] = self._serialize(message)
+        return payloads
 
-    def _parse(self, payload: bytes) -> Any:
+    def parse(self, payload: bytes) -> Any:
         if self._message == "Sentence":
             return Sentence.FromString(payload)
         has_lists = self._message == "SequenceExample" and SequenceExample.FromString(payload).HasField(

@@ -1,6 +1,7 @@
 """Writing annotated records in the layout of the corpus that they came from."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, TypeGuard
 
@@ -12,7 +13,7 @@ from ..errors import UsageError
 from ..protos.sentence_pb2 import Sentence
 from ..records import RecordBlock, RecordWriter
 from ..storage import Place, name_of, refuse_overlap
-from .annotation import PREDICTED
+from .annotation import PREDICTED, Annotator
 
 
 class PredictedCorpus:
@@ -37,32 +38,32 @@ class PredictedCorpus:
         if self._stored is not None and self._choice == self._stored.name:
             self._choice = self._stored  # with the columns and options that it was read with
 
-    def write(self, blocks: Iterator[list[Any]], fields: Sequence[str]) -> None:
+    def write(self, blocks: Iterator[list[bytes]], annotator: Annotator) -> None:
         first = next(blocks, [])
-        messages: Iterator[Any] = chain(first, chain.from_iterable(blocks))
+        payloads = chain(first, chain.from_iterable(blocks))
         if is_records(self._choice):
             with RecordWriter(self._destination) as records:
-                for message in messages:
-                    records.write(message.SerializeToString())
+                for payload in payloads:
+                    records.write(payload)
             return
+        messages = map(annotator.parse, payloads)
         corpus_format: DocumentFormat | None = make_format(self._choice, {})
-        if corpus_format is not None and first and isinstance(first[0], Sentence):
+        if corpus_format is not None and first and isinstance(annotator.parse(first[0]), Sentence):
             if self._keep_gold and isinstance(corpus_format, ColumnFormat):
-                corpus_format = self._beside_gold(fields[0])
-                messages = (_only(corpus_format.columns, sentence) for sentence in messages)
+                corpus_format = self._beside_gold(annotator.fields[0])
+                messages = map(partial(_only, corpus_format.columns), messages)
             else:
-                corpus_format = self._holding(
-                    corpus_format, [PREDICTED] if self._keep_gold else fields, first
-                )
+                fields = [PREDICTED] if self._keep_gold else annotator.fields
+                corpus_format = self._holding(corpus_format, fields, RecordBlock.of(first))
         with TextWriter(self._destination, corpus_format) as corpus:
             for message in messages:
                 corpus.write(message)
 
     def _holding(
-        self, wanted: DocumentFormat, fields: Sequence[str], first: list[Any]
+        self, wanted: DocumentFormat, fields: Sequence[str], first: RecordBlock
     ) -> DocumentFormat | None:
         """`wanted`, or one with more columns. None leaves the choice to the writer, which loses nothing."""
-        keeps = wanted.for_output(RecordBlock.of(message.SerializeToString() for message in first))[0].keeps
+        keeps = wanted.for_output(first)[0].keeps
         lacking = [field for field in fields if keeps is not None and field not in keeps]
         if not lacking:
             return wanted

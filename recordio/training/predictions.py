@@ -72,7 +72,7 @@ class Predictions:
             if not spills and len(self._data):
                 raise UsageError("no predictions were written, and the gold values must not pass for them")
             annotator = Annotator([self._encoders[key] for key in spills], self._message, self._keep_gold)
-            self._corpus.write(self._annotated(annotator, list(spills.values())), annotator.fields)
+            self._corpus.write(self._annotated(annotator, list(spills.values())), annotator)
 
     def abort(self) -> None:
         """Leave the destination as it was."""
@@ -108,7 +108,7 @@ class Predictions:
                 )
         return encoder
 
-    def _annotated(self, annotator: Annotator, spills: list["_Spill"]) -> Iterator[list[Any]]:
+    def _annotated(self, annotator: Annotator, spills: list["_Spill"]) -> Iterator[list[bytes]]:
         first = 0
         for block in self._data.blocks():
             numbers = range(first, first + block.count)

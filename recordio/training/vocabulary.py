@@ -18,7 +18,7 @@ from ..forking import cached_property
 from ..jobs.inputs import Inputs
 from ..kernels.base.terms import Terms, pack, pick
 from ..kernels.training.sentence_cells import MISSING_INTEGER
-from ..kernels.training.strings import Strings, Tally
+from ..kernels.training.strings import Lookup, Strings, Tally
 from ..storage import Place, Sources, name_of
 from ..streams import Output, open_input
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
@@ -218,13 +218,17 @@ class Vocabulary:
         """`encode` for the Loader, which chooses the `unknown` id, or finds the record of a NOT_FOUND itself."""
         usual, missing = (NOT_FOUND, IGNORED) if self.closed else (UNKNOWN_ID, UNKNOWN_ID)
         unknown = usual if unknown is None else unknown
-        return self._folding.apply(strings).ids(self._table, self.reserved, unknown, missing)
+        return self._lookup.ids(self._folding.apply(strings), self.reserved, unknown, missing)
 
     def unknown(
         self, term: bytes, what: str = "the value", otherwise: str = "or leave it open"
     ) -> UnknownTermError:
         advice = f"build it from all the data that it will meet, {otherwise}"
         return UnknownTermError(f"{what} {excerpt(term)} is not in the closed vocabulary; {advice}")
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self._table)
 
     @cached_property
     def _terms(self) -> list[str]:

@@ -39,6 +39,7 @@ def epochs(loader, count=2):
     ]
 
 
+@pytest.mark.compiled_only
 @pytest.mark.parametrize(
     "options",
     [{"batch_size": 7}, {"max_tokens": 40, "max_length": 9, "window": 2}, {"rank": 1, "world_size": 3}],

@@ -92,7 +92,7 @@ def test_keep_gold_ends_each_line_in_the_gold_and_the_predicted_tag(tmp_path, en
 
 def test_data_without_the_field_gets_a_column_for_it_or_is_refused(tmp_path):
     (tmp_path / "words.txt").write_text("Ada\nleft\n\n")
-    features = {"ner": Feature(TAGS, default="O")}
+    features = {"ner": Feature(TAGS, default="")}
     loader = Loader(Dataset(tmp_path / "words.txt", format="columns", columns="word"), features)
     assert predict(loader, tmp_path / "out.txt", constant("ner", 1)) == b"Ada\tB-PER\nleft\tB-PER\n\n"
     loader = Loader(SAMPLE, features)

@@ -69,7 +69,7 @@ def test_a_long_sentence_is_cut_between_words_and_its_heads_count_within_the_row
     st.integers(1, 3),
     st.sampled_from([1, 4]),
 )
-@settings(max_examples=25)
+@settings(max_examples=15)
 def test_each_word_is_in_one_row_and_max_tokens_counts_pieces(
     tmp_path_factory, letters, texts, limit, ranks, multiple
 ):

@@ -35,7 +35,8 @@ cdef class SentenceCells:
     cdef int _read_sentence(self, const uint8_t* data, Py_ssize_t size, Table table) except -1 nogil
     @cython.locals(numbers='int64_t*')
     cdef int _put_fields(self, Cells cells, Table table) except -1 nogil
-    @cython.locals(last_safe=Py_ssize_t, index=Py_ssize_t, row='int32_t*', start=Py_ssize_t, size=Py_ssize_t)
+    @cython.locals(last_safe=Py_ssize_t, index=Py_ssize_t, row='int32_t*', start=Py_ssize_t, size=Py_ssize_t,
+                   target='uint8_t*', data='const uint8_t*', at=Py_ssize_t, width=Py_ssize_t)
     cdef int _put_strings(self, int64_t* offsets, Buffer text, Table table, Py_ssize_t place) except -1 nogil
     cdef int _put_breaks(self, int64_t* levels, Table table) except -1 nogil
     @cython.locals(index=Py_ssize_t, row='int32_t*')

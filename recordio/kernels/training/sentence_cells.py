@@ -107,19 +107,24 @@ class SentenceCells:
 
     def _put_strings(self, offsets: Integers, text: Buffer, table: Table, place: int) -> int:
         """The spans lie apart, so together they are no longer than the sentence."""
+        if not table.words.count:  # its rows may not exist yet
+            return 0
         text.reserve(table.size + 16)
         last_safe = self.block_size - self.base - 16
+        target, data, at = text.data, table.data, text.size
+        row, width = table.words.items, table.words.width
         for index in range(table.words.count):
-            row = table.words.items + index * table.words.width
             start, size = row[place], row[place + 1] - row[place]  # if unset, no bytes of the record's header
             if size <= 16 and start <= last_safe:  # a fixed size needs no call and no guess
-                memcpy(text.data + text.size, table.data + start, 16)
+                memcpy(target + at, data + start, 16)
             else:
-                memcpy(text.data + text.size, table.data + start, size)
-            text.size += size
+                memcpy(target + at, data + start, size)
+            at += size
             if place == FEATS and start == UNSET and row[ATTRIBUTES] != UNSET:
-                text.size += table.store_morphology(text.data + text.size, row)
-            offsets[index] = text.size
+                at += table.store_morphology(target + at, row)
+            offsets[index] = at
+            row += width
+        text.size = at
         return 0
 
     def _put_breaks(self, levels: Integers, table: Table) -> int:

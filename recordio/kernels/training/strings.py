@@ -12,30 +12,68 @@ from array import array
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, fail, int64_zeros, int64s_of
-    from ..base.pointers import Bytes, Integers
+    from ..base.memory import Buffer, bytes_of, fail, int64_zeros, int64s_of, uint64s_of
+    from ..base.pointers import Bytes, Integers, memcpy
     from ..base.terms import Terms
-    from ..records.framing import load64
 
 MEMO_BITS = 13
+TABLE_BITS = 17  # of a Lookup's memo, which then takes 3 MB
+SHORT = 15  # bytes, which with their number fill two uint64s
+
+_masks = array(
+    "Q", [(1 << 8 * min(max(size - skip, 0), 8)) - 1 for size in range(SHORT + 1) for skip in (0, 8)]
+)
+masks = uint64s_of(_masks)  # of a short string's bytes, in each of the two
+
+
+def _eight_bytes(data: Bytes) -> int:
+    """As `framing.load64`, a call to which would cost more than the rest of a look-up."""
+    number = 0
+    if cython.compiled:
+        memcpy(cython.address(number), data, 8)  # type: ignore[arg-type]
+    else:
+        number = int.from_bytes(data[:8], "little")
+    return number
+
+
+def _low_key(data: Bytes, size: int) -> int:
+    return _eight_bytes(data) & masks[2 * size]
+
+
+def _high_key(data: Bytes, size: int) -> int:
+    return _eight_bytes(data + 8) & masks[2 * size + 1] | size + 1 << 56
 
 
 class Memo:
-    """The term of the short strings that were met lately, as pairs of int64s: a `short_key` and the term.
+    """A number for each of some short strings, in entries of three uint64s: the string's two, and the number.
 
     Most words and labels are short and frequent, and one comparison then stands in for a hash and a search.
+    An empty entry equals no string, as sizes are stored plus one.
     """
 
-    def __init__(self, expected: int) -> None:
+    def __init__(self, expected: int, most_bits: int = MEMO_BITS) -> None:
         self.bits = 1
-        while self.bits < MEMO_BITS and 1 << self.bits < expected:
+        while self.bits < most_bits and 1 << self.bits < expected:
             self.bits += 1
-        self.storage = int64_zeros(2 << self.bits)
-        self.pairs = int64s_of(self.storage)
+        self.storage = array("Q", [0]) * (3 << self.bits)
+        self.entries = uint64s_of(self.storage)
 
-    def pair_for(self, key: int) -> Integers:
-        mixed = key * cython.cast(cython.ulonglong, 0x9E3779B97F4A7C15)
-        return self.pairs + 2 * (mixed >> (64 - self.bits) & (1 << self.bits) - 1)
+    def recall(self, data: Bytes, size: int) -> int:
+        """The number of a short string, or -1. Here and in `note`, 16 bytes are read."""
+        low, high = _low_key(data, size), _high_key(data, size)
+        entry = self._entry_for(low, high)
+        return cython.cast(cython.longlong, entry[2]) if (entry[0] ^ low) | (entry[1] ^ high) == 0 else -1
+
+    def note(self, data: Bytes, size: int, number: int) -> None:
+        low, high = _low_key(data, size), _high_key(data, size)
+        entry = self._entry_for(low, high)
+        entry[0], entry[1], entry[2] = low, high, number
+
+    def _entry_for(self, low: int, high: int) -> Integers:
+        mixed = (low + high) * cython.cast(cython.ulonglong, 0x9E3779B97F4A7C15)
+        return self.entries + 3 * (
+            (mixed & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)) >> (64 - self.bits)
+        )
 
 
 class Strings:
@@ -67,12 +105,22 @@ class Strings:
         at = self.first + index * self.stride
         return self.spans[at + 1] - self.spans[at]
 
-    def short_key(self, index: int) -> int:
-        """A string's bytes and size as one number, or 0 if it is empty, too long, or too near the text's end."""
-        start, size = self.spans[self.first + index * self.stride], self.size_of(index)
-        if size > 7 or start + 8 > self.text_size:
-            return 0
-        return load64(self.data + start) & (cython.cast(cython.ulonglong, 1) << 8 * size) - 1 | size << 56
+    def is_short(self, index: int) -> bool:
+        """Whether a Memo can take the string: it is neither too long nor too near the text's end."""
+        return (
+            self.size_of(index) <= SHORT
+            and self.spans[self.first + index * self.stride] + 16 <= self.text_size
+        )
+
+    def number_in(self, index: int, terms: Terms, memo: Memo) -> int:
+        """A string's number in `terms`, to which it is added if it is new."""
+        data, size, is_short = self.data_of(index), self.size_of(index), self.is_short(index)
+        number = memo.recall(data, size) if is_short else -1
+        if number < 0:
+            number = terms.add(data, size)
+            if is_short:
+                memo.note(data, size, number)
+        return number
 
     def item(self, index: int) -> bytes:
         if not 0 <= index < self.count:
@@ -82,23 +130,6 @@ class Strings:
     def items(self) -> list[bytes]:
         return [self.data_of(index)[: self.size_of(index)] for index in range(self.count)]
 
-    def ids(self, terms: Terms, first_id: int, unknown: int, missing: int) -> array[int]:
-        """For each string, its number in `terms` plus `first_id`, or else `unknown` or `missing`."""
-        result = int64_zeros(self.count)
-        ids = int64s_of(result)
-        memo = Memo(self.count // 2)
-        with cython.nogil:
-            for index in range(self.count):
-                key = self.short_key(index)
-                pair = memo.pair_for(key)
-                if key == 0 or pair[0] != key:
-                    size = self.size_of(index)
-                    term = terms.find(self.data_of(index), size)
-                    pair[0] = key
-                    pair[1] = missing if size == 0 else unknown if term < 0 else term + first_id
-                ids[index] = pair[1]
-        return result
-
     def add_to(self, terms: Terms) -> array[int]:
         """For each string, its number in `terms`, to which it is added if it is new."""
         result = int64_zeros(self.count)
@@ -106,11 +137,7 @@ class Strings:
         memo = Memo(self.count // 2)
         with cython.nogil:
             for index in range(self.count):
-                key = self.short_key(index)
-                pair = memo.pair_for(key)
-                if key == 0 or pair[0] != key:
-                    pair[0], pair[1] = key, terms.add(self.data_of(index), self.size_of(index))
-                numbers[index] = pair[1]
+                numbers[index] = self.number_in(index, terms, memo)
         return result
 
     def packed(self, default: bytes) -> tuple[bytes, bytes]:
@@ -170,6 +197,48 @@ def _add_lower_ascii(out: Buffer, data: Bytes, size: int) -> bool:
     return True
 
 
+class Lookup:
+    """Finds strings in `terms`, which must not change. Any number of threads may use it."""
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.memo = Memo(max(4 * terms.count, 1024), TABLE_BITS)
+        self._fill_memo()
+
+    def _fill_memo(self) -> int:
+        text, offsets = self.terms.packed()
+        strings = Strings(text + bytes(16), offsets[: (1 << TABLE_BITS) + 1].tobytes())
+        for index in range(
+            strings.count - 1, -1, -1
+        ):  # the first are the most frequent, and keep their entries
+            if strings.is_short(index):
+                self.memo.note(strings.data_of(index), strings.size_of(index), index)
+        return 0
+
+    def __reduce__(self) -> tuple[type[Lookup], tuple[Terms]]:
+        return Lookup, (self.terms,)
+
+    def ids(self, strings: Strings, first_id: int, unknown: int, missing: int) -> array[int]:
+        """For each string, its number in `terms` plus `first_id`, or else `unknown`, or `missing` if it is empty."""
+        result = int64_zeros(strings.count)
+        ids = int64s_of(result)
+        memo, spans, stride = self.memo, strings.spans + strings.first, strings.stride
+        last_safe = strings.text_size - 16
+        with cython.nogil:
+            for index in range(strings.count):
+                start = spans[index * stride]
+                data, size = strings.data + start, spans[index * stride + 1] - start
+                term = memo.recall(data, size) if size <= SHORT and start <= last_safe else -1
+                if term >= 0:
+                    ids[index] = term + first_id
+                elif size == 0:
+                    ids[index] = missing
+                else:
+                    term = self.terms.find(data, size)
+                    ids[index] = unknown if term < 0 else term + first_id
+        return result
+
+
 class Tally:
     """How often each string occurs. `counts` has an int64 for each of `terms`. One thread may add at a time."""
 
@@ -192,17 +261,13 @@ class Tally:
             self._count(strings, index, counts[index])
 
     def _count(self, strings: Strings, index: int, times: int) -> int:
-        key = strings.short_key(index)
-        pair = self.memo.pair_for(key)
-        if key == 0 or pair[0] != key:
-            if strings.size_of(index) == 0:
-                return 0
-            pair[1] = self.terms.add(strings.data_of(index), strings.size_of(index))
-            pair[0] = key
-            if 8 * pair[1] == self.counts.size:
-                self.counts.add_int64(0)
-                self.totals = self.counts.int64s()
-        self.totals[pair[1]] += times
+        if strings.size_of(index) == 0:
+            return 0
+        term = strings.number_in(index, self.terms, self.memo)
+        if 8 * term == self.counts.size:
+            self.counts.add_int64(0)
+            self.totals = self.counts.int64s()
+        self.totals[term] += times
         return 0
 
     def result(self) -> tuple[Strings, array[int]]:
