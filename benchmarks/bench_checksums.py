@@ -1,11 +1,10 @@
-"""Checking every record of a block in memory. The peer is a Python loop that calls the same library for each
-payload, which needs the GIL. The rows for two threads compare with the same work on one."""
+"""Checking every record of a block in memory. The peer is a Python loop that calls the same function for each
+payload. The rows for two threads compare with the same work on one."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-import google_crc32c
-
+from recordio.kernels.records.checksums import crc32c
 from recordio.kernels.records.framing import take_intact
 from recordio.records import RecordBlock
 
@@ -25,7 +24,7 @@ def compare(name, size):
 
     def call_for_each():
         for _ in range(ROUNDS):
-            list(map(google_crc32c.value, payloads))
+            list(map(crc32c, payloads))
 
     with cores(2), ThreadPoolExecutor(2) as pool:
         one, two, calls = best(

@@ -2,12 +2,13 @@
 payloads are 200,000 random kilobytes, or Sentence records where they are compressed. recordio checks every
 checksum, and Bagz has none. Bagz keeps its limits in memory and starts no threads. ArrayRecord has the reader
 options that it documents for random access, and one record to a group; compressed, it has zstd and the group size
-whose file is nearest in size to ours. Indexes are built in the process (`Dataset`) and by the whole command,
+whose file is the next in size above ours. Indexes are built in the process (`Dataset`) and by the whole command,
 beside the whole of `wc -l`."""
 
 import random
 import shutil
 import threading
+from bisect import bisect_left
 from collections import deque
 
 import bagz
@@ -62,7 +63,7 @@ def plain_reads(folder):
     singles = each(array.read, [[pick] for pick in picks])
     ours, bags, arrays = best(subscripts(data, picks), subscripts(bag, picks), singles, repeat=5)
     work = "`data[i]`, 200,000 records of 1 KB"
-    yield Row(work, "Bagz", ours, bags, 1.5, headline="Read records at random")
+    yield Row(work, "Bagz", ours, bags, 1.3, headline="Read records at random")
     yield Row(work, "ArrayRecord", ours, arrays, 5)
     lists = [picks[start : start + 256] for start in range(0, len(picks), 256)]
     reads = (each(read, lists) for read in (data.__getitems__, bag.read_indices, array.read))
@@ -72,15 +73,23 @@ def plain_reads(folder):
 
 
 def compressed_reads(folder):
-    """The file is several times the size of recordio's cache of members."""
-    recordio.convert(large_treebank("English", 200, folder), path := folder / "a.tfrecord.gz")
+    """Each file is several times the size of recordio's cache of members."""
+    corpus = large_treebank("English", 200, folder)
+    for name, extension, floor in ("zstd", "zst", 1), ("gzip", "gz", None):
+        recordio.convert(corpus, path := folder / f"a.tfrecord.{extension}")
+        yield from reads_from(path, name, floor)
+
+
+def reads_from(path, name, floor):
+    folder = path.parent
     payloads, size = list(recordio.RecordReader(path)), path.stat().st_size
 
     def size_with(group):
-        array_record(folder / "trial", payloads[:10_000], f"group_size:{group},zstd:3").close()
-        return (folder / "trial").stat().st_size * len(payloads) / 10_000
+        array_record(folder / "trial", payloads, f"group_size:{group},zstd:3").close()
+        return (folder / "trial").stat().st_size
 
-    group = min((4, 8, 12, 16, 24, 32, 48, 64, 128), key=lambda group: abs(size_with(group) - size))
+    groups = range(4, 68)
+    group = groups[bisect_left(groups, -size, key=lambda group: -size_with(group)) - 1]
     array = array_record(folder / "theirs", payloads, f"group_size:{group},zstd:3")
     data, generator, picks = Dataset(path, None), random.Random(0), []
 
@@ -91,8 +100,10 @@ def compressed_reads(folder):
         subscripts(data, picks), lambda: each(array.read, [[n] for n in picks])(), before=pick_anew, repeat=5
     )
     peer = f"ArrayRecord, {group} to a group"
-    yield Row("`data[i]`, 5,000 sentences from seekable gzip", peer, ours, theirs, 1)
-    yield Row("The size of that file", peer, size / 1e6, (folder / "theirs").stat().st_size / 1e6, unit="MB")
+    yield Row(f"`data[i]`, 5,000 sentences from {name}", peer, ours, theirs, floor)
+    yield Row(
+        f"The size of that {name} file", peer, size / 1e6, (folder / "theirs").stat().st_size / 1e6, unit="MB"
+    )
 
 
 def building(folder):

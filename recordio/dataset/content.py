@@ -1,6 +1,6 @@
 """Reading ranges of what a compressed or recoded file holds.
 
-The content is read in pages. A small member, as in recordio's gzip, is one page and is decompressed by
+The content is read in pages. A small member, as in recordio's gzip and zstd, is one page and is decompressed by
 itself. A large member has to be read from its start, or from where an earlier read left a bookmark.
 """
 
@@ -38,7 +38,7 @@ class Content(Protocol):
     def read_ranges(self, starts: Any, ends: Any) -> bytes: ...
 
 
-class Recent(Generic[Value]):
+class BoundedCache(Generic[Value]):
     """What was put here last, up to a total size. All files share one, so their number does not matter."""
 
     def __init__(self, budget: int) -> None:
@@ -53,11 +53,7 @@ class Recent(Generic[Value]):
         return value
 
     def get(self, key: Hashable) -> Value | None:
-        with self._lock:
-            if key not in self._items:
-                return None
-            self._items.move_to_end(key)
-            return self._items[key][0]
+        return self._items.get(key, (None, 0))[0]
 
     def put(self, key: Hashable, value: Value, size: int) -> None:
         with self._lock:
@@ -72,29 +68,36 @@ class Recent(Generic[Value]):
         self._total = 0
 
 
-_pages: Recent[bytes] = Recent(64 << 20)
-_bookmarks: Recent[tuple[Any, int]] = Recent(64 << 20)
-_streams: Recent[Input] = Recent(8)  # a count, as a decompressor does not tell its size
+_pages: BoundedCache[bytes] = BoundedCache(64 << 20)
+_bookmarks: BoundedCache[tuple[Any, int]] = BoundedCache(64 << 20)
+_streams: BoundedCache[Input] = BoundedCache(8)  # a count, as a decompressor does not tell its size
 
 
 class PagedContent:
+    """Content that a subclass's `_load` makes page by page."""
+
     is_seekable = False
 
     def __init__(self, file: RangeFile, page_starts: Any) -> None:
         self._file = file
         self._page_starts = np.asarray(page_starts)  # and the end of the last
         self._bounds = self._page_starts.data
+        self._page_count = len(self._bounds) - 1
         self._identity = object()
 
     def read(self, start: int, end: int) -> bytes:
         page = bisect_right(self._bounds, start) - 1
         pieces: list[bytes] = []
-        while start < end and 0 <= page < len(self._bounds) - 1:
-            base = self._bounds[page]
-            wanted = min(end, self._bounds[page + 1]) - base
-            pieces.append(self._page(page, start - base, wanted)[start - base : wanted])
-            page += 1
-            start = self._bounds[page]
+        while start < end and 0 <= page < self._page_count:
+            base, stop = self._bounds[page], self._bounds[page + 1]
+            wanted = (end if end < stop else stop) - base
+            data = _pages.get((self._identity, page))
+            if data is None or len(data) < wanted:
+                goes_on = data is not None and len(data) == start - base  # and so is likely to want the rest
+                data = self._load(page, base, stop - base, stop - base if goes_on else wanted)
+                _pages.put((self._identity, page), data, len(data) + 256)
+            pieces.append(data[start - base : wanted])
+            page, start = page + 1, stop
         return b"".join(pieces)
 
     def read_ranges(self, starts: Any, ends: Any) -> bytes:
@@ -111,15 +114,8 @@ class PagedContent:
         self._file.check_unchanged()
         return b"".join(pieces)
 
-    def _page(self, page: int, start: int, wanted: int) -> bytes:
-        """At least `wanted` bytes of a page. It is read whole for one who goes on where the last read ended."""
-        data = _pages.get((self._identity, page))
-        if data is None or len(data) < wanted:
-            data = self._load(page, None if data is not None and len(data) == start else wanted)
-            _pages.put((self._identity, page), data, len(data) + 256)
-        return data
-
-    def _load(self, page: int, wanted: int | None) -> bytes:
+    def _load(self, page: int, start: int, size: int, wanted: int) -> bytes:
+        """At least the first `wanted` of the `size` bytes of the page that lies at `start`."""
         raise NotImplementedError
 
     def _read_on(self, key: Hashable, reopen: Callable[[], Input], start: int, size: int) -> bytes:
@@ -135,21 +131,23 @@ class PagedContent:
 
 
 class RecodedContent(PagedContent):
+    """Text in another encoding, as UTF-8."""
+
     def __init__(self, file: RangeFile, index: Index, encoding: str) -> None:
         size = index.ends[-1] if len(index) else 0
         super().__init__(file, np.append(np.arange(0, size, PAGE_SIZE), size))
         self._encoding = encoding
 
-    def _load(self, page: int, wanted: int | None) -> bytes:
-        return self._read_on(
-            None, self._open, self._bounds[page], self._bounds[page + 1] - self._bounds[page]
-        )
+    def _load(self, page: int, start: int, size: int, wanted: int) -> bytes:
+        return self._read_on(None, self._open, start, size)
 
     def _open(self) -> Input:
         return RecodedInput(open_input(self._file.stream()), self._encoding)
 
 
 class CompressedContent(PagedContent):
+    """The content of a compressed file, whose index says where its members start."""
+
     def __init__(self, file: RangeFile, index: Index) -> None:
         self._codec = CODECS[index.facts.compression or ""]
         self._offsets, self._starts = index.columns["member_offsets"], index.columns["member_starts"]
@@ -157,6 +155,7 @@ class CompressedContent(PagedContent):
         large = np.flatnonzero(np.diff(starts) > 2 * PAGE_SIZE)
         inner = [np.arange(starts[member], starts[member + 1], PAGE_SIZE) for member in large]
         super().__init__(file, np.unique(np.concatenate([starts, *inner])) if inner else starts)
+        self._has_only_small_members = not inner
         members = len(starts) - 1
         self.is_seekable = self._starts[-1] <= members * SEEKABLE_SIZE or len(index) <= 2 * members
 
@@ -173,14 +172,13 @@ class CompressedContent(PagedContent):
         with self._file.holding(offsets[members], offsets[members + 1]):
             return super().read_ranges(starts, ends)
 
-    def _load(self, page: int, wanted: int | None) -> bytes:
-        start, end = self._bounds[page], self._bounds[page + 1]
-        if start == end:
+    def _load(self, page: int, start: int, size: int, wanted: int) -> bytes:
+        if not size:
             return b""
-        member = bisect_right(self._starts, start) - 1
+        member = page if self._has_only_small_members else bisect_right(self._starts, start) - 1
+        if self._starts[member + 1] - self._starts[member] == size:
+            return self._small_member(member, wanted)
         within = start - self._starts[member]
-        if self._starts[member + 1] - self._starts[member] == end - start:
-            return self._small_member(member, wanted or end - start)
         parked = _streams.get((self._identity, member))
         if self._codec.name in _WINDOW_BITS and within and (parked is None or parked.offset != within):
             return self._inflate(member, page)
@@ -188,7 +186,7 @@ class CompressedContent(PagedContent):
         def reopen() -> Input:
             return DecompressedInput(FileInput(self._file.stream(self._offsets[member])), self._codec)
 
-        return self._read_on(member, reopen, within, end - start)
+        return self._read_on(member, reopen, within, size)
 
     def _small_member(self, member: int, wanted: int) -> bytes:
         """It may stop before the member's checksum, as each record has its own."""

@@ -14,7 +14,7 @@ from ..documents import DocumentFormat, ReadSettings
 from ..forking import cached_property
 from ..index import Index
 from ..index.index import join_digests
-from ..kernels.messages.mapped_records import MappedFile
+from ..kernels.messages.mapped_records import CompressedFile, MappedFile
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..storage import Storage, storage_of
@@ -57,7 +57,7 @@ class Files:
         self._unmapped = {
             place
             for place, part in enumerate(parts)
-            if may_map and part.format is None and part.index.facts.compression is None and len(part.index)
+            if may_map and part.format is None and not part.file.is_remote and len(part.index)
         }
 
     def __add__(self, other: "Files") -> "Files":
@@ -145,20 +145,20 @@ class Files:
             start = end
 
     def map(self, place: int) -> None:
-        """Let later reads of this file go through a map, if it is a plain record file and there is room."""
-        part = self.parts[place]
-        if (
-            place not in self._unmapped
-            or _Maps.count >= MAX_MAPS
-            or _Maps.size + part.file.size > MAX_MAPPED_BYTES
-        ):
+        """Let the kernel serve later reads of a local record file: through a map, if there is room for one."""
+        if place not in self._unmapped:
             return
-        self._unmapped.discard(place)
-        if (data := part.file.map()) is not None:
-            _Maps.add(1, len(data))
-            weakref.finalize(data, _Maps.add, -1, -len(data))
-            bounds, limit = part.index.columns["bounds"], part.settings.max_record_size
-            self.mapped[place] = MappedFile(data, bounds, part.checksums, limit)
+        part = self.parts[place]
+        indexed = part.index.columns["bounds"], part.checksums, part.settings.max_record_size
+        if part.index.facts.compression:
+            self._unmapped.discard(place)
+            self.mapped[place] = CompressedFile(part.content.read, *indexed)
+        elif _Maps.count < MAX_MAPS and _Maps.size + part.file.size <= MAX_MAPPED_BYTES:
+            self._unmapped.discard(place)
+            if (data := part.file.map()) is not None:
+                _Maps.add(1, len(data))
+                weakref.finalize(data, _Maps.add, -1, -len(data))
+                self.mapped[place] = MappedFile(data, *indexed)
 
     def map_those_of(self, numbers: Numbers) -> None:
         if self._unmapped:

@@ -5,14 +5,23 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ..errors import CorruptRecordError, FormatError, RecordioError, TruncatedError
-from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, find_header, take_intact
+from ..kernels.base.memory import Buffer, Fault
+from ..kernels.records.framing import (
+    FRAMING_SIZE,
+    HEADER_SIZE,
+    find_header,
+    take_intact,
+)
+from ..kernels.records.gather import read_payload
 from ..storage.sources import INDEX_SUFFIX
 from ..streams import Input
 from ..streams.content import looks_like_text, name_foreign_content
+from ..streams.input import FileInput
 from .block import RecordBlock
 from .headers import length_ahead
 
 MAX_RECORD_SIZE = 2 << 30
+LARGE_SIZE = 1 << 16  # copying this much costs more than two system calls
 
 Batch = TypeVar("Batch")
 
@@ -46,7 +55,14 @@ class RecordScanner:
         return self._scan(self._take_block)
 
     def payloads(self) -> Iterator[list[bytes] | RecordioError]:
-        return self._scan(self._take_payloads)
+        for batch in self._scan(self._take_payloads):
+            yield batch
+            if (
+                isinstance(batch, list)
+                and self._source is self._source.file
+                and self._source.file.is_local_file
+            ):
+                yield from self._read_large(self._source.file)
 
     def _take_block(self) -> RecordBlock:
         source = self._source
@@ -62,6 +78,22 @@ class RecordScanner:
         source.start, count = take_intact(source.buffer, source.start, source.end, self._limit, payloads)
         self._number += count
         return payloads
+
+    def _read_large(self, file: FileInput) -> Iterator[list[bytes]]:
+        """While intact large records come, read each straight into its bytes, past the buffer."""
+        offset, length, size, scratch = file.offset, length_ahead(file), file.size or 0, Buffer()
+        while length is not None and LARGE_SIZE <= length <= self._limit and offset + length <= size:
+            try:
+                payload, following = read_payload(file.fileno(), offset, length, scratch)
+            except Fault:
+                break
+            if payload is None:  # the ordinary way finds the cause
+                break
+            offset, length = offset + FRAMING_SIZE + length, following
+            self._number += 1
+            yield [payload]
+        if offset != file.offset:
+            file.seek(offset, None, offset)
 
     def _scan(self, take: Callable[[], Batch]) -> Iterator[Batch | RecordioError]:
         source = self._source

@@ -149,7 +149,7 @@ class _FramingWriter(Writer, Framer):
             raise
 
     def _write_buffer(self) -> None:
-        self._output.write(self._records.take())
+        self._output.write(self._take())
 
 
 class RecordWriter(_FramingWriter):

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from functools import cache
 from types import ModuleType
 from typing import NamedTuple, Protocol
 
@@ -82,6 +83,7 @@ def _create_xz() -> Compressor:
     return lzma.LZMACompressor(filters=[{"id": lzma.FILTER_LZMA2, "dict_size": CODECS["xz"].member_size}])
 
 
+@cache
 def _zstd() -> ModuleType:
     if sys.version_info >= (3, 14):
         from compression import zstd
@@ -94,9 +96,27 @@ def _open_zstd() -> tuple[Decompressor, type[Exception]]:
     return _zstd().ZstdDecompressor(), _zstd().ZstdError
 
 
-def _create_zstd() -> Compressor:
-    compressor: Compressor = _zstd().ZstdCompressor(options={_zstd().CompressionParameter.checksum_flag: 1})
-    return compressor
+class _ZstdFrame:
+    """Compresses one frame in two blocks, as a reader who wants only its start must still decode whole blocks.
+
+    It holds the content until `flush`, since a frame that states its size is quicker both to write and to read.
+    """
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes | memoryview] = []
+
+    def compress(self, data: bytes | memoryview, /) -> bytes:
+        self._pieces.append(data)
+        return b""
+
+    def flush(self) -> bytes:
+        zstd, content = _zstd(), memoryview(b"".join(self._pieces))
+        compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.checksum_flag: 1})
+        compressor.set_pledged_input_size(len(content))
+        half = len(content) // 2
+        first: bytes = compressor.compress(content[:half], compressor.FLUSH_BLOCK)
+        second: bytes = compressor.compress(content[half:], compressor.FLUSH_FRAME)
+        return first + second
 
 
 _BZIP2_MAGICS = tuple(
@@ -109,7 +129,7 @@ _ZLIB_MAGICS = (b"x\x01", b"x\x9c", b"x\xda")  # other zlib headers, such as `x^
 CODECS = {
     codec.name: codec
     for codec in (
-        # 64 KiB members cost a few percent in size, and let an index seek.
+        # The small members of gzip and zstd cost some size, and let an index seek.
         Codec(
             "gzip",
             (".gz", ".gzip"),
@@ -128,7 +148,7 @@ CODECS = {
         ),
         Codec("bzip2", (".bz2",), _BZIP2_MAGICS, _open_bzip2, _create_bzip2, 1_750_000),  # two of its blocks
         Codec("xz", (".xz",), (b"\xfd7zXZ\0",), _open_xz, _create_xz, 1 << 22),
-        Codec("zstd", (".zst", ".zstd"), _ZSTD_MAGICS, _open_zstd, _create_zstd, 1 << 22),
+        Codec("zstd", (".zst", ".zstd"), _ZSTD_MAGICS, _open_zstd, _ZstdFrame, 1 << 15),
     )
 }
 COMPRESSIONS = ("none", *CODECS)

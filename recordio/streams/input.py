@@ -219,10 +219,14 @@ class FileInput(Input):
     def is_local_file(self) -> bool:
         return self._owned and self._is_regular and self._size is not None
 
+    def fileno(self) -> int:
+        """The descriptor of a local file."""
+        return self._stream.fileno()  # type: ignore[no-any-return]
+
     def read_at(self, start: int, stop: int) -> bytes:
         """Stored bytes of a local file, from any thread."""
         try:
-            return posix.read_at(self._stream.fileno(), stop - start, start)
+            return posix.read_at(self.fileno(), stop - start, start)
         except OSError as error:
             raise with_name(error, self.name) from None
 

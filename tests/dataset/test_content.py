@@ -24,7 +24,7 @@ def test_another_tools_file_is_read_in_any_order(tmp_path, monkeypatch, compress
     monkeypatch.setattr(content, "PAGE_SIZE", 8000)
     monkeypatch.setattr(content, "SEEKABLE_SIZE", 1000)
     monkeypatch.setattr(content, "BOOKMARKS", 5)
-    monkeypatch.setattr(content, "_pages", content.Recent(budget))
+    monkeypatch.setattr(content, "_pages", content.BoundedCache(budget))
     (tmp_path / "a").write_bytes(compress(frame(*PAYLOADS)))
     data = Dataset(tmp_path / "a", None)
     picks = random.Random(0).choices(range(400), k=60)
@@ -34,8 +34,9 @@ def test_another_tools_file_is_read_in_any_order(tmp_path, monkeypatch, compress
     assert content._pages._total <= budget
 
 
-def test_a_record_of_seekable_gzip_costs_one_member(tmp_path, monkeypatch):
-    data = Dataset(write(tmp_path / "a.gz", PAYLOADS * 10), None)
+@pytest.mark.parametrize("name", ["a.gz", "a.zst"])
+def test_a_record_of_our_own_file_costs_one_member(tmp_path, monkeypatch, name):
+    data = Dataset(write(tmp_path / name, PAYLOADS * 10), None)
     sizes, read = [], LocalFile.read
     monkeypatch.setattr(
         LocalFile, "read", lambda file, start, end: sizes.append(end - start) or read(file, start, end)
@@ -45,8 +46,9 @@ def test_a_record_of_seekable_gzip_costs_one_member(tmp_path, monkeypatch):
     assert 0 < sum(sizes) < 70_000
 
 
-def test_damage_in_seekable_gzip_costs_no_other_member(tmp_path):
-    data = Dataset(path := write(tmp_path / "a.gz"), None)
+@pytest.mark.parametrize("name", ["a.gz", "a.zst"])
+def test_damage_in_our_own_file_costs_no_other_member(tmp_path, name):
+    data = Dataset(path := write(tmp_path / name), None)
     index = data.indexes[0]
     flip(path, index.columns["member_offsets"][1])
     low, high = index.columns["member_starts"][1:3]

@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from ..records.framing cimport FRAMING, HEADER, is_intact, load32
+from ..records.framing cimport FRAMING, HEADER, header_is_intact, is_intact, load32, load64, payload_checksum
 from ..records.sigbus cimport copy_guarded
-from ..base.memory cimport Buffer, bytes_of, int64s_of, uint32s_of
+from ..base.memory cimport Buffer, blank_bytes, bytes_of, int64s_of, room_in, uint32s_of
 from .payloads cimport UNDECIDED, classify
 from ..records.wire cimport Fields
 
@@ -11,9 +11,8 @@ cdef extern from *:
     void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
 
 cdef Py_ssize_t MAX_SIZE, AHEAD, LINE_SIZE, PREFETCH_SIZE
-cdef Buffer _record
+cdef Buffer _frame
 
-@cython.final
 cdef class MappedFile:
     cdef object _alive
     cdef const uint8_t* data
@@ -22,10 +21,16 @@ cdef class MappedFile:
     cdef bint has_checksums
     cdef Py_ssize_t size, count, max_size
 
-    @cython.locals(start=int64_t, size=int64_t, end=int64_t, record='uint8_t*', expected=uint32_t)
+    @cython.locals(start=int64_t, size=int64_t, content='uint8_t*', frame='uint8_t*', expected=uint32_t, stored=uint32_t)
     cdef bytes payload(self, Py_ssize_t number)
     @cython.locals(start=int64_t, end=int64_t)
     cdef void fetch_ahead(self, Py_ssize_t number) noexcept
+
+cdef class CompressedFile(MappedFile):
+    cdef object _read
+
+    @cython.locals(record=bytes, data='const uint8_t*', end=Py_ssize_t)
+    cdef bytes payload(self, Py_ssize_t number)
 
 cdef class MappedSequence:
     cdef object _alive, _parse

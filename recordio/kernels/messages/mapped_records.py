@@ -11,9 +11,17 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, int64s_of, uint32s_of
+    from ..base.memory import Buffer, blank_bytes, bytes_of, int64s_of, room_in, uint32s_of
     from ..base.pointers import prefetch
-    from ..records.framing import FRAMING, HEADER, is_intact, load32
+    from ..records.framing import (
+        FRAMING,
+        HEADER,
+        header_is_intact,
+        is_intact,
+        load32,
+        load64,
+        payload_checksum,
+    )
     from ..records.sigbus import copy_guarded
     from ..records.wire import Fields
     from .payloads import UNDECIDED, classify
@@ -23,7 +31,7 @@ AHEAD = 4  # records
 LINE_SIZE = 64
 PREFETCH_SIZE = 2048
 
-_record = Buffer(MAX_SIZE)  # used under the GIL alone
+_frame = Buffer(FRAMING)  # used under the GIL alone
 
 
 class MappedFile:
@@ -39,7 +47,7 @@ class MappedFile:
         if self.has_checksums:
             self.checksums = uint32s_of(checksums)
             self.count = min(self.count, memoryview(checksums).nbytes // 4)
-        self.max_size = min(MAX_SIZE, max_record_size + FRAMING)
+        self.max_size = min(MAX_SIZE, max_record_size)
 
     def payload(self, number: int) -> bytes | None:
         if (
@@ -48,15 +56,26 @@ class MappedFile:
         ):
             return None
         start = self.bounds[number]
-        size = self.bounds[number + 1] - start
+        size = self.bounds[number + 1] - start - FRAMING
+        if not 0 <= size <= self.max_size:
+            return None
+        self.fetch_ahead(number)  # it arrives while the memory for it is found
         expected = self.checksums[number] if self.has_checksums else 0
-        record = _record.data
-        if not FRAMING <= size <= self.max_size or not copy_guarded(record, self.data + start, size):
+        payload = blank_bytes(size)
+        content = room_in(payload)
+        frame = _frame.data
+        if not copy_guarded(frame, content, self.data + start, size):
             return None
-        end = size - FRAMING + HEADER
-        if not is_intact(record, size) or (self.has_checksums and load32(record + end) != expected):
+        stored = load32(frame + HEADER)
+        if (
+            load64(frame) != size
+            or not header_is_intact(frame)
+            or (self.has_checksums and stored != expected)
+        ):
             return None
-        return record[HEADER:end]
+        if payload_checksum(content, size) != stored:
+            return None
+        return payload if cython.compiled else bytes(payload)
 
     def fetch_ahead(self, number: int) -> None:
         if 0 <= number < self.count and 0 <= self.bounds[number] < self.size:
@@ -65,6 +84,28 @@ class MappedFile:
             while start < end:
                 prefetch(self.data + start)
                 start += LINE_SIZE
+
+
+class CompressedFile(MappedFile):
+    """A record file whose content comes from `read(start, end)`, in place of a map."""
+
+    def __init__(self, read: Any, bounds: Any, checksums: Any, max_record_size: int) -> None:
+        MappedFile.__init__(self, b"", bounds, checksums, max_record_size)
+        self._read = read
+
+    def payload(self, number: int) -> bytes | None:
+        if not 0 <= number < self.count or self.bounds[number] < 0:
+            return None
+        if not self.bounds[number] <= self.bounds[number + 1] <= self.bounds[number] + self.max_size:
+            return None
+        record = self._read(self.bounds[number], self.bounds[number + 1])
+        data = bytes_of(record)
+        end = len(record) - FRAMING + HEADER
+        if not is_intact(data, len(record)) or (
+            self.has_checksums and load32(data + end) != self.checksums[number]
+        ):
+            return None
+        return data[HEADER:end]
 
 
 class MappedSequence:
@@ -136,7 +177,7 @@ class MappedSequence:
         return self._parse(payload) if kind == self._kind or kind == UNDECIDED else None
 
     def _quick_items(self, indices: Any) -> list[Any] | None:
-        """The items at int64 `indices`, or None unless all can be served."""
+        """The items at int64 `indices`, or None unless all are mapped. Compressed ones are better read in order."""
         wanted = int64s_of(indices)
         count = memoryview(indices).nbytes // 8
         items = []
@@ -145,6 +186,8 @@ class MappedSequence:
             file = self._mapped[self._place] if number >= 0 else None
             if file is not None:
                 file.fetch_ahead(number)
+            if self._find(wanted[at]) < 0 or type(self._mapped[self._place]) is not MappedFile:
+                return None
             try:
                 item = self._quick_item(wanted[at])
             except Exception:

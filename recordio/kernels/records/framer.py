@@ -10,6 +10,8 @@ if not cython.compiled:
     from ..base.memory import Buffer
     from .framing import add_record
 
+MIN_GIVEN_SIZE = 1 << 17
+
 
 class Framer:
     """Collects records in `_records`. A subclass says what becomes of them, and of any unusual payload."""
@@ -25,6 +27,14 @@ class Framer:
             self._add_unusual(payload)
         elif add_record(self._records, payload) >= self._threshold:
             self._drain()
+
+    def _take(self) -> Any:
+        """The records so far. A full buffer is given away and not copied."""
+        full = self._records
+        if full.size < MIN_GIVEN_SIZE:
+            return full.take()
+        self._records = Buffer(min(full.capacity, 4 * MIN_GIVEN_SIZE))
+        return memoryview(full.storage)[: full.size]
 
     def _add_unusual(self, payload: Any) -> None:
         raise NotImplementedError

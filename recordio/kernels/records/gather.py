@@ -14,6 +14,7 @@ import cython
 if not cython.compiled:
     from ..base.memory import Buffer, blank_bytes, bytes_of, fail, int64s_of, room_in
     from ..base.pointers import Bytes, Integers, memcpy
+    from .framing import FRAMING, HEADER, header_is_intact, load32, load64, payload_checksum
 
     def pread(descriptor: int, target: Bytes, size: int, offset: int) -> int:
         data = os.pread(descriptor, size, offset)
@@ -80,6 +81,24 @@ def read_ranges(descriptor: int, size: int, starts: Any, ends: Any) -> bytes:
                 out += last[index] - first[index]
                 index += 1
     return bytes(result)
+
+
+def read_payload(descriptor: int, start: int, length: int, after: Buffer) -> tuple[bytes | None, int | None]:
+    """The payload of the record at `start`, read straight into its bytes, or None if it is damaged.
+
+    With it comes the length in the next header, or None if no intact one follows. `after` is scratch space.
+    """
+    payload = blank_bytes(length)
+    data = room_in(payload)
+    after.reserve(FRAMING)
+    end = start + HEADER + length
+    with cython.nogil:
+        _read(descriptor, end - length, end, data)
+        count = pread(descriptor, after.data, FRAMING, end)
+        is_whole = count >= FRAMING - HEADER and payload_checksum(data, length) == load32(after.data)
+    header = after.data + FRAMING - HEADER
+    following = load64(header) if count == FRAMING and header_is_intact(header) else None
+    return bytes(payload) if is_whole else None, following
 
 
 def _run_end(starts: Integers, ends: Integers, index: int, count: int) -> int:

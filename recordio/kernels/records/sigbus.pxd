@@ -14,7 +14,7 @@ cdef sigaction_t previous
 cdef volatile_thread copier
 cdef bint is_installed, has_passed_on
 
-cdef bint copy_guarded(uint8_t* target, const uint8_t* source, size_t size) noexcept
+cdef bint copy_guarded(uint8_t* frame, uint8_t* payload, const uint8_t* record, size_t payload_size) noexcept
 @cython.locals(action=sigaction_t, found=sigaction_t)
 cdef void _install() noexcept
 cdef void _on_bus_error(int number, siginfo_t* details, void* context) noexcept nogil

@@ -23,7 +23,8 @@ is_installed = has_passed_on = False
 copier = 0  # the thread that is copying, if any
 
 
-def copy_guarded(target: Bytes, source: Bytes, size: int) -> bool:
+def copy_guarded(frame: Bytes, payload: Bytes, record: Bytes, payload_size: int) -> bool:
+    """Copy a record's payload, and to `frame` the 12 bytes before it and the 4 after it."""
     global copier
     if cython.compiled:
         if not is_installed:
@@ -32,7 +33,9 @@ def copy_guarded(target: Bytes, source: Bytes, size: int) -> bool:
             copier = 0
             return False
         copier = PyThread_get_thread_ident()
-    memcpy(target, source, size)
+    memcpy(frame, record, 12)
+    memcpy(payload, record + 12, payload_size)
+    memcpy(frame + 12, record + 12 + payload_size, 4)
     copier = 0
     return True
 
