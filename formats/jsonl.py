@@ -1,4 +1,4 @@
-"""JSON Lines: one message a line, of any type."""
+"""JSON Lines: on each line a row, or a message of any type. An array of objects reads too."""
 
 import re
 from binascii import b2a_base64
@@ -6,18 +6,24 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from recordio import Confidence, FormatError, KernelFormat, RecordioError, Sample, register_format
-from recordio.documents import Rendered, Source
+from recordio.documents import Rendered, Source, TextBlock
 from recordio.documents.descriptors import KNOWN_KINDS, chosen_message, own_twin
-from recordio.documents.json_faults import json_error
-from recordio.documents.json_schemas import JsonSchema, json_schema
+from recordio.documents.fields import KeepFields, encoded_names, field_names, warn_of_absent
+from recordio.documents.schemas.faults import AS_ROWS, json_error
+from recordio.documents.schemas.messages import JsonSchema, json_schema
+from recordio.documents.schemas.sample import JsonSample, Meaning, json_cutter
 from recordio.kernels.base.memory import Fault
 from recordio.kernels.formats.json_parser import JsonParser
 from recordio.kernels.formats.json_renderer import JsonRenderer
+from recordio.kernels.formats.json_row_parser import JsonRowParser
+from recordio.kernels.formats.json_row_renderer import JsonRowRenderer
+from recordio.kernels.messages.renderer import Renderer
 from recordio.records import RecordBlock
 from recordio.records.messages import kind_of_block, message_class
 
-_START = r'\s*\{\s*("([^"\\]|\\.)*+"\s*:|\}\s*$)'
-_LISTS = {"bytes_list", "float_list", "int64_list", "base64_list", "float_strings", "int64_strings", "@bytes"}
+_KEY = r'\s*\{\s*("([^"\\]|\\.)*+"\s*:'
+_START = _KEY + r"|\}\s*$)"
+_ANY_START = re.compile(rf"(\xef\xbb\xbf)?(\s*\[)?{_KEY}|\}}\s*[,\]])".encode())
 
 
 @register_format
@@ -26,33 +32,67 @@ class Jsonl(KernelFormat):
 
     name = "jsonl"
     extensions = (".jsonl", ".ndjson", ".json")
-    options: ClassVar[Mapping[str, Any]] = {"message": None, "canonical": False}
+    options: ClassVar[Mapping[str, Any]] = {
+        "message": None,
+        "canonical": False,
+        "fields": None,
+        "floats": None,
+    }
     verbatim = True
-    moves_as_lines = True  # a flat object would come back as an Example, with rounded floats and no nulls
+    message: type[Any] | None
     canonical: bool  # Examples are nested as in protobuf's own JSON
-    _is_guess = False  # the message was told from the first records, and the others may be anything
+    fields: tuple[str, ...] | None  # the only ones of a row that are kept
+    floats: (
+        tuple[str, ...] | None
+    )  # those whose integers are stored as floats, beside those that the sample shows
+    # What the start of an input has shown.
+    _spans_lines = False
+    _sampled_floats: tuple[bytes, ...] = ()
+    _takes_typed = True
+    _is_doubtful = False
+    # What the first records of an output have shown. The others may be anything.
+    _is_guess = False
     _is_opaque = False
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.message = chosen_message(self.message)
+        self.fields, self.floats = field_names(self.fields), field_names(self.floats)
 
     @classmethod
     def recognise(cls, sample: Sample) -> Confidence:
-        if re.match(_START, sample.first_line):
+        if re.match(_START, sample.first_line) or _ANY_START.match(sample.data):
             return Confidence.CERTAIN
         is_damaged = sample.mostly(rf"```|{_START}") and b'{"' in sample.data  # by a title, say
         return max(Confidence.LIKELY if is_damaged else Confidence.NO, super().recognise(sample))
 
+    @property
+    def moves_as_lines(self) -> bool:  # type: ignore[override]
+        return not self._spans_lines and self.fields is None
+
+    def cutter(self) -> Any:
+        return json_cutter(self._spans_lines)
+
     def for_input(self, source: Source) -> KernelFormat:
-        if self.message is not None and self.kind not in ("Example", "SequenceExample"):
-            return self
-        for sample in source.samples(source.settings.max_sentence_size):
-            if found := next(filter(None, map(_settings_of, filter(None, sample))), None):
-                return self.with_options(
-                    message=self.message or found[0], canonical=self.canonical or found[1]
-                )
-        return self
+        sample = JsonSample(source.input, source.settings.max_sentence_size)
+        may_be_other = self.message is None or (
+            self.kind in ("Example", "SequenceExample") and self.message is not dict
+        )
+        meaning = sample.meaning() if may_be_other else Meaning()
+        is_canonical = self.canonical or meaning.is_canonical
+        rows = "Example" if self.fields is not None else meaning.message
+        found = self.with_options(message=self.message or rows, canonical=is_canonical)
+        found._spans_lines = sample.spans_lines
+        found._is_doubtful = meaning.is_doubtful and self.message is None and found.kind == "Sentence"
+        if found._has_rows:
+            found._takes_typed = self.message is not dict and sample.has_typed_features
+            parser = found._row_parser(learns=True)
+            for _ in sample.faults_of(parser):  # they are reported when they are read
+                pass
+            found._sampled_floats = tuple(parser.row.paths.float_names())
+            if sample.spans and not found._takes_typed:
+                warn_of_absent(self.fields or (), parser.row.paths.names_met(), source.name)
+        return found
 
     def for_output(self, first: RecordBlock) -> tuple[KernelFormat, bytes]:
         if self.message is not None:
@@ -63,13 +103,26 @@ class Jsonl(KernelFormat):
         return guessed, b""
 
     def parser(self) -> JsonParser:
-        return JsonParser(self._schema().kernel)
+        return self._row_parser() if self._has_rows else JsonParser(self._schema().kernel, self._is_doubtful)
 
     def renderer(self) -> JsonRenderer:
-        return JsonRenderer(self._schema().kernel)
+        return (JsonRowRenderer if self._has_rows else JsonRenderer)(self._schema().kernel)
 
     def explain(self, fault: Fault, record: bytes) -> RecordioError:
+        if self._is_doubtful and _is_object(record):
+            return FormatError(f"the first lines were read as Sentences, and this object is none; {AS_ROWS}")
         return json_error(fault, record, self._schema())
+
+    @property
+    def parses_as_stored(self) -> bool:
+        return self.fields is None or (self._has_rows and not self._takes_typed)
+
+    def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
+        for item in super().parse_keyed(block, key):
+            if self.parses_as_stored or isinstance(item, RecordioError):
+                yield item
+            else:
+                yield from KeepFields(self.fields or ())(item)
 
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
         for item in super().render_block(block):
@@ -83,60 +136,32 @@ class Jsonl(KernelFormat):
                 cause = f"this record is no {self._schema().types[0].name}"
                 yield FormatError(cause, item.path, record=item.record, offset=item.offset)
 
+    def take_from(self, renderer: Renderer, count: int) -> Rendered:
+        rendered = super().take_from(renderer, count)
+        if isinstance(renderer, JsonRowRenderer) and renderer.has_bytes:
+            renderer.has_bytes = False
+            return rendered._replace(dropped=frozenset({"the type of bytes (they are text in base64)"}))
+        return rendered
+
+    @property
+    def _has_rows(self) -> bool:
+        return self.kind == "Example" and not self.canonical
+
+    def _row_parser(self, learns: bool = False) -> JsonRowParser:
+        floats = (*self._sampled_floats, *(encoded_names(self.floats) or ()))
+        return JsonRowParser(
+            self._schema().kernel, self._takes_typed, encoded_names(self.fields), floats, learns
+        )
+
     def _schema(self) -> JsonSchema:
         descriptor = None if self._is_opaque else own_twin(message_class(self.message)).DESCRIPTOR
         return json_schema(descriptor, not self.canonical and self.kind in KNOWN_KINDS)
 
 
-def _settings_of(line: str) -> tuple[str, bool] | None:
-    """The message that a line holds and whether it is canonical, or None if the line does not tell."""
+def _is_object(record: bytes) -> bool:
     import json
 
     try:
-        fields = {
-            key: value for key, value in json.loads(line).items() if value is not None and key != "@bytes"
-        }
-    except (ValueError, AttributeError, RecursionError):  # the parser will say what is wrong
-        return None
-    if all(value == {} for value in fields.values()) and fields.keys() <= {
-        "context",
-        "feature_lists",
-        "features",
-    }:
-        return None
-    parts = [value for value in fields.values() if isinstance(value, dict)]
-    if len(parts) == len(fields) and not any(map(_is_feature, parts)):
-        canonical = any(_is_canonical(part) for part in parts)
-        if fields.keys() == {"features"} and canonical:
-            return "Example", True
-        if fields.keys() <= {"context", "feature_lists", "featureLists"}:
-            return "SequenceExample", canonical
-    return "Sentence" if _is_sentence(fields) else "Example", False
-
-
-def _is_sentence(fields: dict[str, Any]) -> bool:
-    tokens = fields.get("token", [])
-    if tokens != []:  # no feature is a list of objects
-        return isinstance(tokens, list) and isinstance(tokens[0], dict)
-    sentence = message_class(None).DESCRIPTOR
-    return (
-        fields.keys() <= {*sentence.fields_by_name, *sentence.fields_by_camelcase_name}
-        and not any(isinstance(value, dict) for value in fields.values())
-        and all(isinstance(fields.get(name, ""), str) for name in ("docid", "text"))
-    )
-
-
-def _is_feature(part: dict[str, Any]) -> bool:
-    return bool(part.keys() & _LISTS) and not any(isinstance(value, dict) for value in part.values())
-
-
-def _is_canonical(part: dict[str, Any]) -> bool:
-    """Whether this is `{"feature": {name: ...}}`, and not one flat feature that is called so."""
-    if len(part) != 1 or not part.keys() <= {"feature", "feature_list", "featureList"}:
+        return isinstance(json.loads(record), dict)
+    except (ValueError, RecursionError):
         return False
-    (entries,) = part.values()
-    return (
-        isinstance(entries, dict)
-        and bool(entries)
-        and all(isinstance(item, dict) for item in entries.values())
-    )

@@ -86,7 +86,14 @@ _READING = [
     click.option(
         "--context", metavar="FILE", help="A SyntaxNet context.pbtxt. Each INPUT is then a name in it."
     ),
-    click.option("--message", metavar="NAME", help="The payloads' protobuf message, such as package.Name."),
+    click.option(
+        "--fields", metavar="NAME,...", help="The fields of rows to keep, such as text,metadata/url."
+    ),
+    click.option(
+        "--message",
+        metavar="NAME",
+        help="The payloads' protobuf message, such as package.Name, or dict for rows.",
+    ),
     click.option(
         "--descriptor-set", metavar="FILE", help="Where --message is defined: protoc's --descriptor_set_out."
     ),
@@ -129,6 +136,8 @@ def take_inputs(paths: Sequence[str], arguments: dict[str, Any]) -> "Inputs":
     options = arguments.pop("options")
     if (columns := arguments.pop("columns")) is not None:
         options["columns"] = columns
+    if (fields := arguments.pop("fields", None)) is not None:
+        options["fields"] = fields
     message = options.pop("message", None)
     reading["message"] = reading.get("message") or message
     inputs = Inputs.of(paths, options, **reading)

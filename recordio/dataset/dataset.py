@@ -25,7 +25,7 @@ from ..kernels.messages.mapped_records import MappedSequence
 from ..kernels.messages.payloads import KINDS
 from ..kernels.records.checksums import crc32c
 from ..records import MAX_RECORD_SIZE, RecordBlock
-from ..records.messages import kind_of_class, message_class, parse_messages
+from ..records.messages import kind_of_class, message_class, parse_messages, parser_of
 from ..storage import Place, Sources, expand_sources, name_of, path_of
 from ..storage.filesystem import open_ranges
 from ..storage.sources import is_path, map_places
@@ -55,14 +55,14 @@ class Location(NamedTuple):
 class Dataset(MappedSequence, Sequence[Any]):
     """The records of TFRecord files or corpora, by number. Slices, lists, masks and `+` give views.
 
-    `message=None` gives bytes. `cache` is False or a folder to override the user's cache folder. `mmap=False`
-    keeps record files from being mapped. Other keywords are the format's options.
+    `message=dict` gives rows as dicts, and `None` bytes. `cache` is False or a folder to override the user's cache
+    folder. `mmap=False` keeps record files from being mapped. Other keywords are the format's options.
     """
 
     def __init__(
         self,
         source: Sources,
-        message: type[Message] | str | _Default | None = _Default.MESSAGE,
+        message: type[Message | dict[Any, Any]] | str | _Default | None = _Default.MESSAGE,
         *,
         format: FormatChoice | None = None,
         encoding: str | None = None,
@@ -74,11 +74,13 @@ class Dataset(MappedSequence, Sequence[Any]):
         **options: Any,
     ) -> None:
         check_number("chunk_size", chunk_size, 1)
-        settings = ReadSettings(format, options, encoding, "raise", max_record_size, max_sentence_size)
-        index_cache = IndexCache(cache)
-        parts = _open_parts(source, settings, index_cache)
         if isinstance(message, str):
             message = load_message(message)
+        settings = ReadSettings(format, options, encoding, "raise", max_record_size, max_sentence_size)
+        if isinstance(message, type) and kind_of_class(message_class(message)) == "Example":
+            settings = settings._replace(message=message)  # lines with only a text are then no Sentences
+        index_cache = IndexCache(cache)
+        parts = _open_parts(source, settings, index_cache)
         self.message_is_default = message is _Default.MESSAGE  # views get it among the extras
         if message is _Default.MESSAGE:
             message = message_class(next((part.format.message for part in parts if part.format), None))
@@ -91,7 +93,7 @@ class Dataset(MappedSequence, Sequence[Any]):
         self._message = message
         self._selection = selection if isinstance(selection, range) else np.ascontiguousarray(selection)
         kind = kind_of_class(message) if message else None
-        parse = message.FromString if message else None
+        parse = parser_of(message) if message else None
         self._select(
             files.mapped, files.firsts, self._selection, parse, KINDS.index(kind) if kind in KINDS else -1
         )
@@ -366,6 +368,10 @@ def _open_parts(source: Sources, settings: ReadSettings, cache: IndexCache) -> l
     is_shared = isinstance(settings.format, DocumentFormat)  # one instance cannot serve several threads
     parts = [*map(open_one, places)] if is_shared else map_places(open_one, places)
     cache.prune()
+    if "fields" in settings.options and any(
+        "fields" not in getattr(part.format, "options", ()) for part in parts if len(part.index)
+    ):
+        raise UsageError("a Dataset takes `fields` only for files of rows; `convert --fields` takes any")
     if settings.options and {part.format is None for part in parts if len(part.index)} == {True}:
         raise UsageError(f"there is no option {next(iter(settings.options))!r} for record files")
     return parts

@@ -82,12 +82,14 @@ def own_twin(message: type[Message]) -> type[Any]:
 def _own_message(name: str) -> type[Any]:
     from ..protos import example_pb2, sentence_pb2
 
+    if name.lower() == "dict":
+        return dict
     short_name = name.removeprefix("recordio.").lower()
     for message in (sentence_pb2.Sentence, example_pb2.Example, example_pb2.SequenceExample):
         if message.__name__.lower() == short_name:
             return message
     raise UsageError(
-        f"the message is {name!r}; choose from {', '.join(KNOWN_KINDS)}, or give --descriptor-set"
+        f"the message is {name!r}; choose from {', '.join(KNOWN_KINDS)} and dict, or give --descriptor-set"
     )
 
 

@@ -10,7 +10,7 @@ from ..kernels.base.memory import Fault
 from ..kernels.messages.parser import Parser
 from ..kernels.messages.renderer import Renderer
 from ..records import RecordBlock
-from ..records.messages import message_class
+from ..records.messages import Serializer, message_class, parser_of
 from .blocks import Rendered, TextBlock
 from .faults import reading_error, writing_error
 from .format import DocumentFormat
@@ -72,12 +72,14 @@ class KernelFormat(DocumentFormat):
         for records in self.parse_keyed(block, key):
             if isinstance(records, RecordioError):
                 raise records
-            yield from map(message_class(self.message).FromString, records.payloads())
+            yield from map(parser_of(message_class(self.message)), records.payloads())
 
     def to_string(self, sentence: Sentence) -> str:
-        rendered, *rest = self.render_block(
-            RecordBlock.of([sentence.SerializePartialToString(deterministic=True)])
+        is_row = message_class(self.message) is dict
+        payload = (
+            Serializer(dict)(sentence) if is_row else sentence.SerializePartialToString(deterministic=True)
         )
+        rendered, *rest = self.render_block(RecordBlock.of([payload]))
         if isinstance(rendered, RecordioError) or rest:
             error = next(item for item in (rendered, *rest) if isinstance(item, RecordioError))
             error.record = None

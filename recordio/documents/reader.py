@@ -13,7 +13,7 @@ from ..streams.encoding import check_encoding
 from .columns import ColumnFormat
 from .context import Context, named_inputs
 from .cutting import MAX_SENTENCE_SIZE
-from .registry import FormatChoice, is_records, make_format
+from .registry import FormatChoice, is_records, make_format, option_names
 from .source import ReadSettings, Source
 
 
@@ -38,10 +38,14 @@ class TextReader(Reader[Any]):
         check_encoding(encoding)
         if context is not None:
             source, format, options = named_inputs(context, source, format, options)
+        # Any format gives dicts, whether or not it has the option.
+        message = dict if options.get("message") in (dict, "dict") else None
+        if message and (format is None or "message" not in option_names(format)):
+            del options["message"]
         if format is not None and not is_records(format):
             format, options = make_format(format, options), {}
         self._settings = ReadSettings(
-            format, options, encoding, on_error, max_sentence_size=max_sentence_size
+            format, options, encoding, on_error, max_sentence_size=max_sentence_size, message=message
         )
         super().__init__(source, on_error)
 
@@ -49,11 +53,11 @@ class TextReader(Reader[Any]):
         with Source(place, self._settings) as source:
             if source.holds_records and not source.is_empty:
                 raise FormatError("this is a TFRecord file, which ProtoRecordReader reads", source.name)
-            message = message_class(source.format.message)
+            message = message_class(source.message)
             for block in source.blocks():
                 if isinstance(block, RecordioError):
                     yield block
-                elif isinstance(source.format, ColumnFormat):  # its kernel makes nothing but valid Sentences
-                    yield map(message.FromString, block.payloads())
+                elif isinstance(source.format, ColumnFormat) and source.message is None:
+                    yield map(message.FromString, block.payloads())  # its kernel makes only valid Sentences
                 else:
                     yield parse_messages(block, message, self._on_error_in_batch)

@@ -20,7 +20,9 @@ from ..streams.input import BLOCK_SIZE, DecompressedInput
 from .binary import BinaryFormat, TFRecord
 from .blocks import Limits, Position, RawBlock, Section, TextBlock, count_of
 from .cutting import MAX_SENTENCE_SIZE
+from .descriptors import load_message
 from .faults import refuse_cr_line_ends
+from .fields import KeepFields, field_names
 from .format import DocumentFormat
 from .recognition import holds_records, recognise_format
 from .registry import (
@@ -89,6 +91,10 @@ class Source:
     @property
     def message(self) -> type[Any] | None:
         """The class of the payloads, if the format or the user has named one."""
+        if self.settings.message is dict:
+            return dict
+        if any(isinstance(step, KeepFields) for step in self.settings.steps):
+            return load_message("Example")
         return self.settings.message if self.holds_records else self.format.message
 
     @property
@@ -230,19 +236,18 @@ class Source:
         if choice is None and not self.is_empty:
             choice = self._recognise_binary(encoding)
         if is_records(choice):
-            refuse_unknown_options(self.settings.options)
+            refuse_unknown_options(self._options_for(choice))
             return
         if not is_binary(choice):
             if choice is not None:
                 self._refuse_binary(encoding)
             if encoding is not None:
                 self.input = RecodedInput(self.input, encoding)
-        options = dict(self.settings.options)
         if choice is None and not self.is_empty:
-            choice = "columns" if "columns" in options else self._recognise()
+            choice = "columns" if "columns" in self.settings.options else self._recognise()
         if choice is None:
             return
-        options |= {
+        options = self._options_for(choice) | {
             name: value for name, value in self.settings.shared_options if name in option_names(choice)
         }
         if self.settings.message is not None and "message" in option_names(choice):
@@ -252,10 +257,20 @@ class Source:
         except FormatError as error:
             raise error.at(self.name) from None
 
+    def _options_for(self, choice: FormatChoice | None) -> dict[str, Any]:
+        """Where the format cannot skip the fields that are not wanted, a step takes them out."""
+        options = dict(self.settings.options)
+        if (
+            "fields" not in option_names(choice)
+            and (fields := field_names(options.pop("fields", None))) is not None
+        ):
+            self.settings = self.settings._replace(steps=(KeepFields(fields), *self.settings.steps))
+        return options
+
     def _recognise(self) -> FormatChoice:
         found, message = recognise_format(self.input), self.settings.message
         if (
-            message is None
+            message in (None, dict)
             or kind_of_class(message) == "Sentence"
             or found.message
             or "message" in found.options

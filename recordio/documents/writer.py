@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import UsageError, raise_error
@@ -50,7 +51,7 @@ class TextWriter(Writer):
         chosen = chosen_format(destination, chosen, is_sharded=is_sharded)
         if is_records(chosen):
             raise UsageError("this names records, which ProtoRecordWriter writes", name_of(destination))
-        corpus_format = make_format(chosen or "conllu", options)
+        corpus_format = make_format(chosen or ("jsonl" if "message" in options else "conllu"), options)
         self._destination = destination
         self._serialize = _serializer(corpus_format)
         self._target = TextTarget(
@@ -70,7 +71,7 @@ class TextWriter(Writer):
         self._rendered_size = 0  # of the text that the renderer has
         self._checked_fields: frozenset[str] = frozenset()
 
-    def write(self, message: Message) -> None:
+    def write(self, message: Message | Mapping[str, Any]) -> None:
         self._in_turn(self._hold_message, message)
         if self._held_size + self._rendered_size >= self._threshold:
             self._drain()
@@ -80,19 +81,20 @@ class TextWriter(Writer):
             super().close()
             self._target.report_dropped()
 
-    def _adopt(self, first: Message) -> None:
+    def _adopt(self, first: Any) -> None:
         """The first message decides a format that was not chosen, and the class of one for any message."""
-        if not hasattr(first, "DESCRIPTOR"):
+        is_row = isinstance(first, Mapping)
+        if not is_row and not hasattr(first, "DESCRIPTOR"):
             return
         corpus_format = self._target.format
         if not self._target.is_chosen and getattr(first, "token", True):  # no words are no reason for JSON
-            block = RecordBlock.of([first.SerializePartialToString()])
+            block = RecordBlock.of([Serializer(dict)(first) if is_row else first.SerializePartialToString()])
             corpus_format = make_format(output_format(self._destination, None, lambda: block).choice, {})
         if "message" in corpus_format.options and corpus_format.message is None:
-            corpus_format = corpus_format.with_options(message=type(first))
+            corpus_format = corpus_format.with_options(message=dict if is_row else type(first))
         self._target.format, self._serialize = corpus_format, _serializer(corpus_format)
 
-    def _hold_message(self, message: Message) -> None:
+    def _hold_message(self, message: Any) -> None:
         if not self._target.has_begun:
             self._adopt(message)
         payload = self._serialize(message)

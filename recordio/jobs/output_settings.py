@@ -13,6 +13,8 @@ from ..streams.sharded_output import shards_to_write
 from .destination import WriteSettings, refuse_terminal
 from .inputs import Inputs
 
+_FOR_INPUT = {"fields"}  # whatever its format is
+
 
 def settle_output(
     inputs: Inputs, place: Place, writing: WriteSettings, keeps_format: bool = False
@@ -55,7 +57,7 @@ def _options_for(to_format: FormatChoice | None, reading: ReadSettings) -> dict[
 
     `columns` describes a corpus that is read, unless the output's format is `columns` itself.
     """
-    readable, writable = option_names(reading.format), option_names(to_format)
+    readable, writable = option_names(reading.format) | _FOR_INPUT, option_names(to_format) - _FOR_INPUT
     if to_format != "columns" and not is_records(reading.format):
         writable -= {"columns"}
     for name in reading.options.keys() - readable - writable if reading.format is not None else ():

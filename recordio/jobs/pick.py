@@ -73,7 +73,7 @@ def _message_of(source: Source) -> type[Any] | None:
     """The lines of `jsonl` may hold any payload, whatever the first ones are."""
     if source.holds_records or source.format.name == "jsonl":
         return source.settings.message
-    return message_class(source.format.message)
+    return message_class(source.message)
 
 
 def _numbered_runs(inputs: Inputs, use_indexes: bool) -> Iterator[tuple[int, Run | IndexedRun]]:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1drecordio/protos/example.proto\x12\x08recordio\"/\n\x07\x45xample\x12$\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x12.recordio.Features\"e\n\x0fSequenceExample\x12#\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x12.recordio.Features\x12-\n\rfeature_lists\x18\x02 \x01(\x0b\x32\x16.recordio.FeatureLists\"\x7f\n\x08\x46\x65\x61tures\x12\x30\n\x07\x66\x65\x61ture\x18\x01 \x03(\x0b\x32\x1f.recordio.Features.FeatureEntry\x1a\x41\n\x0c\x46\x65\x61tureEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.recordio.Feature:\x02\x38\x01\"\x98\x01\n\x0c\x46\x65\x61tureLists\x12=\n\x0c\x66\x65\x61ture_list\x18\x01 \x03(\x0b\x32\'.recordio.FeatureLists.FeatureListEntry\x1aI\n\x10\x46\x65\x61tureListEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.recordio.FeatureList:\x02\x38\x01\"1\n\x0b\x46\x65\x61tureList\x12\"\n\x07\x66\x65\x61ture\x18\x01 \x03(\x0b\x32\x11.recordio.Feature\"\x92\x01\n\x07\x46\x65\x61ture\x12)\n\nbytes_list\x18\x01 \x01(\x0b\x32\x13.recordio.BytesListH\x00\x12)\n\nfloat_list\x18\x02 \x01(\x0b\x32\x13.recordio.FloatListH\x00\x12)\n\nint64_list\x18\x03 \x01(\x0b\x32\x13.recordio.Int64ListH\x00\x42\x06\n\x04kind\"\x1a\n\tBytesList\x12\r\n\x05value\x18\x01 \x03(\x0c\"\x1a\n\tFloatList\x12\r\n\x05value\x18\x01 \x03(\x02\"\x1a\n\tInt64List\x12\r\n\x05value\x18\x01 \x03(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1drecordio/protos/example.proto\x12\x08recordio\"P\n\x07\x45xample\x12$\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x12.recordio.Features\x12\x0f\n\x06layout\x18\xe8\x07 \x01(\x0c\x12\x0e\n\x05types\x18\xe9\x07 \x01(\t\"e\n\x0fSequenceExample\x12#\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x12.recordio.Features\x12-\n\rfeature_lists\x18\x02 \x01(\x0b\x32\x16.recordio.FeatureLists\"\x7f\n\x08\x46\x65\x61tures\x12\x30\n\x07\x66\x65\x61ture\x18\x01 \x03(\x0b\x32\x1f.recordio.Features.FeatureEntry\x1a\x41\n\x0c\x46\x65\x61tureEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.recordio.Feature:\x02\x38\x01\"\x98\x01\n\x0c\x46\x65\x61tureLists\x12=\n\x0c\x66\x65\x61ture_list\x18\x01 \x03(\x0b\x32\'.recordio.FeatureLists.FeatureListEntry\x1aI\n\x10\x46\x65\x61tureListEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.recordio.FeatureList:\x02\x38\x01\"1\n\x0b\x46\x65\x61tureList\x12\"\n\x07\x66\x65\x61ture\x18\x01 \x03(\x0b\x32\x11.recordio.Feature\"\x92\x01\n\x07\x46\x65\x61ture\x12)\n\nbytes_list\x18\x01 \x01(\x0b\x32\x13.recordio.BytesListH\x00\x12)\n\nfloat_list\x18\x02 \x01(\x0b\x32\x13.recordio.FloatListH\x00\x12)\n\nint64_list\x18\x03 \x01(\x0b\x32\x13.recordio.Int64ListH\x00\x42\x06\n\x04kind\"\x1a\n\tBytesList\x12\r\n\x05value\x18\x01 \x03(\x0c\"\x1a\n\tFloatList\x12\r\n\x05value\x18\x01 \x03(\x02\"\x1a\n\tInt64List\x12\r\n\x05value\x18\x01 \x03(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,25 +36,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FEATURELISTS_FEATURELISTENTRY']._loaded_options = None
   _globals['_FEATURELISTS_FEATURELISTENTRY']._serialized_options = b'8\001'
   _globals['_EXAMPLE']._serialized_start=43
-  _globals['_EXAMPLE']._serialized_end=90
-  _globals['_SEQUENCEEXAMPLE']._serialized_start=92
-  _globals['_SEQUENCEEXAMPLE']._serialized_end=193
-  _globals['_FEATURES']._serialized_start=195
-  _globals['_FEATURES']._serialized_end=322
-  _globals['_FEATURES_FEATUREENTRY']._serialized_start=257
-  _globals['_FEATURES_FEATUREENTRY']._serialized_end=322
-  _globals['_FEATURELISTS']._serialized_start=325
-  _globals['_FEATURELISTS']._serialized_end=477
-  _globals['_FEATURELISTS_FEATURELISTENTRY']._serialized_start=404
-  _globals['_FEATURELISTS_FEATURELISTENTRY']._serialized_end=477
-  _globals['_FEATURELIST']._serialized_start=479
-  _globals['_FEATURELIST']._serialized_end=528
-  _globals['_FEATURE']._serialized_start=531
-  _globals['_FEATURE']._serialized_end=677
-  _globals['_BYTESLIST']._serialized_start=679
-  _globals['_BYTESLIST']._serialized_end=705
-  _globals['_FLOATLIST']._serialized_start=707
-  _globals['_FLOATLIST']._serialized_end=733
-  _globals['_INT64LIST']._serialized_start=735
-  _globals['_INT64LIST']._serialized_end=761
+  _globals['_EXAMPLE']._serialized_end=123
+  _globals['_SEQUENCEEXAMPLE']._serialized_start=125
+  _globals['_SEQUENCEEXAMPLE']._serialized_end=226
+  _globals['_FEATURES']._serialized_start=228
+  _globals['_FEATURES']._serialized_end=355
+  _globals['_FEATURES_FEATUREENTRY']._serialized_start=290
+  _globals['_FEATURES_FEATUREENTRY']._serialized_end=355
+  _globals['_FEATURELISTS']._serialized_start=358
+  _globals['_FEATURELISTS']._serialized_end=510
+  _globals['_FEATURELISTS_FEATURELISTENTRY']._serialized_start=437
+  _globals['_FEATURELISTS_FEATURELISTENTRY']._serialized_end=510
+  _globals['_FEATURELIST']._serialized_start=512
+  _globals['_FEATURELIST']._serialized_end=561
+  _globals['_FEATURE']._serialized_start=564
+  _globals['_FEATURE']._serialized_end=710
+  _globals['_BYTESLIST']._serialized_start=712
+  _globals['_BYTESLIST']._serialized_end=738
+  _globals['_FLOATLIST']._serialized_start=740
+  _globals['_FLOATLIST']._serialized_end=766
+  _globals['_INT64LIST']._serialized_start=768
+  _globals['_INT64LIST']._serialized_end=794
 # @@protoc_insertion_point(module_scope)

@@ -6,10 +6,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Example(_message.Message):
-    __slots__ = ("features",)
+    __slots__ = ("features", "layout", "types")
     FEATURES_FIELD_NUMBER: _ClassVar[int]
+    LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    TYPES_FIELD_NUMBER: _ClassVar[int]
     features: Features
-    def __init__(self, features: _Optional[_Union[Features, _Mapping]] = ...) -> None: ...
+    layout: bytes
+    types: str
+    def __init__(self, features: _Optional[_Union[Features, _Mapping]] = ..., layout: _Optional[bytes] = ..., types: _Optional[str] = ...) -> None: ...
 
 class SequenceExample(_message.Message):
     __slots__ = ("context", "feature_lists")

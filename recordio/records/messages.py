@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from ..errors import ErrorHandler, FormatError, UsageError, excerpt, warn
+from ..errors import ErrorHandler, FormatError, RecordioError, UsageError, excerpt, warn
 from ..kernels.base.memory import Fault
 from ..kernels.messages.completion import Completer
 from ..kernels.messages.payloads import kinds_of
 from ..kernels.messages.renderer import Renderer
+from ..kernels.messages.row_dicts import DictDecoder, DictEncoder, UnfitValue
 from .block import RecordBlock
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
-AnyMessage = TypeVar("AnyMessage", bound="Message")
+AnyMessage = TypeVar("AnyMessage", bound="Message | dict[Any, Any]")
 
 SAMPLE_SIZE = 64  # records
 _WRONG_KINDS = {
@@ -23,24 +25,29 @@ _WRONG_KINDS = {
     "Example": {"Sentence", "SequenceExample"},
     "SequenceExample": {"Sentence"},
 }
+_dict_decoder = DictDecoder()
 
 
-def message_class(message: type[AnyMessage] | None) -> type[Any]:
-    """`message`, or by default Sentence."""
+def message_class(message: type[Any] | None) -> type[Any]:
+    """`message`, or by default Sentence. `dict` stands for rows."""
+    if message is dict:
+        return dict
     from google.protobuf.message import Message
 
     from ..protos.sentence_pb2 import Sentence
 
     if message is not None and not (isinstance(message, type) and issubclass(message, Message)):
-        raise UsageError(f"message is {message!r}; give a protobuf message class, such as recordio.Example")
+        raise UsageError(f"message is {message!r}; give dict, or a protobuf class such as recordio.Example")
     return message or Sentence
 
 
-def kind_of_class(message: type[Message]) -> str:
+def kind_of_class(message: type[Any]) -> str:
     """The name of a message that recordio knows, from whichever of these packages, or else its full name."""
+    if message is dict:
+        return "Example"
     package, _, name = message.DESCRIPTOR.full_name.rpartition(".")
     known = package in ("recordio", "syntaxnet", "tensorflow") and name in _WRONG_KINDS
-    return name if known else "." + message.DESCRIPTOR.full_name
+    return str(name) if known else f".{message.DESCRIPTOR.full_name}"
 
 
 def kind_of_block(block: RecordBlock) -> str:
@@ -67,6 +74,50 @@ def wrong_kind(found: str, wanted: str) -> FormatError:
 def parse_messages(
     block: RecordBlock, message: type[AnyMessage], on_error: ErrorHandler
 ) -> Iterator[AnyMessage]:
+    return _parse_dicts(block, on_error) if message is dict else _parse_protos(block, message, on_error)
+
+
+def _parse_dicts(block: RecordBlock, on_error: ErrorHandler) -> Iterator[Any]:
+    if set(kinds_of(block.data)) <= {"Example", "undecided"}:
+        with contextlib.suppress(Fault, ValueError):  # the other way names the record
+            return iter(_dict_decoder.dicts_of(block.data))
+    return _without_errors(dicts_or_errors(block), on_error)
+
+
+def _without_errors(items: Iterator[Any], on_error: ErrorHandler) -> Iterator[Any]:
+    for item in items:
+        if isinstance(item, RecordioError):
+            on_error(item)
+        else:
+            yield item
+
+
+def dicts_or_errors(block: RecordBlock) -> Iterator[dict[str, Any] | RecordioError]:
+    """A row is the dict that it was, another Example a dict of lists, and a Sentence its fields."""
+    from google.protobuf.json_format import MessageToDict
+    from google.protobuf.message import DecodeError
+
+    for index, (kind, payload) in enumerate(zip(kinds_of(block.data), block.payloads(), strict=True)):
+        result: dict[str, Any] | RecordioError = wrong_kind(kind, "row")
+        try:
+            if kind == "Sentence":
+                sentence = message_class(None).FromString(payload)
+                result = MessageToDict(sentence, preserving_proto_field_name=True)
+            elif kind in ("Example", "undecided"):
+                result = _dict_decoder.dict_of(payload)
+        except (Fault, DecodeError, UnicodeDecodeError):
+            result = wrong_kind("other", "row")
+        except ValueError as error:  # Python's limit on an integer's digits
+            result = FormatError(str(error))
+        yield block.blame(index, result) if isinstance(result, RecordioError) else result
+
+
+def parser_of(message: type[Any]) -> Callable[[bytes], Any]:
+    """What makes a message of one payload that is known to be of its kind."""
+    return _dict_decoder.dict_of if message is dict else message.FromString
+
+
+def _parse_protos(block: RecordBlock, message: type[Any], on_error: ErrorHandler) -> Iterator[Any]:
     from google.protobuf.message import DecodeError
 
     wanted = kind_of_class(message)
@@ -92,7 +143,7 @@ class Serializer:
     `edited`, spans that do not hold their words are found again.
     """
 
-    def __init__(self, message: type[Message], complete: bool = True, edited: bool = False) -> None:
+    def __init__(self, message: type[Any], complete: bool = True, edited: bool = False) -> None:
         from google.protobuf.message import EncodeError
 
         self._failure = EncodeError
@@ -100,12 +151,15 @@ class Serializer:
         self._kind = kind_of_class(message)
         self._completer = Completer(complete) if (complete or edited) and self._kind == "Sentence" else None
         self._has_warned = False
+        self._encoder = DictEncoder() if message is dict else None
 
-    def __call__(self, message: Message) -> bytes:
+    def __call__(self, message: Any) -> bytes:
+        if self._encoder is not None:
+            return _payload_of_row(self._encoder, message)
         if type(message) is not self._class:
             self._check_class(message)
         if self._completer is not None:
-            payload = message.SerializePartialToString(deterministic=True)
+            payload: bytes = message.SerializePartialToString(deterministic=True)
             try:
                 payload = self._completer.complete(payload)
             except Fault:  # its ranges are wrong, so its words have no place; it is stored as it is
@@ -114,9 +168,11 @@ class Serializer:
                 self._warn_of_lost_word(message, self._completer.lost_word)
             return payload
         try:
-            return message.SerializeToString(deterministic=True)  # IsInitialized would take as long again
+            return cast(
+                bytes, message.SerializeToString(deterministic=True)
+            )  # IsInitialized would take as long again
         except self._failure:
-            if missing := message.FindInitializationErrors():  # type: ignore[attr-defined]
+            if missing := message.FindInitializationErrors():
                 raise FormatError(f"the message lacks required fields: {', '.join(missing)}") from None
             raise
 
@@ -133,3 +189,22 @@ class Serializer:
         if not hasattr(message, "DESCRIPTOR") or kind_of_class(type(message)) != self._kind:
             found, wanted = type(message).__name__, self._class.__name__
             raise UsageError(f"this writer takes {wanted} messages, not {found}; its `message` says which")
+
+
+def _payload_of_row(encoder: DictEncoder, row: Any) -> bytes:
+    if type(row) is not dict and not isinstance(row, Mapping):
+        raise UsageError(f"this writer takes dicts, not {type(row).__name__}; its `message` says which")
+    try:
+        return encoder.payload(row)
+    except UnfitValue as error:
+        place = f" at {excerpt('/'.join(error.keys))}" if error.keys else ""
+        if error.is_key:
+            raise FormatError(f"the key {error.value!r}{place} is no str") from None
+        kinds = "None, bool, int, float, str, bytes, lists, arrays and dicts"
+        raise FormatError(
+            f"the value{place} is a {type(error.value).__name__}; a row holds {kinds}"
+        ) from None
+    except Fault as fault:
+        is_deep = fault.kind == "row depth"
+        cause = f"is nested more than {fault.detail} deep" if is_deep else "is over protobuf's limit of 2 GiB"
+        raise FormatError(f"the row {cause}") from None

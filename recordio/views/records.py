@@ -13,6 +13,7 @@ from ..kernels.messages.payloads import kinds_of
 from ..records.messages import kind_of_class, parse_messages
 from .examples import example_lines
 from .fields import limited, payload_lines
+from .rows import row_lines
 from .sentences import sentence_lines
 from .tables import Screen, visible, visible_json
 
@@ -29,6 +30,8 @@ def record_lines(picked: Picked, screen: Screen, tree: bool = False, raw: bool =
     elif kind == "Sentence":
         title = ", ".join(filter(None, [visible(message.docid), counted(len(message.token), "word")]))
         lines = sentence_lines(message, screen, tree)
+    elif kind == "Example" and message.layout:
+        title, lines = "Row", row_lines(next(parse_messages(picked.record, dict, raise_error)), screen)
     elif kind in ("Example", "SequenceExample"):
         title, lines = kind, example_lines(payload, screen)
     else:

@@ -38,14 +38,21 @@ def check_utf8(data: Bytes, start: int, end: int) -> int:
 
 
 def is_utf8(data: Bytes, size: int) -> bool:
-    """For short strings that may well be invalid, where a Fault would cost too much."""
+    """For text that may well be invalid, where a Fault would cost too much."""
+    byte = 0
+    for at in range(size):
+        byte |= data[at]
+    if byte < 0x80:
+        return True
+    byte = 0
+    for at in range(3, size):
+        byte |= _breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at])
     third = second = last = 0
-    for at in range(size + 1):
-        byte = data[at] if at < size else 0
-        if (byte | last) >= 0x80 and _breaks_utf8(third, second, last, byte):
-            return False
-        third, second, last = second, last, byte
-    return True
+    for at in range(min(3, size)):
+        byte |= _breaks_utf8(third, second, last, data[at])
+        third, second, last = second, last, data[at]
+    third, second = data[size - 3] if size > 2 else 0, data[size - 2] if size > 1 else 0
+    return not (byte | _breaks_utf8(third, second, data[size - 1], 0))
 
 
 def _check_bytewise(data: Bytes, start: int, first: int, stop: int, end: int) -> int:

@@ -3,13 +3,15 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from .json_schema cimport MAX_EXACT
+from .json_strings cimport plain_end, unescape, value_end
 from ..base.lines cimport starts_with
 from ..base.memory cimport Buffer, bytes_of, doubles_of, fail, floats_of, uint64s_of
 from ..base.decimals cimport read_decimal
 
 cdef double TOO_LARGE
 cdef Py_ssize_t SAFE_DIGITS
-cdef const uint8_t* unescapes
+cdef enum:
+    NO_NUMBER, SHORT_WHOLE, LONG_WHOLE, FRACTIONAL
 
 @cython.final
 cdef class JsonInput:
@@ -21,7 +23,7 @@ cdef class JsonInput:
     cdef const uint8_t* data
     cdef const uint8_t* text
     cdef Py_ssize_t at, end, start, size
-    cdef bint quoted, negative
+    cdef bint quoted, negative, is_in_place, takes_surrogates
 
     cdef void open(self, const uint8_t* data, Py_ssize_t size) noexcept nogil
     @cython.locals(byte=uint8_t)
@@ -34,12 +36,14 @@ cdef class JsonInput:
     cdef int read_key(self) except -1 nogil
     @cython.locals(data='const uint8_t*', at=Py_ssize_t, first=Py_ssize_t)
     cdef int read_scalar(self) except -1 nogil
-    @cython.locals(data='const uint8_t*', target='uint8_t*', size=Py_ssize_t, point=int)
-    cdef int _read_escaped(self, Py_ssize_t at) except -1 nogil
-    @cython.locals(unit=int, low=int)
-    cdef int _code_point(self, Py_ssize_t at) except -1 nogil
-    @cython.locals(unit=int, place=Py_ssize_t, byte=uint8_t)
-    cdef int _code_unit(self, Py_ssize_t at) noexcept nogil
+    cdef int _read_escaped(self, Py_ssize_t first, Py_ssize_t at) except -1 nogil
+    @cython.locals(byte=uint8_t)
+    cdef int skip_value(self) except -1 nogil
+    @cython.locals(text='const uint8_t*', size=Py_ssize_t, at=Py_ssize_t, first=Py_ssize_t, magnitude=uint64_t,
+                   is_signed=bint)
+    cdef int as_number(self) noexcept nogil
+    @cython.locals(at=Py_ssize_t)
+    cdef Py_ssize_t _digits_end(self, Py_ssize_t start) noexcept nogil
     cdef bint is_word(self, const uint8_t* word, Py_ssize_t size) noexcept nogil
     cdef void note_sign(self) noexcept nogil
     @cython.locals(magnitude=uint64_t, at=Py_ssize_t, digit=int)
@@ -53,6 +57,3 @@ cdef class JsonInput:
     cdef bint _parse_double(self) except -1 with gil
     @cython.locals(digits=bytes, content=bytes)
     cdef bint as_base64(self) except -1 with gil
-
-@cython.locals(extra=int, place=int)
-cdef Py_ssize_t _store_utf8(uint8_t* target, Py_ssize_t at, int point) noexcept nogil

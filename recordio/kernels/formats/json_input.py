@@ -1,7 +1,7 @@
-"""Reading the pieces of one line of JSON: punctuation, strings and numbers.
+"""Reading the pieces of one JSON object: punctuation, strings and numbers.
 
 `at` never passes `end`, and each look at a byte is compared with `end` first. A string without escapes stays where
-it is; any other is written to `unescaped`, where it is never longer than in the line.
+it is; any other is written to `unescaped`.
 """
 
 from __future__ import annotations
@@ -17,21 +17,21 @@ if not cython.compiled:
     from ..base.memory import Buffer, bytes_of, doubles_of, fail, floats_of, uint64s_of
     from ..base.pointers import Bytes, memcpy
     from .json_schema import MAX_EXACT
+    from .json_strings import plain_end, unescape, value_end
+
+    NO_NUMBER, SHORT_WHOLE, LONG_WHOLE, FRACTIONAL = range(4)
 
 TOO_LARGE = float("inf")
 SAFE_DIGITS = 19  # any number this long fits in 64 bits
 
-_unescape_table = bytes(
-    dict(zip(b'"\\/bfnrt', b'"\\/\b\f\n\r\t', strict=True)).get(_byte, 0) for _byte in range(256)
-)
-unescapes = bytes_of(_unescape_table)
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
 class JsonInput:
     """The latest string or scalar is text[:size], and began at `start`."""
 
-    def __init__(self) -> None:
+    def __init__(self, takes_surrogates: bool) -> None:
+        self.takes_surrogates = takes_surrogates
         self.unescaped = Buffer()
         bits, single, double = array("Q", [0]), array("f", [0]), array("d", [0])
         self._alive = bits, single, double
@@ -49,7 +49,9 @@ class JsonInput:
         """Pass white space, and return the next byte, or 0 at the end."""
         while self.at < self.end:
             byte = self.data[self.at]
-            if byte != ord(" ") and byte != ord("\t") and byte != ord("\r"):
+            if byte > ord(" ") or (
+                byte != ord(" ") and byte != ord("\t") and byte != ord("\r") and byte != ord("\n")
+            ):
                 return byte
             self.at += 1
         return 0
@@ -85,10 +87,9 @@ class JsonInput:
         self.start = self.at
         at = first = self.at + self.quoted
         if self.quoted:
-            while at < self.end and data[at] != ord('"') and data[at] != ord("\\") and data[at] >= ord(" "):
-                at += 1
+            at = plain_end(data, at, self.end)
             if at == self.end or data[at] != ord('"'):
-                return self._read_escaped(first)
+                return self._read_escaped(first, at)
         else:
             while (
                 at < self.end and data[at] > ord('"') and data[at] != ord(",") and data[at] | 0x20 < ord("{")
@@ -97,56 +98,55 @@ class JsonInput:
         self.text = data + first
         self.size = at - first
         self.at = at + self.quoted
+        self.is_in_place = True
         return 0
 
-    def _read_escaped(self, at: int) -> int:
-        self.unescaped.reserve(self.end - at)
-        data = self.data
-        self.text = target = self.unescaped.data
-        size = 0
-        while at < self.end and data[at] != ord('"'):
-            if data[at] < ord(" "):
-                return fail(b"json control", at, 0)
-            if data[at] != ord("\\"):
-                target[size] = data[at]
-                size += 1
-                at += 1
-            elif at + 1 < self.end and unescapes[data[at + 1]]:
-                target[size] = unescapes[data[at + 1]]
-                size += 1
-                at += 2
-            else:
-                point = self._code_point(at)
-                size = _store_utf8(target, size, point)
-                at += 12 if point > 0xFFFF else 6
-        if at == self.end:
-            return fail(b"json", at, ord('"'))
-        self.size = size
-        self.at = at + 1
+    def _read_escaped(self, first: int, at: int) -> int:
+        self.unescaped.size = 0
+        self.unescaped.add(self.data + first, at - first)
+        self.at = unescape(self.data, at, self.end, self.unescaped, self.takes_surrogates)
+        self.text, self.size = self.unescaped.data, self.unescaped.size
+        self.is_in_place = False
         return 0
 
-    def _code_point(self, at: int) -> int:
-        unit = self._code_unit(at)
-        if 0xD800 <= unit < 0xDC00:
-            low = self._code_unit(at + 6)
-            if 0xDC00 <= low < 0xE000:
-                return 0x10000 + (unit - 0xD800 << 10) + low - 0xDC00
-        return fail(b"json escape", at, 0) if unit < 0 or 0xD800 <= unit < 0xE000 else unit
+    def skip_value(self) -> int:
+        """Pass any value, with no closer look than it takes to find its end."""
+        byte = self.peek()
+        if byte != ord('"') and byte != ord("{") and byte != ord("["):
+            self.read_scalar()
+            return 0 if self.size else fail(b"json scalar", self.start, 0)
+        self.at = value_end(self.data, self.at, self.end)
+        return 0 if self.at <= self.end else fail(b"json", self.end, ord("}"))
 
-    def _code_unit(self, at: int) -> int:
-        """The value of the \\uXXXX at `at`, or -1."""
-        if self.end - at < 6 or self.data[at] != ord("\\") or self.data[at + 1] != ord("u"):
-            return -1
-        unit = 0
-        for place in range(at + 2, at + 6):
-            byte = self.data[place]
-            if ord("0") <= byte <= ord("9"):
-                unit = 16 * unit + byte - ord("0")
-            elif ord("a") <= byte | 0x20 <= ord("f"):
-                unit = 16 * unit + (byte | 0x20) - ord("a") + 10
-            else:
-                return -1
-        return unit
+    def as_number(self) -> int:
+        """What the scalar is by JSON's grammar. A SHORT_WHOLE's magnitude then is in bits[0]."""
+        self.note_sign()
+        text, size = self.text, self.size
+        at = first = 1 if self.negative else 0
+        magnitude = 0
+        while at < size and ord("0") <= text[at] <= ord("9"):
+            magnitude = 10 * magnitude + (text[at] - ord("0"))
+            at += 1
+        if at == first or (text[first] == ord("0") and at > first + 1):
+            return NO_NUMBER
+        if at == size and size - first > SAFE_DIGITS:
+            return LONG_WHOLE
+        if at == size:
+            self.bits[0] = magnitude
+            return SHORT_WHOLE
+        if text[at] == ord("."):
+            at = self._digits_end(at + 1)
+        if at < size and text[at] | 0x20 == ord("e"):
+            is_signed = at + 1 < size and (text[at + 1] == ord("-") or text[at + 1] == ord("+"))
+            at = self._digits_end(at + 1 + is_signed)
+        return FRACTIONAL if at == size else NO_NUMBER
+
+    def _digits_end(self, start: int) -> int:
+        """Past the scalar's end if no digit is at `start`."""
+        at = start
+        while at < self.size and ord("0") <= self.text[at] <= ord("9"):
+            at += 1
+        return at if at > start else self.size + 1
 
     def is_word(self, word: Bytes | bytes, size: int) -> bool:
         """Whether the scalar is `word`, after the sign that `note_sign` found."""
@@ -225,15 +225,8 @@ class JsonInput:
         except ValueError:
             return False
         self.size = len(content)
+        self.unescaped.size = 0
         self.unescaped.reserve(self.size)
         self.text = self.unescaped.data
         memcpy(self.unescaped.data, bytes_of(content), self.size)
         return self.quoted
-
-
-def _store_utf8(target: Bytes, at: int, point: int) -> int:
-    extra = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000)
-    target[at] = (0xFF80 >> extra & 0xFF if extra else 0) | point >> 6 * extra
-    for place in range(1, extra + 1):
-        target[at + place] = 0x80 | point >> 6 * (extra - place) & 0x3F
-    return at + extra + 1

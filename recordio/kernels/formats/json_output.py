@@ -9,20 +9,15 @@ import cython
 
 if not cython.compiled:
     from ..base.decimals import store_decimal
+    from ..base.doubles import DOUBLE_ROOM, store_double
     from ..base.lines import store_number
-    from ..base.memory import Buffer, bytes_of, doubles_of, floats_of, uint64s_of
+    from ..base.memory import Buffer, bytes_of, find_byte, floats_of, uint64s_of
     from ..base.pointers import Bytes, memcpy
     from ..base.scans import is_utf8
     from .json_schema import MAX_EXACT, PLAIN, QUOTED
+    from .json_strings import put_quoted
 
 NUMBER_ROOM = 32
-ESCAPE_SIZE = 6  # of \u001f
-
-# What follows the backslash in the escape of each byte, or 0 where none is needed.
-_escape_table = (b"uuuuuuuubtnufr" + b"u" * 18 + b'\0\0"' + bytes(57) + b"\\").ljust(256, b"\0")
-escapes = bytes_of(_escape_table)
-_hex_table = b"0123456789abcdef"
-hex_digits = bytes_of(_hex_table)
 
 
 class JsonOutput:
@@ -30,50 +25,16 @@ class JsonOutput:
 
     def __init__(self, out: Buffer) -> None:
         self.out = out
-        bits, single, double = array("Q", [0]), array("f", [0]), array("d", [0])
-        self._alive = bits, single, double
+        bits, single = array("Q", [0]), array("f", [0])
+        self._alive = bits, single
         self.bits = uint64s_of(bits)
         self.single = floats_of(single)
-        self.wide = doubles_of(double)
 
     def put_string(self, data: Bytes, size: int, style: int) -> bool:
         """Refuses what is not UTF-8 and, if plain, what has a zero byte and so is no text either."""
-        if self.out.size + size + 2 > self.out.capacity:
-            self.out.reserve(size + 2)
-        target = self.out.data + self.out.size + 1
-        high = escaped = 0
-        for at in range(size):
-            target[at] = byte = data[at]
-            high |= byte
-            escaped |= (byte < ord(" ")) | (byte == ord('"')) | (byte == ord("\\"))
-        if high >= 0x80 and not is_utf8(data, size):
+        if not is_utf8(data, size) or (style == PLAIN and find_byte(data, 0, size, 0) < size):
             return False
-        if escaped:
-            return self._put_escaped(data, size, style)
-        self.out.data[self.out.size] = target[size] = ord('"')
-        self.out.size += size + 2
-        return True
-
-    def _put_escaped(self, data: Bytes, size: int, style: int) -> bool:
-        self.out.reserve(ESCAPE_SIZE * size + 2)
-        target = self.out.data
-        target[self.out.size] = ord('"')
-        at = self.out.size + 1
-        for index in range(size):
-            byte = data[index]
-            if byte == 0 and style == PLAIN:
-                return False
-            if escapes[byte] == 0:
-                target[at] = byte
-                at += 1
-                continue
-            memcpy(target + at, b"\\u00", 4)
-            target[at + 1] = escapes[byte]
-            target[at + 4] = hex_digits[byte >> 4]
-            target[at + 5] = hex_digits[byte & 15]
-            at += ESCAPE_SIZE if escapes[byte] == ord("u") else 2
-        target[at] = ord('"')
-        self.out.size = at + 1
+        put_quoted(self.out, data, size, False)
         return True
 
     def put_base64(self, data: Bytes, size: int) -> int:
@@ -126,8 +87,7 @@ class JsonOutput:
         memcpy(self.single, self.bits, 4)
         self.out.reserve(NUMBER_ROOM)
         target = self.out.data + self.out.size
-        target[0] = ord("0")
-        size = store_decimal(target, 0, self.single[0], self.single) if bits else 1
+        size = store_decimal(target, 0, self.single[0], self.single)
         self.out.size += size
         for at in range(size):
             if target[at] == ord(".") or target[at] == ord("e"):
@@ -135,9 +95,9 @@ class JsonOutput:
         return self.out.add(b".0", 2)
 
     def _put_double(self, bits: int) -> int:
-        self.bits[0] = bits
-        memcpy(self.wide, self.bits, 8)
-        return self._put_bytes(repr(self.wide[0]).encode())
+        self.out.reserve(DOUBLE_ROOM)
+        self.out.size = store_double(self.out.data, self.out.size, bits)
+        return 0
 
     def _put_bytes(self, text: bytes) -> int:
         return self.out.add(bytes_of(text), len(text))

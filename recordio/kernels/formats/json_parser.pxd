@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from .json_input cimport JsonInput
 from .json_schema cimport (
-    BASE64, BITS, BOOL, ENUM, FEATURE, FLOAT, KIND, LABEL, MAP, MAX_NESTING, MEMBER_WIDTH, MESSAGE, NUMBER, PACKED,
+    BASE64, BITS, BOOL, ENUM, FLOAT, KIND, LABEL, MAP, MAX_NESTING, MEMBER_WIDTH, MESSAGE, NUMBER, PACKED,
     SHAPE, SINGLE, TEXT, TYPE_WIDTH, UNSIGNED, WIRE, WRAPPER, ZIGZAG, Schema, is_bytes_key,
 )
 from ..base.lines cimport starts_with
@@ -11,12 +11,11 @@ from ..base.memory cimport fail
 from ..messages.parser cimport Parser
 from ..records.wire cimport LENGTH, VARINT, begin_message, end_message, put_bytes, put_integer, put_varint
 
-cdef int BYTES_LIST, FLOAT_LIST, INT64_LIST
-
 cdef class JsonParser(Parser):
     cdef Schema schema
     cdef JsonInput json
     cdef Py_ssize_t depth
+    cdef bint is_strict
 
     cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(start=Py_ssize_t, found=bint)
@@ -25,10 +24,6 @@ cdef class JsonParser(Parser):
     @cython.locals(more=bint, index=Py_ssize_t)
     cdef inline int _read_object(self, const int32_t* message) except -1 nogil
     cdef inline int _read_encoded(self) except -1 nogil
-    @cython.locals(start=Py_ssize_t, number=int, more=bint)
-    cdef inline int _read_plain_feature(self, const int32_t* feature) except -1 nogil
-    @cython.locals(at=Py_ssize_t)
-    cdef inline bint _looks_whole(self) noexcept nogil
     @cython.locals(listed=bint, packed=bint, start=Py_ssize_t)
     cdef inline int _read_member(self, const int32_t* member) except -1 nogil
     @cython.locals(entry='const int32_t*', more=bint, start=Py_ssize_t)

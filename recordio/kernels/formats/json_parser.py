@@ -19,7 +19,6 @@ if not cython.compiled:
         BITS,
         BOOL,
         ENUM,
-        FEATURE,
         FLOAT,
         KIND,
         LABEL,
@@ -41,14 +40,15 @@ if not cython.compiled:
         is_bytes_key,
     )
 
-BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3  # the numbers of Feature's fields
-
 
 class JsonParser(Parser):
-    def __init__(self, schema: Schema) -> None:
+    """If it `is_strict`, it refuses what would not come back the same: a null, or one value in place of a list."""
+
+    def __init__(self, schema: Schema, is_strict: bool = False) -> None:
         super().__init__()
+        self.is_strict = is_strict
         self.schema = schema
-        self.json = JsonInput()
+        self.json = JsonInput(False)
 
     def parse(self, data: Bytes, size: int) -> int:
         self.json.open(data, size)
@@ -77,8 +77,6 @@ class JsonParser(Parser):
         self.depth += 1
         if message[SHAPE] == WRAPPER:
             self._read_member(self.schema.member(message, 0))
-        elif message[SHAPE] == FEATURE and self.json.peek() != ord("{"):
-            self._read_plain_feature(message)
         else:
             self._read_object(message)
         self.depth -= 1
@@ -94,7 +92,7 @@ class JsonParser(Parser):
             index = self.schema.find_name(message, self.json.text, self.json.size, max(index, 0))
             if index < 0 and not is_bytes_key(self.json.text, self.json.size):
                 return fail(b"json key", self.json.start, (message - self.schema.types) // TYPE_WIDTH)
-            if not self.json.take_null():
+            if self.is_strict or not self.json.take_null():
                 self._read_encoded() if index < 0 else self._read_member(self.schema.member(message, index))
             more = self.json.has_more(ord("}"))
         return 0
@@ -105,34 +103,14 @@ class JsonParser(Parser):
             return fail(b"json bytes", self.json.start, 0)
         return self.out.add(self.json.text, self.json.size)
 
-    def _read_plain_feature(self, feature: Integers) -> int:
-        """A value or a list, whose kind follows from its looks. An empty list has none."""
-        start = self.json.at
-        number = 0
-        more = not (self.json.take(ord("[")) and self.json.take(ord("]")))
-        while more and (number == 0 or number == INT64_LIST):
-            self.json.read_scalar()
-            if self.json.size == 0 and not self.json.quoted:
-                return fail(b"json nested", self.json.start, 0)
-            number = BYTES_LIST if self.json.quoted else INT64_LIST if self._looks_whole() else FLOAT_LIST
-            more = self.json.data[start] == ord("[") and self.json.take(ord(","))
-        if number == 0:
-            return 0
-        self.json.at = start
-        return self._read_member(self.schema.member(feature, self.schema.find_number(feature, number, 0)))
-
-    def _looks_whole(self) -> bool:
-        for at in range(self.json.size):
-            if self.json.text[at] > ord("9") or self.json.text[at] == ord("."):
-                return self._truth() >= 0
-        return True
-
     def _read_member(self, member: Integers) -> int:
         if member[LABEL] == SINGLE:
             return self._read_value(member, True)
         if member[LABEL] == MAP:
             return self._read_map(member)
         listed = self.json.take(ord("["))  # a single value stands for a list of one
+        if self.is_strict and not listed:
+            return fail(b"json", self.json.at, ord("["))
         if listed and self.json.take(ord("]")):
             return 0
         packed = member[LABEL] == PACKED

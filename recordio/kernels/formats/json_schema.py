@@ -18,9 +18,9 @@ if not cython.compiled:
 SHAPE, FIRST_MEMBER, MEMBER_COUNT, TYPE_WIDTH = range(4)
 NUMBER, WIRE, KIND, BITS, STYLE, LABEL, CHILD, NAME, NAME_SIZE, ALIAS, ALIAS_SIZE, MEMBER_WIDTH = range(12)
 
-# A wrapper is written as its only member. A feature is an object that may also be read from plain values.
-SHAPES = ("object", "wrapper", "feature", "opaque")
-OBJECT, WRAPPER, FEATURE, OPAQUE = range(4)
+# A wrapper is written as its only member.
+SHAPES = ("object", "wrapper", "opaque")
+OBJECT, WRAPPER, OPAQUE = range(3)
 KINDS = ("signed", "unsigned", "zigzag", "bool", "enum", "float", "text", "base64", "message")
 SIGNED, UNSIGNED, ZIGZAG, BOOL, ENUM, FLOAT, TEXT, BASE64, MESSAGE = range(9)
 # A plain member refuses what JSON tools would spoil, and the next member, with the same number, takes that.

@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from ..records.framing cimport HEADER, FRAMING, payload_end
 from ..base.memory cimport bytes_of
+from .row_encoder cimport LAYOUT_MARK, LAYOUT_TAG
 from .wire_tags cimport DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
 from ..records.wire cimport Fields
 

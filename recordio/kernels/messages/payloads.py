@@ -13,6 +13,7 @@ if not cython.compiled:
     from ..base.pointers import Bytes
     from ..records.framing import FRAMING, HEADER, payload_end
     from ..records.wire import Fields
+    from .row_encoder import LAYOUT_MARK, LAYOUT_TAG
     from .wire_tags import DOCID_TAG, KEY_TAG, TEXT_TAG, TOKEN_TAG, VALUE_TAG
 
 KINDS = ("Sentence", "Example", "SequenceExample", "other", "undecided")
@@ -40,6 +41,8 @@ def classify(fields: Fields, data: Bytes, size: int) -> int:
         elif fields.tag >> 3 <= TOKEN_TAG >> 3:
             return OTHER
         elif fields.tag >> 3 >= 1000:
+            if fields.tag == LAYOUT_TAG and fields.start < fields.at and data[fields.start] == LAYOUT_MARK:
+                return EXAMPLE if kind == UNDECIDED else kind  # no comment of a Sentence starts so
             known = True
     return kind if known else OTHER
 

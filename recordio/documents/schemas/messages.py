@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..kernels.formats.json_schema import KINDS, LABELS, SHAPES, STYLES, Schema
+from ...kernels.formats.json_schema import KINDS, LABELS, SHAPES, STYLES, Schema
 
 VARINT, FIXED64, LENGTH, FIXED32 = 0, 1, 2, 5
 
@@ -88,7 +88,7 @@ class JsonSchema:
                 values = values._replace(kind="text", type_name=_TYPES[_STRING][0])
             return Type(name, "wrapper", [values])
         if self._flat and descriptor.full_name == "recordio.Feature":
-            return Type(name, "feature", [item for field in descriptor.fields for item in self._lists(field)])
+            return Type(name, "object", [item for field in descriptor.fields for item in self._lists(field)])
         fields = [*descriptor.fields, *descriptor.file.pool.FindAllExtensions(descriptor)]
         fields = sorted((field for field in fields if field.type in _TYPES), key=lambda field: field.number)
         is_entry = descriptor.GetOptions().map_entry

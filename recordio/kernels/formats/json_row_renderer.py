@@ -1,0 +1,143 @@
+"""From an Example to a line of JSON: a row as the object that it was, and any other in its typed form.
+
+Each event reserves the most that it can write, and ends with a comma, which a closing bracket takes back.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from ..base.doubles import DOUBLE_ROOM, INFINITY_BITS, store_double
+    from ..base.lines import store_number
+    from ..base.memory import Buffer
+    from ..base.pointers import Bytes, memcpy
+    from ..base.scans import check_utf8, is_utf8
+    from ..messages.row import (
+        BOOLEAN,
+        BYTES,
+        DOUBLE,
+        END,
+        INTEGER,
+        KEY,
+        KIND_MASK,
+        LIST,
+        MAX_ROW_DEPTH,
+        NONE,
+        OBJECT,
+        PATH_SHIFT,
+        TEXT,
+        UNSIGNED,
+        Row,
+    )
+    from ..messages.row_decoder import RowDecoder
+    from ..records.wire import ALL_BITS
+    from .json_renderer import JsonRenderer
+    from .json_schema import Schema
+    from .json_strings import put_quoted
+
+
+class JsonRowRenderer(JsonRenderer):
+    """`has_bytes` says that bytes were written as base64, which reads back as text."""
+
+    def __init__(self, schema: Schema) -> None:
+        super().__init__(schema)
+        self.row = Row()
+        self.row_decoder = RowDecoder(self.row)
+        self.closers = Buffer(MAX_ROW_DEPTH + 1)
+        self.has_bytes = False
+
+    def _add(self, data: Bytes, size: int) -> int:
+        if not self.row_decoder.open(data, size) or self.row_decoder.has_other_fields:
+            return JsonRenderer._add(self, data, size)
+        self.row_decoder.read()
+        self._put_row(False)
+        if not is_utf8(self.out.data + self.finished, self.out.size - self.finished):
+            self.out.size = self.finished
+            self._put_row(True)
+            check_utf8(self.out.data, self.finished, self.out.size)
+        self.finished = self.out.size
+        return 0
+
+    def _put_row(self, is_wary: bool) -> int:
+        """Nearly all text is valid, so only a second, wary try looks at each string."""
+        events = self.row.events
+        closers, depth = self.closers.data, 0
+        self.out.add_byte(ord("{"))
+        for index in range(self.row.count):
+            kind, word = events[2 * index] & KIND_MASK, events[2 * index + 1]
+            if kind == KEY:
+                path = events[2 * index] >> PATH_SHIFT
+                put_quoted(self.out, self.row.paths.key_of(path), self.row.paths.key_size(path), is_wary)
+                self._put_last(ord(":"))
+                continue
+            if kind == TEXT and not is_wary:
+                text = (self.row.source if word & 1 else self.row.texts.data) + (word >> 32)
+                put_quoted(self.out, text, word >> 1 & 0x7FFFFFFF, False)
+                self._put_last(ord(","))
+                continue
+            if kind >= TEXT:
+                self._put_rare_string(kind, self.row.text(index), self.row.size(index))
+            if self.out.size + 2 * DOUBLE_ROOM > self.out.capacity:
+                self.out.reserve(2 * DOUBLE_ROOM)
+            if kind == OBJECT or kind == LIST:
+                closers[depth] = ord("}") if kind == OBJECT else ord("]")
+                self._put_last(ord("{") if kind == OBJECT else ord("["))
+                depth += 1
+                continue
+            if kind == END:
+                depth -= 1
+                self._put_closer(closers[depth])
+            elif kind < TEXT:
+                self.out.size = _store_scalar(self.out.data, self.out.size, kind, word)
+            self._put_last(ord(","))
+        self.out.reserve(2)
+        self._put_closer(ord("}"))
+        self._put_last(ord("\n"))
+        return 0
+
+    def _put_rare_string(self, kind: int, data: Bytes, size: int) -> int:
+        start = self.out.size
+        if kind == TEXT:
+            put_quoted(self.out, data, size, True)
+            if is_utf8(self.out.data + start, self.out.size - start):
+                return 0
+        elif kind != BYTES:
+            return self.out.add(data, size)
+        self.out.size = start
+        self.has_bytes = True
+        return self.json.put_base64(data, size)
+
+    def _put_closer(self, bracket: int) -> None:
+        self.out.size -= self.out.data[self.out.size - 1] == ord(",")
+        self._put_last(bracket)
+
+    def _put_last(self, byte: int) -> None:
+        """There must be room for it."""
+        self.out.size += 1
+        self.out.data[self.out.size - 1] = byte
+
+
+def _store_scalar(target: Bytes, at: int, kind: int, word: int) -> int:
+    """NaN and the infinities are spelt as by Python's `json`."""
+    bits = word & ALL_BITS
+    target[at] = ord("-")
+    if kind == UNSIGNED or (kind == INTEGER and word >= 0):
+        return store_number(target, at, bits)
+    if kind == INTEGER:
+        return store_number(target, at + 1, ALL_BITS - bits + 1)
+    if kind == DOUBLE:
+        bits &= ALL_BITS >> 1
+        if bits < INFINITY_BITS:
+            return store_double(target, at + (word < 0), bits)
+        if bits == INFINITY_BITS:
+            return _store_word(target, at + (word < 0), b"Infinity", 8)
+        return _store_word(target, at, b"NaN", 3)
+    if kind == BOOLEAN and not word:
+        return _store_word(target, at, b"false", 5)
+    return _store_word(target, at, b"null", 4) if kind == NONE else _store_word(target, at, b"true", 4)
+
+
+def _store_word(target: Bytes, at: int, word: Bytes | bytes, size: int) -> int:
+    memcpy(target + at, word, size)
+    return at + size

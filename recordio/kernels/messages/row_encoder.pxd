@@ -1,0 +1,78 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from ..base.doubles cimport bits_of, double_of, leading_zeros, single_bits_of, single_of
+from ..base.memory cimport Buffer
+from ..records.wire cimport ALL_BITS, LENGTH, length_tag, put_bytes
+from .row cimport (
+    BOOLEAN, BYTES_LIST, DIGITS, DOUBLE, END, FLOAT_LIST, INT64_LIST, KEY, KIND_MASK, LIST, LIST_SHIFT, NO_LIST,
+    OBJECT, PATH_SHIFT, TEXT, UNSIGNED, Row,
+)
+from .row_lengths cimport RowLengths
+from .row_paths cimport FEATURE, IS_FLOAT, LIST_DEPTH, NO_NAME, PATH_WIDTH, SLOT, STAMP, NameTable, RowPaths
+
+cdef enum:
+    OWNER, LIST_KIND, VALUE_COUNT, VALUE_BYTES, CURSOR, SLOT_WIDTH
+    NO_SLOT = -1
+    IN_FEATURE = 0x10
+    IN_LAYOUT = 0x20
+    REPEATED = 0x40
+    LAYOUT_MARK = 0xFF
+    FIRST_FIELD = 0x0A
+    SECOND_FIELD = 0x12
+    CODE_ROOM = 16
+cdef uint32_t LAYOUT_TAG, TYPES_TAG
+
+@cython.final
+cdef class RowEncoder:
+    cdef Row row
+    cdef RowPaths paths
+    cdef bint learns, is_ragged
+    cdef Buffer slot_storage, layout
+    cdef int64_t* slots
+    cdef NameTable taken
+    cdef RowLengths lengths
+
+    cdef int encode(self, Buffer out) except -1 nogil
+    @cython.locals(events='int64_t*', count=Py_ssize_t, index=Py_ssize_t, head=int64_t, kind=int, end=Py_ssize_t)
+    cdef int _measure(self) except -1 nogil
+    @cython.locals(path=Py_ssize_t, place=Py_ssize_t)
+    cdef int _measure_empty(self, int64_t head) except -1 nogil
+    @cython.locals(path=Py_ssize_t, kind=int, place=Py_ssize_t, slot='int64_t*', is_float=bint, size=Py_ssize_t,
+                   index=Py_ssize_t)
+    cdef inline int _measure_run(self, int64_t head, const int64_t* run, Py_ssize_t count) except -1 nogil
+    @cython.locals(entry='int64_t*', slot='int64_t*')
+    cdef inline Py_ssize_t _slot_of(self, Py_ssize_t path) except -2 nogil
+    @cython.locals(index=Py_ssize_t, slot='int64_t*')
+    cdef int _add_row_lengths(self) except -1 nogil
+    @cython.locals(total=Py_ssize_t, index=Py_ssize_t, slot='int64_t*', is_packed=bint, target='uint8_t*',
+                   at=Py_ssize_t)
+    cdef int _put_features(self, Buffer out) except -1 nogil
+    @cython.locals(name='int64_t*')
+    cdef inline Py_ssize_t _entry_size(self, const int64_t* slot) noexcept nogil
+    @cython.locals(name='int64_t*', size=Py_ssize_t)
+    cdef inline Py_ssize_t _put_entry(self, uint8_t* target, Py_ssize_t at, int64_t* slot) noexcept nogil
+    @cython.locals(events='int64_t*', count=Py_ssize_t, index=Py_ssize_t, head=int64_t, kind=int, end=Py_ssize_t,
+                   items=Py_ssize_t)
+    cdef int _put_values(self, uint8_t* target) except -1 nogil
+    @cython.locals(kind=int, place=Py_ssize_t, run='int64_t*', count=Py_ssize_t, where=int, at=Py_ssize_t,
+                   index=Py_ssize_t)
+    cdef inline int _put_run(self, uint8_t* target, int64_t head, Py_ssize_t first, Py_ssize_t end) except -1 nogil
+    @cython.locals(index=Py_ssize_t, word=int64_t, size=Py_ssize_t)
+    cdef inline Py_ssize_t _put_texts(self, uint8_t* target, Py_ssize_t at, const int64_t* run, Py_ssize_t count) noexcept nogil
+    cdef inline int _put_code(self, int code, Py_ssize_t count, Py_ssize_t room) except -1 nogil
+    @cython.locals(size=Py_ssize_t, at=Py_ssize_t)
+    cdef inline int _put_inline(self, Py_ssize_t index) except -1 nogil
+
+cdef uint32_t nearest_float(int kind, int64_t word) noexcept nogil
+@cython.locals(is_exact=bint, index=Py_ssize_t, word=int64_t, bits=uint32_t, place=int)
+cdef bint _store_floats(uint8_t* target, int kind, const int64_t* run, Py_ssize_t count) noexcept nogil
+@cython.locals(head=int64_t)
+cdef Py_ssize_t _run_end(const int64_t* events, Py_ssize_t index, Py_ssize_t count) noexcept nogil
+cdef Py_ssize_t _feature_size(const int64_t* slot) noexcept nogil
+cdef Py_ssize_t _field_size(Py_ssize_t size) noexcept nogil
+@cython.locals(bits=uint64_t)
+cdef Py_ssize_t _varint_size(int64_t value) noexcept nogil
+cdef Py_ssize_t _store_head(uint8_t* target, Py_ssize_t at, uint8_t tag, Py_ssize_t size) noexcept nogil
+cdef Py_ssize_t _store_varint(uint8_t* target, Py_ssize_t at, uint64_t value) noexcept nogil
