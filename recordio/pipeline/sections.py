@@ -8,12 +8,14 @@ docids and line numbers.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from operator import add
 
 from ..documents import Position, Source, TextBlock
 from ..documents.blocks import RawBlock
 from ..errors import RecordioError
 from ..records import RecordBlock
+from ..streams.compression import SEEKABLE
 from ..streams.encoding import check_encoding
 from ..streams.input import DecompressedInput
 
@@ -26,7 +28,7 @@ class Unsound(Exception):
 
 def can_cut(source: Source) -> bool:
     if source.input.compression is not None:
-        is_seekable = isinstance(source.input, DecompressedInput) and source.input.compression == "gzip"
+        is_seekable = isinstance(source.input, DecompressedInput) and source.input.compression in SEEKABLE
         return is_seekable and source.holds_records
     return source.format.can_be_cut and (source.holds_records or not check_encoding(source.settings.encoding))
 
@@ -37,7 +39,7 @@ def find_cut(source: Source, read: Read, offset: int, search_sizes: Iterable[int
     if source.input.compression:
         from ..records.salvage import find_record_member  # which imports the index's code
 
-        find = find_record_member
+        find = partial(find_record_member, compression=source.input.compression)
     for size in search_sizes:
         data = read(offset, offset + size)
         if (found := find(data)) >= 0:

@@ -13,7 +13,7 @@ from ..index import RECORDS, Index, load_sidecar_unchecked
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
 from ..storage.filesystem import open_ranges
 from ..streams import Input
-from ..streams.compression import CODECS, member_pattern
+from ..streams.compression import CODECS, Codec, member_pattern
 from ..streams.input import DecompressedInput
 from .headers import length_ahead
 
@@ -22,7 +22,8 @@ SPARE_WORK = 4 << 30
 SPARE_WORK_PER_BYTE = 64
 INDEX_PROBES = 16
 GZIP_SEARCH_SIZE = 1 << 20
-MEMBER_PROBE = 1024  # compressed bytes that hold a Huffman table and a record's header
+# Compressed bytes that give a record's header: a Huffman table and a little more, or a whole block.
+MEMBER_PROBES = {"gzip": 1024, "zstd": 1 << 18}
 
 
 def ready_for_damage(source: Input) -> Input:
@@ -37,14 +38,15 @@ def ready_for_damage(source: Input) -> Input:
     return source
 
 
-def find_record_member(data: bytes) -> int:
-    """Where the first gzip member that opens with a record starts, or -1."""
-    starts = (match.start() for match in member_pattern(CODECS["gzip"]).finditer(data))
-    return next((start for start in starts if _starts_records(data[start : start + MEMBER_PROBE])), -1)
+def find_record_member(data: bytes, compression: str = "gzip") -> int:
+    """Where the first compressed member that opens with a record starts, or -1."""
+    codec, probe, view = CODECS[compression], MEMBER_PROBES[compression], memoryview(data)
+    starts = (match.start() for match in member_pattern(codec).finditer(data))
+    return next((start for start in starts if _starts_records(view[start : start + probe], codec)), -1)
 
 
-def _starts_records(member: bytes) -> bool:
-    decompressor, failure = CODECS["gzip"].open()
+def _starts_records(member: memoryview, codec: Codec) -> bool:
+    decompressor, failure = codec.open()
     try:
         return claimed_length(decompressor.decompress(member, HEADER_SIZE), 0) is not None
     except failure:

@@ -152,6 +152,7 @@ CODECS = {
     )
 }
 COMPRESSIONS = ("none", *CODECS)
+SEEKABLE = ("gzip", "zstd")  # those whose members are small
 _MAGICS = {magic: codec for codec in CODECS.values() for magic in codec.magics}
 _FIRST_BYTES = {magic[:1] for magic in _MAGICS}
 _SHARD_SUFFIX = re.compile(r"(@[0-9]+|-[0-9]{5,7}-of-[0-9]{5,7})$")

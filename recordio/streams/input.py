@@ -187,7 +187,7 @@ class FileInput(Input):
         self._pipe: int | None = None
         self._is_regular = False
         self._stop: int | None = None
-        self._is_remote = is_url(place)
+        self._is_remote = is_url(self.path)
         if self._is_remote:
             self._open_url(place)
         elif isinstance(place, str | os.PathLike):

@@ -11,7 +11,7 @@ from ..errors import RecordioError
 from ..kernels.records.framing import HEADER_SIZE
 from ..storage.sources import Place, is_file, path_of
 from ..storage.urls import is_url
-from .compression import choose_codec
+from .compression import SEEKABLE, choose_codec
 from .content import looks_like_text
 from .input import BegunPlace, FileInput, Input, download_of, open_input
 from .workers import Workers
@@ -73,8 +73,8 @@ def _open_early(place: Place, expects_damage: bool) -> Place:
     with contextlib.suppress(OSError, RecordioError), contextlib.ExitStack() as stack:
         stream = stack.enter_context(open_input(place))
         head = stream.peek(HEADER_SIZE)
-        # Records in gzip are divided into sections, and damaged ones are salvaged from the stored bytes.
-        is_special = not looks_like_text(head) and (expects_damage or stream.compression == "gzip")
+        # Records in small members are divided into sections, and damaged ones are salvaged from the stored bytes.
+        is_special = not looks_like_text(head) and (expects_damage or stream.compression in SEEKABLE)
         if stream.compression and len(head) == HEADER_SIZE and not is_special:
             stack.pop_all()
             return BegunPlace(path_of(place), _Spooled(stream))

@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 TASK_SIZE = 1 << 20  # bytes that a task is taken to hold, unless it says
 SMALL_TASK = 1 << 15  # handing it over would cost more than it spares
 SOLO_SIZE = 2 << 20  # a small input is done before threads would have paid off
-AHEAD = 3  # tasks that may wait for each job, and fewer if they are large
+AHEAD = 2  # tasks that may wait for each job, and two more; fewer if they are large, more if small
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -219,7 +219,7 @@ class Workers:
 
     @property
     def _is_full(self) -> bool:
-        count, most = len(self._pending), AHEAD * self.jobs
+        count, most = len(self._pending), AHEAD * self.jobs + 2
         return count > 4 * most or (count > self.jobs and self._held > most * TASK_SIZE)
 
     def _add(self, task: Task[Result], consume: Callable[[Result], object], size: int) -> None:

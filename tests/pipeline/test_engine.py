@@ -36,6 +36,10 @@ CORPORA = {
     "jsonl": converted(SAMPLE * 5, to_format="jsonl"),
     "tfrecord": RECORDS,
     "gzip": b"".join(gzip.compress(frame(payload)) for payload in recordio.RecordReader(io.BytesIO(RECORDS))),
+    "zstd": b"".join(
+        converted(frame(one), to_format="tfrecord", compression="zstd")
+        for one in recordio.RecordReader(io.BytesIO(RECORDS))
+    ),
 }
 
 
@@ -91,7 +95,7 @@ def test_no_cut_changes_a_record_or_a_fault(lines):
     assert_as_in_order("\n".join(["x O", *lines * 12]).encode(), from_format="conll2003", columns="word,ner")
 
 
-@pytest.mark.parametrize("name", ["conllu", "tfrecord", "gzip"])
+@pytest.mark.parametrize("name", ["conllu", "tfrecord", "gzip", "zstd"])
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
 def test_damage_is_reported_at_the_same_place_and_costs_the_same_records(name, share):
     data = bytearray(CORPORA[name])
