@@ -49,6 +49,10 @@ class Commands(click.Group):
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
         except MemoryError:
             _fail("out of memory", 1)
+        except RuntimeError as error:  # local work does without threads, but remote files and clusters cannot
+            if "can't start new thread" not in str(error):
+                raise
+            _fail("the system lets no thread start; raise its limit on processes (ulimit -u) or on memory", 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

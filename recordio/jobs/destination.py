@@ -10,11 +10,13 @@ from ..documents.binary_output import BinaryOutput, open_binary_output
 from ..documents.registry import RECORDS, FormatChoice, make_format
 from ..documents.target import TextTarget
 from ..errors import ErrorHandler, RecordioError, UsageError
+from ..pipeline.progress import ContentScale
 from ..records import RecordBlock
 from ..records.output import open_record_output
 from ..storage import Place
 from ..storage.shards import existing_shards
 from ..storage.sinks import is_terminal
+from ..storage.sources import map_places, size_of
 from ..streams import Output
 from ..streams.completion import Completable
 from ..streams.sharded_output import ShardedOutput, shards_to_write
@@ -86,16 +88,17 @@ class Destination(Completable):
         """Read, convert and write all of `inputs`, on the engine."""
         from_formats: dict[str, None] = {}
         pause = self.output.flush if self.output.holds_back else None
-        total = inputs.total if isinstance(self.output, ShardedOutput) else None
+        sizes = map_places(size_of, inputs.places) if isinstance(self.output, ShardedOutput) else [None]
+        scale = None if None in sizes else ContentScale(inputs.places, [size or 0 for size in sizes])
 
         def work_for(source: Source) -> Callable[[RecordBlock], Prepared]:
-            nonlocal total
+            nonlocal scale
             from_formats[source.format.name] = None
-            total = total if source.knows_progress else None
+            scale = scale if source.knows_progress else None
             return self.prepare
 
         def advance(done: int) -> None:
-            self.advance(done / total if total else None)
+            self.advance(scale.share_before(done) if scale else None)
 
         inputs.process(work_for, self.write, self._jobs, pause=pause, advance=advance)
         inputs.refuse_total_loss(self.count)

@@ -31,7 +31,11 @@ def prefetch(
             ready.put(error)
 
     thread = threading.Thread(target=produce, name="recordio-prefetch", daemon=True)
-    thread.start()
+    try:
+        thread.start()
+    except RuntimeError:  # the system has no thread to give
+        yield from items
+        return
     try:
         while (result := ready.get()) is not None:
             if isinstance(result, BaseException):

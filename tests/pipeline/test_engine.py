@@ -141,6 +141,8 @@ def test_all_is_done_where_no_thread_can_start(monkeypatch):
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
     assert assert_as_in_order(UNNAMED, jobs=4)[0]
+    loader = recordio.Loader(recordio.Dataset("in"), {"head": int}, batch_size=5, jobs=2)
+    assert sum(len(batch["index"]) for batch in loader) == 48
 
 
 def lengths(block):
