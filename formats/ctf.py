@@ -6,7 +6,7 @@ import copy
 import operator
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import recordio
@@ -217,6 +217,23 @@ class Ctf(DocumentFormat):
 
     def render_block(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:
         return render_block(block, self.prefix, self._last_key)
+
+    def moves_unchanged(self, writing_options: Mapping[str, Any]) -> bool:
+        return not self.secondary  # written anew, its numbers would be rounded
+
+    def join_unchanged(self, texts: RecordBlock) -> bytes:
+        """Sequences are told apart by their ids, or by their lines if the first has none."""
+        for text in () if self.skip_ids else texts.payloads():
+            key = text.partition(self.prefix.encode())[0].strip().decode(errors="replace")
+            key = key if self.keys == "symbolic" else key.lstrip("0") or key[:1]
+            if self._last_key and bool(key) != bool(self._last_key[0]):
+                raise FormatError("sequences with ids and without cannot share a file; write them as records")
+            if key and [key] == self._last_key:
+                raise FormatError(
+                    f"two sequences with the key {key} would be read as one; write them as records"
+                )
+            self._last_key = [key]
+        return super().join_unchanged(texts)
 
     def _has_no_ids(self, head: bytes) -> bool | None:
         """Going by the first line that is neither blank nor comments; None if `head` does not reach it."""

@@ -10,6 +10,13 @@ from ._progress import progress_bar
 
 
 @click.command("shuffle", no_args_is_help=True)
+@click.option(
+    "--by",
+    type=click.Choice(["sentence", "document"]),
+    default="sentence",
+    show_default=True,
+    help="What moves.",
+)
 @seed_option
 @click.option(
     "--memory", type=Size(), default="256M", show_default=True, help="Beyond this, records wait on disk."
@@ -20,7 +27,9 @@ from ._progress import progress_bar
 @on_error_option
 @jobs_option
 @quiet_option
-def command(inputs: Inputs, output: str, writing: WriteSettings, seed: int, memory: int, quiet: bool) -> None:
+def command(
+    inputs: Inputs, output: str, writing: WriteSettings, by: str, seed: int, memory: int, quiet: bool
+) -> None:
     """Put records or sentences in a random order.
 
     Every order is equally likely, and the data may be larger than memory. The output has the input's format,
@@ -33,5 +42,5 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, seed: int, memo
     from ..jobs.shuffle import shuffle_inputs
 
     with progress_bar(inputs, quiet, output):
-        count = shuffle_inputs(inputs, output, writing, seed, memory)
+        count = shuffle_inputs(inputs, output, writing, seed, memory, by)
     summarise(f"{counted(count)} shuffled", quiet, inputs.skipped)

@@ -37,6 +37,11 @@ def parse_ratios(context: click.Context, parameter: click.Parameter, text: str) 
     callback=parse_ratios,
     help="The parts.",
 )
+@click.option(
+    "--by",
+    metavar="document|sentence|FIELD",
+    help="What stays together; for rows, those with one value in FIELD. [default: document, where marked]",
+)
 @seed_option
 @to_option
 @writes_output()
@@ -45,9 +50,15 @@ def parse_ratios(context: click.Context, parameter: click.Parameter, text: str) 
 @jobs_option
 @quiet_option
 def command(
-    inputs: Inputs, output: str, writing: WriteSettings, ratios: dict[str, float], seed: int, quiet: bool
+    inputs: Inputs,
+    output: str,
+    writing: WriteSettings,
+    ratios: dict[str, float],
+    by: str | None,
+    seed: int,
+    quiet: bool,
 ) -> None:
-    """Deal records or sentences into parts at random.
+    """Deal records, sentences or whole documents into parts at random.
 
     Each goes to exactly one part, such as train, dev or test, and keeps its order there. A part's name replaces
     {} in the output's name, or goes before its extension.
@@ -56,11 +67,12 @@ def command(
     Examples:
       recordio split all.conllu -o data.tfrecord     # data-train.tfrecord, data-dev.tfrecord, ...
       recordio split all.tfrecord -o '{}.conllu' --ratios train=9,test=1
+      recordio split reviews.jsonl -o '{}.jsonl' --by author
     """
     from ..jobs.split import split_inputs
 
     with progress_bar(inputs, quiet):
-        counts = split_inputs(inputs, output, writing, ratios, seed)
+        counts = split_inputs(inputs, output, writing, ratios, seed, by)
     for path, count in counts.items():
         summarise(f"{path}: {counted(count)}", quiet)
     if inputs.skipped:

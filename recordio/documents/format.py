@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from ..errors import FormatError, RecordioError, UsageError, check_choice, excerpt
 from ..kernels.base.lines import Cutter
 from ..kernels.base.memory import Buffer, Fault
+from ..kernels.formats.line_records import join_lines
 from ..kernels.messages.renderer import Renderer
 from ..kernels.records.framing import add_record
 from ..records import RecordBlock
@@ -42,6 +43,7 @@ class DocumentFormat:
     moves_as_lines: ClassVar[bool] = False
 
     message: type[Message] | None = None  # None stands for Sentence, and spares importing protobuf
+    preamble = b""  # what must open a file of records that were moved unchanged, such as a header row
     keeps: frozenset[str] | None = None  # the Sentence fields that `to_string` writes, if not all
 
     def __init__(self, **options: Any) -> None:
@@ -97,6 +99,14 @@ class DocumentFormat:
     def record_end(self) -> str:
         """What each record that is written ends with."""
         return "" if self.has_own_records else "\n" if self.record == "line" else "\n\n"
+
+    def moves_unchanged(self, writing_options: Mapping[str, Any]) -> bool:
+        """Whether `split` and `shuffle` are to move each record's text as it is, and not write its message."""
+        return self.moves_as_lines and not writing_options.keys() - {"message"}
+
+    def join_unchanged(self, texts: RecordBlock) -> bytes:
+        """The text of records that are moved unchanged, which are the payloads. Blocks come in order."""
+        return join_lines(texts.data)
 
     def cutter(self) -> Cutter:
         check_choice(f"the `record` of {self.name}", self.record, ("line", "block"))

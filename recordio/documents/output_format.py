@@ -64,7 +64,7 @@ def output_format(
     is_corpus = input_format is not None and not is_records(input_format)
     if like is not None and input_format is not None and is_corpus:
         choice = input_format
-    elif like is None and not is_corpus:
+    elif (like is None and not is_corpus) or _extension(place) in _TEXT_EXTENSIONS:
         choice = _lossless_format(first_records())
     elif is_terminal(place):
         warn("These are the records as text. To store them, add `-o FILE.tfrecord` or `> FILE.tfrecord`.")
@@ -72,13 +72,8 @@ def output_format(
     else:
         choice = RECORDS
     name, extension = _name_of_format(choice), _extension(place)
-    is_like_input = like is not None and name != RECORDS and _extension(like) == extension
+    is_like_input = like is not None and is_corpus and _extension(like) == extension
     if name not in _TEXT_EXTENSIONS.get(extension, [name]) and not is_like_input:
-        if name == RECORDS:
-            cause = "this name suggests text, but not which format"
-            raise UsageError(
-                f"{cause}; choose a format with --to, or name the records *.tfrecord", name_of(place)
-            )
         cause = f"these records would be written as {name}, which this name does not suggest"
         raise UsageError(f"{cause}; choose a format with --to (jsonl keeps everything)", name_of(place))
     return OutputFormat(choice, is_chosen=False)

@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..documents.registry import FormatChoice
-from ..errors import check_number, with_name
+from ..errors import UsageError, check_choice, check_number, with_name
+from ..kernels.messages.document_headers import copy_with_headers
 from ..kernels.records.framing import record_starts
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
@@ -23,13 +24,14 @@ from ..storage import Place, Sources, refuse_overlap
 from ..storage.sinks import scratch_folder
 from ..streams.input import BLOCK_SIZE
 from .destination import Destination, WriteSettings, replaced_by
+from .documents import NO_DOCUMENTS, UNITS, Documents
 from .inputs import Inputs
-from .lines import blocks_to_move, moving_lines
-from .output_settings import settle_output
+from .moving import Moved, Unchanged, read_to_move, settle_moving
 
 MEMORY = 256 << 20
 RECORD_COST = 64  # bytes of memory for a record's key, place and rank
 GROWTH = 8
+UNMARKED = np.uint64(1)  # the lowest bit of a key says that its record is in no document
 KEY_RANGES = np.arange(1 << 14, dtype=np.uint64) << np.uint64(50)  # the smallest that can be collected
 
 
@@ -37,17 +39,22 @@ def shuffle(
     source: Sources,
     destination: Place,
     *,
+    by: str = "sentence",
     seed: int = 0,
     memory: int = MEMORY,
     to_format: FormatChoice | None = None,
     compression: str | None = None,
     shard_size: int | None = None,
     overwrite: bool = False,
+    jobs: int | None = None,
     **reading: Any,
 ) -> int:
-    """Write the records in a random order, and return their number. Other keywords are as for `convert`."""
-    writing = WriteSettings(to_format, {}, compression, None, shard_size, overwrite)
-    return shuffle_inputs(Inputs.of(source, **reading), destination, writing, seed, memory)
+    """Write the records in a random order, and return their number. Other keywords are as for `convert`.
+
+    With `by="document"`, whole documents are moved.
+    """
+    writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
+    return shuffle_inputs(Inputs.of(source, **reading), destination, writing, seed, memory, by)
 
 
 def random_keys(seed: int) -> np.random.PCG64:
@@ -56,30 +63,81 @@ def random_keys(seed: int) -> np.random.PCG64:
     return np.random.PCG64(seed)
 
 
-def shuffle_inputs(inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int) -> int:
+def shuffle_inputs(
+    inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int, by: str
+) -> int:
+    check_choice("by", by, UNITS)
     refuse_overlap(inputs.all_read, replaced_by(place, writing))
-    writing = moving_lines(inputs, settle_output(inputs, place, writing, keeps_format=True))
-    keys = random_keys(seed)
+    writing = settle_moving(inputs, place, writing)
+    keying = _Keying(seed, by == "document", are_messages=not isinstance(writing.format, Unchanged))
     with (
         Destination(place, writing, inputs.on_error) as destination,
         contextlib.closing(_Runs(place)) as runs,
     ):
         pile = _Pile(memory)
         total = written = 0
-        for block in blocks_to_move(inputs, writing):
-            if pile.cost and pile.cost + _cost(len(block.data), block.count) > memory:
+
+        def take(moved: Moved) -> None:
+            nonlocal total
+            data, keys = keying.keyed(moved.records)
+            if pile.cost and pile.cost + _cost(len(data), len(keys)) > memory:
                 runs.add(pile)
-            pile.add(block.data, keys.random_raw(block.count))
-            total += len(block.data)
-        inputs.refuse_total_loss(total)
+            pile.add(data, keys)
+            total += len(data)
+
+        read_to_move(inputs, writing, keying.begin_input, take)
+        if by == "document" and total and not keying.documents.last_header:
+            raise UsageError(NO_DOCUMENTS)
         if runs.tables:
             runs.add(pile)
         for ready in runs.collect(pile) if runs.tables else [pile]:
-            for block in ready.sorted_blocks():
+            for block, keys in ready.sorted_blocks():
                 written += len(block.data)
                 destination.advance(written / total)
-                destination.write(block)
+                destination.write(keying.finished(block, keys))
     return destination.count
+
+
+class _Keying:
+    """Gives records their keys. The sentences of a document share one, or else each gets a copy of its header."""
+
+    def __init__(self, seed: int, by_document: bool, are_messages: bool) -> None:
+        self._random, self._by_document = random_keys(seed), by_document
+        self._input_starts: list[int] = []
+        self._count = 0
+        self._last_key = np.zeros(1, np.uint64)
+        self.documents = Documents(self._input_starts, are_messages)
+
+    def begin_input(self) -> None:
+        self._input_starts.append(self._count)
+
+    def keyed(self, block: RecordBlock) -> tuple[bytes, NDArray[np.uint64]]:
+        self._count += block.count
+        found = self.documents.of(block)
+        is_marked = found.is_marked
+        follows = is_marked & ~found.opens
+        keys = self._random.random_raw(block.count) & ~UNMARKED | ~is_marked
+        if not follows.any():
+            self._last_key = keys[-1:]
+            return block.data, keys
+        if self._by_document:
+            keys = np.append(self._last_key, keys[~follows])[np.cumsum(~follows)]
+            self._last_key = keys[-1:]
+            return block.data, keys
+        choices = np.where(follows, found.documents, -1)
+        return copy_with_headers(
+            block.data, found.bounds[:-1], found.bounds[1:], choices, found.headers
+        ), keys
+
+    def finished(self, block: RecordBlock, keys: NDArray[np.uint64]) -> RecordBlock:
+        """Among documents, a sentence that belongs to none must open its own."""
+        if not self.documents.last_header or not (keys & UNMARKED).any():
+            return block
+        bounds, choices = np.asarray(block.starts), (keys & UNMARKED).astype(np.int64) - 1
+        data = copy_with_headers(
+            block.data, bounds[:-1], bounds[1:], choices, [self.documents.anonymous_header()]
+        )
+        return RecordBlock(data, block.count)
 
 
 def _cost(size: Any, count: Any) -> Any:
@@ -119,13 +177,16 @@ class _Pile:
             order = np.argsort(keys, kind="stable")
         return keys[order], bounds[order], bounds[order + 1]
 
-    def sorted_blocks(self, spans: Any = None) -> Iterator[RecordBlock]:
-        """Hands out the records, and then forgets them."""
-        starts, ends = spans or self.sort()[1:]
+    def sorted_blocks(self, order: Any = None) -> Iterator[tuple[RecordBlock, NDArray[np.uint64]]]:
+        """Hands out the records with their keys, and then forgets them. `order` is what `sort` gave."""
+        keys, starts, ends = order or self.sort()
         step = max(1, BLOCK_SIZE * len(starts) // max(len(self._data), 1))
         for first in range(0, len(starts), step):
             some = slice(first, first + step)
-            yield RecordBlock(copy_ranges(self._data, starts[some], ends[some]), len(starts[some]))
+            yield (
+                RecordBlock(copy_ranges(self._data, starts[some], ends[some]), len(starts[some])),
+                keys[some],
+            )
         self._data, self._keys = self._room[:0], bytearray()
 
 
@@ -145,7 +206,7 @@ class _Runs:
         self.tables.append(self._file.tell() + np.stack([8 * firsts, keys.nbytes + sizes_before[firsts]]))
         try:
             self._file.write(keys.data)
-            for block in pile.sorted_blocks((starts, ends)):
+            for block, _ in pile.sorted_blocks((keys, starts, ends)):
                 self._file.write(block.data)
             self._file.flush()
         except OSError as error:

@@ -1,32 +1,32 @@
-"""Splitting records at random into parts of given proportions, such as train, dev and test.
-
-Records are dealt a group at a time, each part getting what it is owed by then. So one pass over a pipe gives
-sizes within a record or two of their shares, and every stretch of the input is shared alike.
-"""
+"""Splitting records at random into parts of given proportions, such as train, dev and test."""
 
 import contextlib
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ..documents.registry import FormatChoice
-from ..errors import UsageError
-from ..kernels.records.framing import boundary_after, record_starts
-from ..kernels.records.gather import copy_ranges
+from ..errors import UsageError, counted, excerpt, warn
+from ..kernels.messages.document_headers import copy_with_headers
+from ..kernels.records.framing import boundary_after
 from ..records import RecordBlock
-from ..storage import Sources, path_of, refuse_overlap, storage_of
-from ..storage.shards import parse_shard_set
+from ..records.messages import kind_of_block
+from ..storage import Sources, path_of, refuse_overlap
+from ..storage.sinks import scratch_folder
 from ..storage.sources import is_file
-from ..storage.staging import refuse_to_replace, with_sidecars
-from ..streams.compression import split_extension
+from ..storage.staging import refuse_to_replace
+from .dealing import Dealer
 from .destination import Destination, WriteSettings, replaced_by
+from .documents import NO_DOCUMENTS, UNITS, Documents, Integers, Membership
+from .field_values import values_of
 from .inputs import Inputs
-from .lines import blocks_to_move, moving_lines
-from .output_settings import settle_output
-from .shuffle import random_keys
+from .moving import Moved, Unchanged, read_to_move, settle_moving
+from .parts import open_parts, part_path
 
 DEFAULT_RATIOS = {"train": 80.0, "dev": 10.0, "test": 10.0}
 GROUP_SIZE = 4 << 20
@@ -37,33 +37,32 @@ def split(
     destination: str | os.PathLike[str],
     ratios: Mapping[str, float] = DEFAULT_RATIOS,
     *,
+    by: str | None = None,
     seed: int = 0,
     to_format: FormatChoice | None = None,
     compression: str | None = None,
     shard_size: int | None = None,
     overwrite: bool = False,
+    jobs: int | None = None,
     **reading: Any,
 ) -> dict[str, int]:
     """Write each record to one part, keeping their order. Returns each part's path and number of records.
 
-    A part's name replaces `{}` in `destination`, or goes before its extension. Other keywords are as for `convert`.
+    A part's name replaces `{}` in `destination`, or goes before its extension. `by` is what stays together: a
+    "document" (the default, if enough are marked), a "sentence", or the rows with one value in that field.
+    Other keywords are as for `convert`.
     """
-    writing = WriteSettings(to_format, {}, compression, None, shard_size, overwrite)
-    return split_inputs(Inputs.of(source, **reading), os.fspath(destination), writing, ratios, seed)
-
-
-def part_path(template: str, part: str) -> str:
-    if "{}" in template:
-        return template.replace("{}", part)
-    if template.endswith(os.sep) or storage_of(template).is_folder(template):
-        return os.path.join(template, f"{part}.tfrecord")
-    shards = parse_shard_set(template)
-    stem = shards.stem if shards and shards.extension else split_extension(template)[0]
-    return f"{stem}-{part}{template[len(stem) :]}"
+    writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
+    return split_inputs(Inputs.of(source, **reading), os.fspath(destination), writing, ratios, seed, by)
 
 
 def split_inputs(
-    inputs: Inputs, template: str, writing: WriteSettings, ratios: Mapping[str, float], seed: int
+    inputs: Inputs,
+    template: str,
+    writing: WriteSettings,
+    ratios: Mapping[str, float],
+    seed: int,
+    by: str | None,
 ) -> dict[str, int]:
     if (
         not isinstance(ratios, Mapping)
@@ -74,56 +73,162 @@ def split_inputs(
     if template == "-":
         raise UsageError("the parts need names; give an output such as data-{}.tfrecord")
     paths = [part_path(template, part) for part in ratios]
-    old = [path_of(place) for path in paths for place in replaced_by(path, writing) if is_file(place)]
-    refuse_overlap(inputs.all_read, old)
-    refuse_to_replace(old, writing.overwrite)
-    writing = moving_lines(inputs, settle_output(inputs, paths[0], writing, keeps_format=True))
-    dealer = _Dealer(list(ratios.values()), seed)
-    with contextlib.ExitStack() as stack:
-        parts = [stack.enter_context(Destination(path, writing, inputs.on_error)) for path in paths]
-        for group in _groups(blocks_to_move(inputs, writing)):
-            for part, share in zip(parts, dealer.deal(group), strict=True):
-                if share.count:
-                    part.write(share)
-        inputs.refuse_total_loss(sum(part.count for part in parts))
-        for part in parts:
-            part.finish()
-        storage_of(template).remove(
-            with_sidecars(old)
-        )  # a new train beside an old test would share records with it
+    old = [[path_of(place) for place in replaced_by(path, writing) if is_file(place)] for path in paths]
+    all_old = [path for files in old for path in files]
+    refuse_overlap(inputs.all_read, all_old)
+    refuse_to_replace(all_old, writing.overwrite)
+    writing = settle_moving(inputs, paths[0], writing)
+    first = inputs.first()
+    has_sentences = first is None or kind_of_block(first.first_records()) in ("Sentence", "undecided")
+    field = None if by is None or (has_sentences and by in UNITS) else by
+    with (
+        open_parts(paths, old, writing, inputs.on_error) as parts,
+        contextlib.closing(_Held(paths[0])) as held,
+    ):
+        groups = _Groups(field, has_sentences)
+        has_headers = has_sentences and not isinstance(writing.format, Unchanged)
+
+        def new_split(outputs: Sequence[Destination], by_document: bool) -> _Split:
+            documents = Documents(groups.input_starts, has_headers)
+            return _Split(outputs, Dealer(list(ratios.values()), seed), documents, by_document)
+
+        # By default a trial shows whether whole documents come near the shares. Until it does, the records wait.
+        trial = new_split([], True) if by is None and has_headers else None
+        real = new_split(parts, by_document=field is None and by != "sentence")
+
+        def take(group: RecordBlock, values: list[Hashable]) -> None:
+            nonlocal trial
+            if trial is None:
+                real.add(group, values)
+                return
+            trial.add(group, values)
+            if trial.dealer.is_near_shares:
+                trial = None
+                for block in chain(held.blocks(), [group]):
+                    real.add(block, [])
+            else:
+                held.add(group)
+
+        groups.consume = take
+        read_to_move(inputs, writing, groups.begin_input, groups.add)
+        groups.finish()
+        if trial is not None:
+            if names := trial.dealer.name_count:
+                cause = f"{counted(names, 'whole document')} cannot come near the shares"
+                warn(f"{cause}, so this is a split by sentence; --by document keeps them whole all the same")
+            real.by_document = False
+            for block in held.blocks():
+                real.add(block, [])
+        elif by not in (None, "sentence"):
+            _check_names(real.dealer, by, is_field=field is not None)
     return {path: part.count for path, part in zip(paths, parts, strict=True)}
 
 
-def _groups(blocks: Iterable[RecordBlock]) -> Iterator[RecordBlock]:
-    """The same records in groups that do not depend on how the input arrived."""
-    pieces: list[bytes] = []
-    size = count = 0
-    for block in blocks:
-        while size + len(block.data) >= GROUP_SIZE:
-            taken = block.starts.index(boundary_after(block.data, 0, GROUP_SIZE - size))
-            yield RecordBlock(b"".join([*pieces, block.part(0, taken).data]), count + taken)
-            pieces, size, count, block = [], 0, 0, block.part(taken, block.count)
-        pieces.append(block.data)
-        size += len(block.data)
-        count += block.count
-    yield RecordBlock(b"".join(pieces), count)
+def _check_names(dealer: Dealer, by: str, is_field: bool) -> None:
+    if not dealer.name_count:
+        cause = f"no record has the field {excerpt(by)}" if is_field else NO_DOCUMENTS
+        raise UsageError(f"{cause}; `recordio show` shows what is there")
+    if not dealer.is_near_shares:
+        what = f"{counted(dealer.name_count, 'value')} of {excerpt(by)}" if is_field else "whole documents"
+        warn(f"the parts are far from their shares, as they are made of {what}")
 
 
-class _Dealer:
-    def __init__(self, ratios: list[float], seed: int) -> None:
-        self._shares = np.array(ratios) / sum(ratios)
-        self._dealt = np.zeros(len(ratios), np.int64)
-        self._keys = random_keys(seed)
+class _Groups:
+    """Gives `consume` the records in groups that do not depend on how they arrived, each with its `field`."""
 
-    def deal(self, group: RecordBlock) -> Iterator[RecordBlock]:
-        owed = self._shares * (self._dealt.sum() + group.count) - self._dealt
-        quotas = np.maximum(np.floor(owed), 0).astype(np.int64)
-        while quotas.sum() > group.count:  # a part that is ahead cannot give any back
-            quotas[np.argmin(np.where(quotas > 0, owed - quotas, np.inf))] -= 1
-        while quotas.sum() < group.count:
-            quotas[np.argmax(owed - quotas)] += 1
-        self._dealt += quotas
-        order = np.argsort(self._keys.random_raw(group.count), kind="stable")
-        bounds = np.asarray(record_starts(group.data, group.count))
-        for chosen in map(np.sort, np.split(order, np.cumsum(quotas)[:-1])):
-            yield RecordBlock(copy_ranges(group.data, bounds[chosen], bounds[chosen + 1]), len(chosen))
+    consume: Callable[[RecordBlock, list[Hashable]], None]
+
+    def __init__(self, field: str | None, has_sentences: bool) -> None:
+        self.input_starts: list[int] = []
+        self._field, self._has_sentences = field, has_sentences
+        self._pieces: list[bytes] = []
+        self._values: list[Hashable] = []
+        self._size = self._count = self._total = 0
+
+    def begin_input(self) -> None:
+        self.input_starts.append(self._total)
+
+    def add(self, moved: Moved) -> None:
+        block = moved.records
+        self._total += block.count
+        if self._field is not None:
+            self._values += values_of(moved.messages, self._field, self._has_sentences)
+        while self._size + len(block.data) >= GROUP_SIZE:
+            taken = block.starts.index(boundary_after(block.data, 0, GROUP_SIZE - self._size))
+            self._append(block.part(0, taken))
+            self.finish()
+            block = block.part(taken, block.count)
+        self._append(block)
+
+    def finish(self) -> None:
+        """End the current group."""
+        if count := self._count:
+            self.consume(RecordBlock(b"".join(self._pieces), count), self._values[:count])
+        self._pieces, self._size, self._count = [], 0, 0
+        del self._values[:count]
+
+    def _append(self, block: RecordBlock) -> None:
+        self._pieces.append(block.data)
+        self._size += len(block.data)
+        self._count += block.count
+
+
+class _Split:
+    """Deals groups of records, and writes them to `parts`. A sentence that is parted from its header gets a copy."""
+
+    def __init__(
+        self, parts: Sequence[Destination], dealer: Dealer, documents: Documents, by_document: bool
+    ) -> None:
+        self.dealer, self.by_document = dealer, by_document
+        self._parts, self._documents = parts, documents
+        self._last = [(-1, False)] * len(parts)  # each part's latest document, and whether that has a header
+
+    def add(self, group: RecordBlock, values: list[Hashable]) -> None:
+        found = self._documents.of(group)
+        if self.by_document:
+            # Documents with one id are one, as after a shuffle by sentence.
+            names = [
+                header if b"=" in header else number
+                for number, header in enumerate(found.headers, found.first)
+            ]
+            dealt = self.dealer.deal(names, np.where(found.is_marked, found.documents, -1))
+        else:
+            named = [-1 if value is None else index for index, value in enumerate(values)]
+            dealt = self.dealer.deal(values, np.array(named) if values else np.full(group.count, -1))
+        for number in range(len(self._parts)):
+            if len(chosen := np.flatnonzero(dealt == number)):
+                self._write(number, group, found, chosen)
+
+    def _write(self, number: int, group: RecordBlock, found: Membership, chosen: Integers) -> None:
+        documents, is_marked = found.documents[chosen], found.is_marked[chosen]
+        last_document, was_marked = self._last[number]
+        self._last[number] = found.first + documents[-1], is_marked[-1]
+        is_change = np.diff(documents, prepend=last_document - found.first) != 0
+        ends_document = ~is_marked & np.append(was_marked, is_marked[:-1])
+        needs_header = is_change & ~found.opens[chosen] & (is_marked | ends_document)
+        headers = found.headers
+        if ends_document.any():
+            headers = [header or self._documents.anonymous_header() for header in headers]
+        starts, ends = found.bounds[chosen], found.bounds[chosen + 1]
+        data = copy_with_headers(group.data, starts, ends, np.where(needs_header, documents, -1), headers)
+        self._parts[number].write(RecordBlock(data, len(chosen)))
+
+
+class _Held:
+    """Groups that wait in a temporary file beside the output."""
+
+    def __init__(self, output: str) -> None:
+        self._file = tempfile.SpooledTemporaryFile(2 * GROUP_SIZE, dir=scratch_folder(output))  # noqa: SIM115
+        self._sizes: list[tuple[int, int]] = []
+
+    def add(self, group: RecordBlock) -> None:
+        self._sizes.append((self._file.write(group.data), group.count))
+
+    def blocks(self) -> Iterator[RecordBlock]:
+        self._file.seek(0)
+        for size, count in self._sizes:
+            yield RecordBlock(self._file.read(size), count)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):  # on a full disk, its buffer fails again
+            self._file.close()

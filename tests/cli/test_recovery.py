@@ -28,11 +28,12 @@ def test_verify_finds_damage_and_repair_saves_the_rest(tmp_path):
 
 
 def test_shuffle_and_split_from_a_pipe(tmp_path):
-    run("shuffle", "-", "-o", "a@2.tfrecord", "--seed", 3, stdin=SAMPLE * 5, cwd=tmp_path)
+    text = SAMPLE.removeprefix(b"# newdoc id = harbour\n") * 5
+    run("shuffle", "-", "-o", "a@2.tfrecord", "--seed", 3, stdin=text, cwd=tmp_path)
     result = run("split", "a@2.tfrecord", "-o", "{}.conllu", "--ratios", "3:1", cwd=tmp_path)
     assert result.message == "train.conllu: 15 records\ntest.conllu: 5 records\n"
     both = (tmp_path / "train.conllu").read_bytes() + (tmp_path / "test.conllu").read_bytes()
-    assert sorted(both.split(b"\n")) == sorted((SAMPLE * 5).split(b"\n"))
+    assert sorted(both.split(b"\n")) == sorted(text.split(b"\n"))
 
 
 @pytest.mark.parametrize("ratios", ["1", "a=1,a=2", "1,x", "1,0", "1,nan"])

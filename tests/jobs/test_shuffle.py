@@ -42,7 +42,8 @@ def test_nothing_shuffles_to_nothing():
 
 def test_a_corpus_stays_a_corpus(tmp_path):
     recordio.shuffle(TESTDATA / "sample.conllu", tmp_path / "mixed")
-    blocks = [path.read_bytes().split(b"\n\n") for path in (tmp_path / "mixed", TESTDATA / "sample.conllu")]
+    texts = [path.read_bytes() for path in (tmp_path / "mixed", TESTDATA / "sample.conllu")]
+    blocks = [text.replace(b"# newdoc id = harbour\n", b"").split(b"\n\n") for text in texts]
     assert blocks[0] != blocks[1]
     assert sorted(blocks[0]) == sorted(blocks[1])
 
@@ -85,4 +86,4 @@ def test_records_join_json_lines_as_lines(tmp_path):
     (tmp_path / "a.jsonl").write_bytes(FLAT[0])
     recordio.convert(io.BytesIO(b'{"id": 1}'), tmp_path / "b.tfrecord")
     recordio.shuffle([tmp_path / "a.jsonl", tmp_path / "b.tfrecord"], tmp_path / "out.jsonl")
-    assert {*(tmp_path / "out.jsonl").read_bytes().splitlines()} == {FLAT[0], b'{"id":{"int64_list":[1]}}'}
+    assert {*(tmp_path / "out.jsonl").read_bytes().splitlines()} == {FLAT[0], b'{"id":1}'}

@@ -77,7 +77,7 @@ def _lacks_our_tags(data: Bytes, start: int, end: int) -> bool:
     return not found
 
 
-def _opens_document(data: Bytes, at: int, end: int) -> bool:
+def opens_document(data: Bytes, at: int, end: int) -> bool:
     """Whether a comment is CoNLL-U's `# newdoc`."""
     at += 1
     while at < end and data[at] <= ord(" "):
@@ -169,7 +169,7 @@ class IndexEntries:
                 docid = self.start
                 docid_end = self.at
             elif tag == COMMENT_TAG:
-                is_marked |= _opens_document(self.data, self.start, self.at)
+                is_marked |= opens_document(self.data, self.start, self.at)
             elif tag == BEFORE_TAG:
                 is_marked = True
             elif tag < 0:
@@ -347,6 +347,3 @@ class IndexEntries:
                 return True
             shift += 7
         return False
-
-
-Survey = IndexEntries

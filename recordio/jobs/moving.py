@@ -1,0 +1,117 @@
+"""Reading the records that `split` and `shuffle` move. Text that reading and writing would change stays text."""
+
+import copy
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ..documents import BinaryFormat, DocumentFormat, Rendered, Source, TextBlock
+from ..documents.blocks import RawBlock
+from ..errors import RecordioError
+from ..kernels.formats.line_records import frame_spans
+from ..kernels.messages.index_entries import document_starts
+from ..pipeline import Workers, scan
+from ..records import RecordBlock
+from ..storage import Place
+from .destination import WriteSettings
+from .inputs import Inputs
+from .output_settings import settle_output
+
+
+class Moved(NamedTuple):
+    """Some records: as they are to be written, and as messages."""
+
+    records: RecordBlock
+    messages: RecordBlock
+
+
+class Unchanged(DocumentFormat):
+    """Writes payloads that each are the text of one record in the `original` format."""
+
+    def __init__(self, original: DocumentFormat) -> None:
+        super().__init__()
+        self.original = original
+        self.name = original.name  # type: ignore[misc]
+
+    def for_output(self, first: RecordBlock) -> tuple[DocumentFormat, bytes]:
+        return Unchanged(copy.copy(self.original)), self.original.preamble
+
+    def render_block(self, block: RecordBlock) -> Iterator[Rendered]:
+        yield Rendered(self.original.join_unchanged(block), block.count)
+
+    def texts_of(self, source: Source, block: RawBlock) -> Iterator[Moved | RecordioError]:
+        """The records that parse. An input of another format, message or header is converted."""
+        is_same = _layout(source.format) == _layout(self.original) and not source.settings.steps
+        index = 0
+        for item in source.decode(block):
+            if isinstance(item, RecordioError):
+                yield item
+                index += 1
+            elif is_same and isinstance(block, TextBlock):
+                spans = block.part(index, index + item.count).spans
+                yield Moved(RecordBlock(frame_spans(block.data, spans), item.count), item)
+                index += item.count
+            else:
+                yield from self._converted(item)
+
+    def _converted(self, block: RecordBlock) -> Iterator[Moved | RecordioError]:
+        index = 0
+        for item in self.original.for_output(block)[0].render_block(block):
+            if isinstance(item, RecordioError):
+                yield item
+                index += 1
+            else:
+                spans = self.original.cutter().cut(item.text, 0, len(item.text), True)
+                yield Moved(
+                    RecordBlock(frame_spans(item.text, spans), item.size),
+                    block.part(index, index + item.size),
+                )
+                index += item.size
+
+
+def _layout(text_format: DocumentFormat) -> object:
+    return text_format.name, text_format.message, text_format.preamble.removeprefix(b"\xef\xbb\xbf").split()
+
+
+def settle_moving(inputs: Inputs, place: Place, writing: WriteSettings) -> WriteSettings:
+    """`writing` with its format: the input's unless another is chosen, and Unchanged if that format allows it."""
+    writing = settle_output(inputs, place, writing, keeps_format=True)
+    first, choice = inputs.first(), writing.format
+    name = choice.lower() if isinstance(choice, str) else choice.name if isinstance(choice, type) else None
+    if first is None or not (choice is first.format or name == first.format.name):
+        return writing
+    if isinstance(first.format, BinaryFormat) and not writing.options:  # it knows the input's schema
+        return writing._replace(format=first.format)
+    # The sentences of documents may need headers.
+    if first.format.moves_unchanged(writing.options) and not document_starts(first.first_records().data):
+        return writing._replace(format=Unchanged(first.format), options={})
+    return writing
+
+
+def read_to_move(
+    inputs: Inputs,
+    writing: WriteSettings,
+    begin_input: Callable[[], object],
+    consume: Callable[[Moved], object],
+) -> None:
+    """`consume` all records in order, for a Destination whose settings come from `settle_moving`."""
+    total = 0
+
+    def take(moved: Moved) -> None:
+        nonlocal total
+        total += moved.records.count
+        if moved.records.count:
+            consume(moved)
+
+    work = writing.format.texts_of if isinstance(writing.format, Unchanged) else _messages_of
+    with Workers(writing.jobs) as workers:
+        for source in inputs:
+            begin_input()
+            scan(source, partial(work, source), take, workers)
+            workers.drain()
+    inputs.refuse_total_loss(total)
+
+
+def _messages_of(source: Source, block: RawBlock) -> Iterator[Moved | RecordioError]:
+    for item in source.decode(block):
+        yield item if isinstance(item, RecordioError) else Moved(item, item)
