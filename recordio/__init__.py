@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .jobs.shuffle import shuffle as shuffle
     from .jobs.split import split as split
     from .jobs.stats import stats as stats
+    from .jobs.tokenize import tokenize as tokenize
     from .jobs.verify import verify as verify
     from .protos.example_pb2 import Example as Example
     from .protos.example_pb2 import SequenceExample as SequenceExample
@@ -73,6 +74,7 @@ _EXPORTS = {
     "jobs.shuffle": ["shuffle"],
     "jobs.split": ["split"],
     "jobs.stats": ["stats"],
+    "jobs.tokenize": ["tokenize"],
     "jobs.verify": ["verify"],
     "protos.example_pb2": ["Example", "SequenceExample"],
     "protos.sentence_pb2": ["Sentence", "Token"],

@@ -1,0 +1,58 @@
+import os
+from typing import Any
+
+import click
+
+from ..errors import counted
+from ..jobs.destination import WriteSettings
+from ..jobs.inputs import Inputs
+from ._cluster import runs_on_cluster
+from ._common import quiet_option, summarise
+from ._options import jobs_option, on_error_option, reads_inputs
+from ._output import to_option, writes_output
+from ._progress import progress_bar
+
+
+@click.command("tokenize", no_args_is_help=True)
+@click.option(
+    "--tokenizer", required=True, metavar="NAME", help="A Hugging Face Hub name, or a tokenizer.json."
+)
+@click.option(
+    "--field", default="text", show_default=True, metavar="NAME", help="The field that has the text."
+)
+@click.option("--end-token", metavar="TOKEN", help="What ends each document. [default: the tokenizer's]")
+@to_option
+@writes_output(required=False)
+@reads_inputs
+@on_error_option
+@jobs_option
+@runs_on_cluster
+@quiet_option
+def command(
+    inputs: Inputs,
+    output: str,
+    writing: WriteSettings,
+    tokenizer: str,
+    field: str,
+    end_token: str | None,
+    executor: Any,
+    quiet: bool,
+) -> None:
+    """Turn texts into token ids for a language model.
+
+    Each row or sentence becomes an Example with `input_ids`, and with the --fields that are to go along. Each
+    file that is written gets an index, from which a Loader plans its rows.
+
+    \b
+    Examples:
+      recordio tokenize 'web-*.jsonl.zst' --tokenizer openai-community/gpt2 -o web@64.tfrecord
+      recordio tokenize code.parquet --tokenizer tokenizer.json --field content --fields path -o code.tfrecord
+    """
+    from ..jobs.tokenize import Tokenizing, tokenize_inputs
+    from ..tokenizer import load_tokenizer
+
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # its own threads would come on top of --jobs
+    step = Tokenizing(load_tokenizer(tokenizer), field, inputs.settings.options.get("fields"), end_token)
+    with progress_bar(inputs, quiet, output):
+        result = tokenize_inputs(inputs, output, writing, step, executor)
+    summarise(f"{counted(result.records, 'document')} tokenized", quiet, result.skipped)

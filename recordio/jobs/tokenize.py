@@ -1,0 +1,141 @@
+"""Turning texts into the token ids that a language model trains on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..columns import BadRow, Request, read_columns
+from ..documents.fields import KeepFields, encoded_names, field_names
+from ..documents.output_format import chosen_format
+from ..documents.registry import RECORDS, FormatChoice
+from ..errors import FormatError, RecordioError, UsageError, check_choice, excerpt
+from ..kernels.messages.index_entries import TOKEN_IDS
+from ..kernels.messages.row_editor import RowEditor
+from ..kernels.training.strings import Strings
+from ..records import RecordBlock
+from ..records.messages import kind_of_block
+from ..storage import Place, Sources
+from ..storage.sources import is_file
+from ..tokenizer import Pieces, Tokenizer, TokenizerChoice, load_tokenizer
+from .convert import convert_inputs
+from .destination import Converted, WriteSettings, replaced_by
+from .index import index_files
+from .inputs import Inputs
+
+EMPTY_RECORD = RecordBlock.of([b""]).data
+
+
+def tokenize(
+    source: Sources,
+    destination: Place,
+    tokenizer: TokenizerChoice,
+    *,
+    field: str = "text",
+    fields: str | Iterable[str] = (),
+    end_token: str | None = None,
+    to_format: FormatChoice | None = None,
+    compression: str | None = None,
+    shard_size: int | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    executor: Any = None,
+    **reading: Any,
+) -> Converted:
+    """Write an Example with `input_ids` for the text in each record's `field`, and index the result.
+
+    `tokenizer` is a hub name, a tokenizer.json, or an object of tokenizers or transformers. Each document ends in
+    its end token, or in `end_token`. `fields` are carried along. Other keywords are as for `convert`.
+    """
+    inputs = Inputs.of(source, **reading)
+    writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
+    step = Tokenizing(load_tokenizer(tokenizer), field, fields, end_token)
+    return tokenize_inputs(inputs, destination, writing, step, executor)
+
+
+def tokenize_inputs(
+    inputs: Inputs, place: Place, writing: WriteSettings, step: Tokenizing, executor: Any
+) -> Converted:
+    options = {
+        name: value for name, value in inputs.settings.options.items() if name != "fields"
+    }  # the step's
+    inputs.settings = inputs.settings._replace(options=options, steps=(*inputs.settings.steps, step))
+    writing = writing._replace(format=chosen_format(place, writing.format) or RECORDS)
+    result = convert_inputs(inputs, place, writing, executor)
+    if result.to_format == RECORDS and (files := [*filter(is_file, replaced_by(place, writing))]):
+        index_files(files, jobs=writing.jobs, executor=executor)
+    return result
+
+
+class Tokenizing:
+    """The step from blocks of Sentences or rows to blocks of Examples with `input_ids`."""
+
+    def __init__(
+        self, tokenizer: Tokenizer, field: str, carried: str | Iterable[str] | None, end_token: str | None
+    ) -> None:
+        end_id = tokenizer.end_id if end_token is None else tokenizer.id_of(end_token)
+        if end_id is None:
+            cause = "names no end token" if end_token is None else f"has no token {excerpt(end_token)}"
+            example = " such as '[SEP]'" if tokenizer.id_of("[SEP]") is not None else ""
+            raise UsageError(
+                f"{tokenizer.name} {cause}; give one of its own{example} with --end-token (end_token=)"
+            )
+        self._tokenizer, self._field = tokenizer, field
+        self._carried = tuple(name for name in field_names(carried) or () if name != TOKEN_IDS)
+        self._suffix = tokenizer.suffix if tokenizer.suffix[-1:] == [end_id] else [*tokenizer.suffix, end_id]
+
+    def __repr__(self) -> str:
+        tokenizer = self._tokenizer.name, self._tokenizer.fingerprint
+        return f"Tokenizing{tokenizer, self._field, self._carried, self._suffix}"
+
+    def __call__(self, block: RecordBlock) -> Iterator[RecordBlock | RecordioError]:
+        are_sentences = kind_of_block(block) == "Sentence"
+        pending = [block]
+        while pending:  # halving a block with a bad record keeps many of them cheap
+            part = pending.pop()
+            try:
+                texts = self._texts_of(part, are_sentences)
+            except BadRow as bad:
+                middle = part.count // 2
+                if middle:
+                    pending += part.part(middle, part.count), part.part(0, middle)
+                else:
+                    yield part.blame(0, bad.error)
+            else:
+                yield from self._with_ids(part, self._framed(self._tokenizer.encode(texts)))
+
+    def _texts_of(self, block: RecordBlock, are_sentences: bool) -> list[str]:
+        if are_sentences:
+            check_choice("the field of Sentences to tokenize", self._field, ("text",))
+        request = Request(self._field, "bytes", 1, variable=False, default=None)
+        (column,), _ = read_columns(block, "Sentence" if are_sentences else "Example", [request])
+        assert isinstance(column.values, Strings)
+        try:
+            return [text.decode() for text in column.values.items()]
+        except UnicodeDecodeError:
+            raise BadRow(0, FormatError(f"the field {excerpt(self._field)} is not UTF-8 text")) from None
+
+    def _framed(self, pieces: Pieces) -> Pieces:
+        """With what the tokenizer puts around a text, and the end token."""
+        prefix, count = self._tokenizer.prefix, len(pieces.splits) - 1
+        added = np.tile(np.array([*prefix, *self._suffix], np.int32), count)
+        sides = np.stack([pieces.splits[:-1], pieces.splits[1:]], axis=1)
+        places = np.repeat(sides, [len(prefix), len(self._suffix)], axis=1).ravel()
+        splits = pieces.splits + (len(prefix) + len(self._suffix)) * np.arange(count + 1)
+        return Pieces(np.insert(pieces.ids, places, added), splits)
+
+    def _with_ids(self, block: RecordBlock, pieces: Pieces) -> Iterator[RecordBlock]:
+        kept = _raising(KeepFields(self._carried)(block)) if self._carried else [EMPTY_RECORD * block.count]
+        rows = b"".join(kept)
+        editor = RowEditor(encoded_names((*self._carried, TOKEN_IDS)))
+        data = editor.extend(rows, TOKEN_IDS.encode(), pieces.ids.astype(np.int64), pieces.splits)
+        yield RecordBlock(data, block.count, block.path, block.first)
+
+
+def _raising(items: Iterable[RecordBlock | RecordioError]) -> Iterator[bytes]:
+    for item in items:
+        if isinstance(item, RecordioError):
+            raise item
+        yield item.data
