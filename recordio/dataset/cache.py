@@ -25,7 +25,10 @@ _UNFINISHED = re.compile(r"\.[0-9a-f]{32}\.rioidx\.[0-9a-f]+\.partial")
 
 
 class IndexCache:
-    """An entry is named by its file's location and a `reading`: how that file is cut into records."""
+    """Indexes kept between runs.
+
+    An entry is named by its file's location and a `reading`: how that file is cut into records.
+    """
 
     def __init__(self, choice: CacheChoice = True) -> None:
         folder = _default_folder() if choice is True else choice
@@ -44,7 +47,7 @@ class IndexCache:
         return index if file.has_sure_version or index.facts.sample == file.sample() else None
 
     def store(self, file: RangeFile, reading: str, index: Index) -> None:
-        """A large entry is written by a thread, which Python waits for on its way out."""
+        """Keep `index`. A large entry is written by a thread, which Python waits for on its way out."""
         if self.folder is None:
             return
         entry = self._entry(file, reading)
@@ -78,7 +81,7 @@ class IndexCache:
 
 
 def _default_folder() -> str | None:
-    """None for a user without a home, as in a container that runs under an arbitrary ID."""
+    """The user's cache folder, or None without a home, as in a container that runs under an arbitrary ID."""
     from platformdirs import user_cache_dir
 
     try:
@@ -89,7 +92,7 @@ def _default_folder() -> str | None:
 
 
 def _write(path: str, index: Index) -> None:
-    """There is no sync: an entry that a crash has torn fails its checksum, and is built again."""
+    """Write an entry, with no sync: one that a crash has torn fails its checksum, and is built again."""
     temporary = temporary_beside(path)
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)

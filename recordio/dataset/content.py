@@ -4,7 +4,6 @@ The content is read in pages. A small member, as in recordio's gzip and zstd, is
 itself. A large member has to be read from its start, or from where an earlier read left a bookmark.
 """
 
-import os
 import threading
 import zlib
 from bisect import bisect_right
@@ -17,6 +16,7 @@ import numpy as np
 from ..errors import CorruptRecordError
 from ..index import Index
 from ..kernels.records.gather import copy_ranges
+from ..storage.posix import after_fork
 from ..storage.ranges import RangeFile
 from ..streams import Input
 from ..streams.compression import CODECS
@@ -34,17 +34,19 @@ Value = TypeVar("Value")
 
 
 class Content(Protocol):
+    """A file's bytes as its index counts them: uncompressed, and text as UTF-8."""
+
     def read(self, start: int, end: int) -> bytes: ...
     def read_ranges(self, starts: Any, ends: Any) -> bytes: ...
 
 
 class BoundedCache(Generic[Value]):
-    """What was put here last, up to a total size. All files share one, so their number does not matter."""
+    """A cache that drops its oldest values beyond a total size. All files share one, however many they are."""
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self._forget()
-        os.register_at_fork(after_in_child=self._forget)  # another thread may have held the lock
+        after_fork(self._forget)  # another thread may have held the lock
 
     def take(self, key: Hashable) -> Value | None:
         with self._lock:
@@ -101,7 +103,7 @@ class PagedContent:
         return b"".join(pieces)
 
     def read_ranges(self, starts: Any, ends: Any) -> bytes:
-        """For ranges in rising order, each page is decompressed once."""
+        """The ranges, joined. For ranges in rising order, each page is decompressed once."""
         pages = np.searchsorted(self._page_starts, starts, "right") - 1
         cuts = [0, *(np.flatnonzero(pages[1:] != pages[:-1]) + 1).tolist(), len(pages)]
         pieces = []
@@ -160,7 +162,7 @@ class CompressedContent(PagedContent):
         self.is_seekable = self._starts[-1] <= members * SEEKABLE_SIZE or len(index) <= 2 * members
 
     def read_ranges(self, starts: Any, ends: Any) -> bytes:
-        """A remote file's small members are fetched together."""
+        """The ranges, joined. A remote file's small members are fetched together."""
         if not self._file.is_remote:
             return super().read_ranges(starts, ends)
         offsets, member_starts = np.asarray(self._offsets), np.asarray(self._starts)
@@ -189,7 +191,7 @@ class CompressedContent(PagedContent):
         return self._read_on(member, reopen, within, size)
 
     def _small_member(self, member: int, wanted: int) -> bytes:
-        """It may stop before the member's checksum, as each record has its own."""
+        """The start of a member, short of its checksum if that comes later: each record has its own."""
         decompressor, failure = self._codec.open()
         try:
             data = decompressor.decompress(
@@ -202,7 +204,7 @@ class CompressedContent(PagedContent):
         return data
 
     def _inflate(self, member: int, page: int) -> bytes:
-        """Only the standard library's inflater can be copied, which is what a bookmark is."""
+        """A page of a large member, from the nearest bookmark: a copy of the standard library's inflater."""
         at = bisect_right(self._bounds, self._starts[member]) - 1
         spacing = 1 + (self._starts[member + 1] - self._starts[member]) // (BOOKMARKS * PAGE_SIZE)
         inflater, offset = zlib.decompressobj(_WINDOW_BITS[self._codec.name]), self._offsets[member]

@@ -89,7 +89,7 @@ class CorpusPart(Part):
         return join_runs(self.keyed.parse_keyed(block, keys))
 
     def _line_of(self, number: int) -> int:
-        """Only errors need lines, so they are counted then."""
+        """The line where a record starts. Only errors need it, so it is counted then."""
         end = min(self._span(number)[0], self.index.ends[-1])
         steps = range(0, end, BLOCK_SIZE)
         return 1 + sum(self.content.read(start, min(start + BLOCK_SIZE, end)).count(b"\n") for start in steps)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import CorruptRecordError, FormatError
 from ..index import TOKENS, Index
 from ..kernels.messages.index_entries import IndexEntries
 from ..storage.shards import set_of_shard
@@ -24,8 +25,15 @@ def documents_of(part: Part, cache: IndexCache) -> Numbers:
         return np.arange(len(part.index))
 
     def find() -> "array[int]":
-        blocks = part.blocks(0, len(part.index))
-        return array("q", (block.first + at for block in blocks for at in IndexEntries(block.data).documents))
+        found, start = array("q"), 0
+        while start < len(part.index):
+            try:
+                for block in part.blocks(start, len(part.index)):
+                    found.extend(start + at for at in IndexEntries(block.data).documents)
+                    start += block.count
+            except (FormatError, CorruptRecordError):  # it raises again for whoever reads that record
+                start += 1
+        return found
 
     marked = _column(part, cache, "documents", find)
     if len(marked) and (marked[0] < 0 or marked[-1] >= len(part.index) or (np.diff(marked) <= 0).any()):

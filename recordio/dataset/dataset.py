@@ -33,6 +33,8 @@ from .cache import CacheChoice, IndexCache
 from .files import Files, open_part
 from .keys import KeyTable
 from .parts import Numbers, Part
+from .selection import Selection
+from .stream import RecordStream
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -85,18 +87,19 @@ class Dataset(MappedSequence, Sequence[Any]):
         if message is _Default.MESSAGE:
             message = message_class(next((part.format.message for part in parts if part.format), None))
         files = Files(parts, index_cache, chunk_size, mmap)
-        self._set_up(files, None if message is None else message_class(message), range(files.count))
+        self._set_up(
+            files, None if message is None else message_class(message), Selection(range(files.count))
+        )
 
-    def _set_up(self, files: Files, message: type[Any] | None, selection: range | Numbers) -> None:
+    def _set_up(self, files: Files, message: type[Any] | None, selection: Selection) -> None:
         before = set(vars(self))
         self._files = files
         self._message = message
-        self._selection = selection if isinstance(selection, range) else np.ascontiguousarray(selection)
+        self._selection = selection
         kind = kind_of_class(message) if message else None
         parse = parser_of(message) if message else None
-        self._select(
-            files.mapped, files.firsts, self._selection, parse, KINDS.index(kind) if kind in KINDS else -1
-        )
+        kind_number = KINDS.index(kind) if kind in KINDS else -1
+        self._select(files.mapped, files.firsts, selection.numbers, parse, kind_number)
         self._own_names = vars(self).keys() - before
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -106,11 +109,9 @@ class Dataset(MappedSequence, Sequence[Any]):
         return f"<Dataset of {len(self):,} records, fingerprint {self.fingerprint}>"
 
     def __getitems__(self, indices: Sequence[int] | NDArray[Any]) -> list[Any]:
-        if (
-            type(self).__getitem__ is not MappedSequence.__getitem__
-        ):  # PyTorch would pass over a subclass's own
+        if self._transforms:  # PyTorch would pass over the subclass's __getitem__
             return [self[index] for index in indices]
-        return self._items(self._checked(indices))
+        return self._items(self._selection.checked(indices))
 
     def __add__(self, other: Dataset) -> Self:
         if not isinstance(other, Dataset):
@@ -121,11 +122,9 @@ class Dataset(MappedSequence, Sequence[Any]):
                 f"a Dataset of {ours} and one of {theirs} cannot be added; give both one `message`"
             )
         files = self._files if other._files is self._files else self._files + other._files
-        shift = files.count - other._files.count
-        first, second = self._run, other._run
-        if first is not None and second is not None and first.start + len(first) == second.start + shift:
-            return self._view(range(first.start, first.start + len(first) + len(second)), files)
-        return self._view(np.concatenate([self._all_numbers(), other._all_numbers() + shift]), files)
+        return self._view(
+            self._selection.followed_by(other._selection, files.count - other._files.count), files
+        )
 
     def as_bytes(self) -> Self:
         """A view of the same records that gives their bytes, as with `message=None`."""
@@ -160,10 +159,10 @@ class Dataset(MappedSequence, Sequence[Any]):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Depends on the records and their order, and not on paths, times, compression or sharding."""
+        """A hash of the records and their order, and not of paths, times, compression or sharding."""
         facts = [self._files.digest, len(self)]
         if len(self) and not self._is_whole:
-            facts.append(crc32c(self._all_numbers()))
+            facts.append(crc32c(self._selection.all()))
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def by_key(self, key: str | int) -> Any:
@@ -172,42 +171,52 @@ class Dataset(MappedSequence, Sequence[Any]):
 
     def read_block(self, indices: Sequence[int] | NDArray[Any]) -> RecordBlock:
         """The records with these numbers, in that order, framed and checked. It never uses a map."""
-        return self._files.read(self._numbers(self._checked(indices)))
+        return self._files.read(self._numbers(indices))
 
     def blocks(self) -> Iterator[RecordBlock]:
         """All records, in order."""
-        if self._run is not None:
-            return self._files.blocks(self._run.start, self._run.stop)
-        return (self._numbered_block(indices) for indices in self._steps())
+        if self._selection.run is not None:
+            return self._files.blocks(self._selection.run.start, self._selection.run.stop)
+        return (
+            self._numbered_block(indices)
+            for indices in self._selection.in_steps(self._files.records_per_block)
+        )
+
+    def open_records(self) -> RecordStream:
+        """The records as a binary file, which is what `convert` and the other jobs read."""
+        if self._transforms:
+            advice = "write its items with a ProtoRecordWriter"
+            raise UsageError(
+                f"a {type(self).__name__} gives other items than it stores, and is no source; {advice}"
+            )
+        return RecordStream(self._files, self._selection)
 
     def sample_counts(self) -> Numbers:
         """For each record, a Sentence's words, a sequence's steps, or else 1."""
         counts = np.concatenate([np.empty(0, np.int64), *(index.samples for index in self.indexes)])
-        return self._selected(counts)
+        return self._selection.share_of(counts)
 
     def token_counts(self, feature: str = TOKEN_IDS) -> NDArray[np.uint32]:
         """For each record, a Sentence's words, or how many values an example has for `feature`."""
-        return self._selected(self._files.token_counts(feature))
+        return self._selection.share_of(self._files.token_counts(feature))
 
     def chunk_starts(self) -> Numbers:
         """The number of each chunk's first record, and then the number of records.
 
         A chunk of a view is a run of its records that lie in one chunk of a file.
         """
-        return self._runs_within(self._files.chunk_starts)
+        return self._selection.group_starts(self._files.chunk_starts)
 
     def document_starts(self) -> Numbers:
         """The number of each document's first record, and then the number of records.
 
         A document of a view is a run of its records that lie in one document of the files.
         """
-        return self._runs_within(self._files.document_starts)
+        return self._selection.group_starts(self._files.document_starts)
 
     def document_numbers(self, indices: Sequence[int] | NDArray[Any]) -> Numbers:
         """The document that each of these records lies in. All views of the same files number them alike."""
-        return (
-            np.searchsorted(self._files.document_starts, self._numbers(self._checked(indices)), "right") - 1
-        )
+        return np.searchsorted(self._files.document_starts, self._numbers(indices), "right") - 1
 
     def locate(self, index: int) -> Location:
         """The file that has the record at `index`, and its number there."""
@@ -220,31 +229,20 @@ class Dataset(MappedSequence, Sequence[Any]):
         return self._files.parts[place].blame(number, error)
 
     @property
-    def _run(self) -> range | None:
-        """The selection, if its records follow each other."""
-        return self._selection if isinstance(self._selection, range) and self._selection.step == 1 else None
+    def _transforms(self) -> bool:
+        """Whether a subclass gives other items than those that are stored."""
+        return type(self).__getitem__ is not MappedSequence.__getitem__
 
     @property
     def _is_whole(self) -> bool:
-        return self._run == range(self._files.count)
+        return self._selection.run == range(self._files.count)
 
     @cached_property
     def _key_table(self) -> KeyTable:
-        return KeyTable(self._files, None if self._is_whole else self._all_numbers())
+        return KeyTable(self._files, None if self._is_whole else self._selection.all())
 
-    def _view(self, selection: range | Numbers, files: Files | None = None) -> Self:
+    def _view(self, selection: Selection, files: Files | None = None) -> Self:
         return _restore(type(self), files or self._files, self._message, selection, self._extras())
-
-    def _selected(self, values: NDArray[Any]) -> NDArray[Any]:
-        """This view's share of one value for each record of the files."""
-        return values[self._all_numbers() if self._run is None else slice(self._run.start, self._run.stop)]
-
-    def _runs_within(self, starts: Numbers) -> Numbers:
-        """Where this view passes into another of the files' runs, which begin at `starts`, and its length."""
-        if self._run is not None:
-            return np.unique(np.clip(starts - self._run.start, 0, len(self)))
-        runs = np.searchsorted(starts, self._all_numbers(), "right")
-        return np.append(np.flatnonzero(np.diff(runs, prepend=-1)), len(self))
 
     def _extras(self) -> dict[str, Any]:
         """What a subclass has stored, which its views and copies need too."""
@@ -254,9 +252,9 @@ class Dataset(MappedSequence, Sequence[Any]):
     def _item(self, index: Any) -> Any:
         if type(index) is not int:
             if isinstance(index, slice):
-                return self._view(self._selection[index])
+                return self._view(Selection(self._selection.numbers[index]))
             if np.ndim(index):
-                return self._view(self._numbers(self._checked(index)))
+                return self._view(Selection(self._numbers(index)))
         place, number = self._locate(index)
         payload = self._files.parts[place].payload(number)
         self._files.map(place)
@@ -265,7 +263,7 @@ class Dataset(MappedSequence, Sequence[Any]):
     def _items(self, indices: Numbers) -> list[Any]:
         items = self._quick_items(indices)
         if items is None:
-            numbers = self._numbers(indices)
+            numbers = self._selection.numbers_at(indices)
             items = self._decode(self._files.read(numbers), indices)
             self._files.map_those_of(numbers)
         return items
@@ -273,37 +271,10 @@ class Dataset(MappedSequence, Sequence[Any]):
     def _locate(self, index: int) -> tuple[int, int]:
         if isinstance(index, str):
             raise TypeError("a Dataset is indexed by numbers; `by_key` finds a record by its key")
-        index = operator.index(index)
-        if not -len(self) <= index < len(self):
-            raise self._out_of_range(index)
-        return self._files.locate(int(self._selection[index]))
+        return self._files.locate(self._selection.number_at(operator.index(index)))
 
-    def _checked(self, indices: Iterable[int]) -> Numbers:
-        """A new array of these indices, none of them negative, or of the places where a mask is true."""
-        given = np.asarray(indices)
-        if given.ndim == 1 and given.dtype == bool:
-            if len(given) != len(self):
-                raise IndexError(f"the mask has {len(given)} values, and the Dataset {len(self)} records")
-            return np.flatnonzero(given)
-        if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
-            found = f"{given.dtype} of shape {given.shape}"
-            raise TypeError(f"record numbers are a flat list of integers or a mask, not {found}")
-        lowest, highest = (int(given.min()), int(given.max())) if given.size else (0, -1)
-        if lowest < -len(self) or highest >= len(self):
-            raise self._out_of_range(lowest if lowest < -len(self) else highest)
-        return given.astype(np.int64) % len(self) if lowest < 0 else given.astype(np.int64)
-
-    def _numbers(self, indices: Numbers) -> Numbers:
-        """Checked indices into this view as numbers in the whole of the files."""
-        if isinstance(self._selection, range):
-            return self._selection.start + indices * (self._selection.step if len(self) > 1 else 1)
-        return self._selection[indices]
-
-    def _all_numbers(self) -> Numbers:
-        return self._numbers(np.arange(len(self)))
-
-    def _out_of_range(self, number: int) -> IndexError:
-        return IndexError(f"there is no record {number} in a Dataset of {len(self)}")
+    def _numbers(self, indices: Iterable[int]) -> Numbers:
+        return self._selection.numbers_at(self._selection.checked(indices))
 
     def _decode(self, block: RecordBlock, indices: Any) -> list[Any]:
         if self._message is None:
@@ -314,20 +285,16 @@ class Dataset(MappedSequence, Sequence[Any]):
             index, error.record = indices[error.record or 0], None
             raise self.blame(index, error) from None
 
-    def _steps(self) -> Iterator[Numbers]:
-        step = self._files.records_per_block
-        return (np.arange(start, min(start + step, len(self))) for start in range(0, len(self), step))
-
     def _numbered_block(self, indices: Numbers) -> RecordBlock:
         block = self.read_block(indices)
         block.first = int(indices[0])
         return block
 
     def _batches(self) -> Iterator[Iterable[Any]]:
-        if type(self).__getitem__ is not MappedSequence.__getitem__:
+        if self._transforms:
             yield map(self.__getitem__, range(len(self)))
-        elif self._run is None:
-            yield from map(self._items, self._steps())
+        elif self._selection.run is None:
+            yield from map(self._items, self._selection.in_steps(self._files.records_per_block))
         elif self._message is None:
             yield from map(RecordBlock.payloads, self.blocks())
         else:
@@ -347,7 +314,7 @@ def _restore(
     kind: type[AnyDataset],
     files: Files,
     message: type[Any] | None,
-    selection: range | Numbers,
+    selection: Selection,
     extras: dict[str, Any],
 ) -> AnyDataset:
     view = kind.__new__(kind)

@@ -64,7 +64,7 @@ class Files:
         return Files(self.parts + other.parts, *self._settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """An index that is mapped from a file is found again rather than copied."""
+        """Pickle the files. An index that is mapped from a file is found again rather than copied."""
         states = [
             (
                 part.file,
@@ -112,7 +112,7 @@ class Files:
 
     @cached_property
     def records_per_block(self) -> int:
-        """Where a read is costly, more are gathered for it."""
+        """How many records to read at once: more where a read is costly."""
         size = sum(part.index.ends[-1] for part in self.parts if len(part.index))
         return max(1, (self._chunk_size if self.prefers_chunks else BLOCK_SIZE) * self.count // max(size, 1))
 

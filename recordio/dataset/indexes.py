@@ -1,4 +1,4 @@
-"""Coming by a file's index: from its `.rioidx`, from the cache, or by building it."""
+"""Getting a file's index: from its `.rioidx`, from the cache, or by building it."""
 
 from ..documents import DocumentFormat, ReadSettings, Source
 from ..documents.registry import is_records
@@ -13,7 +13,7 @@ from .signatures import cache_signature, fits_signature
 
 def find_index(path: str, settings: ReadSettings | None = None, cache: CacheChoice = True) -> Index | None:
     """The index of `path` if a valid one is at hand. A `.rioidx` that is damaged or does not fit raises."""
-    return look_up(open_ranges(path), settings or ReadSettings(), IndexCache(cache))[0]
+    return _stored_index(open_ranges(path), settings or ReadSettings(), IndexCache(cache))[0]
 
 
 def build_index(path: str, settings: ReadSettings | None = None, jobs: int | None = 1) -> Index:
@@ -26,7 +26,7 @@ def open_index(
     file: RangeFile, settings: ReadSettings, cache: IndexCache
 ) -> tuple[Index, DocumentFormat | None]:
     """The index, and the format if the file is a corpus."""
-    index, corpus_format = look_up(file, settings, cache)
+    index, corpus_format = _stored_index(file, settings, cache)
     if index is None:
         reading = cache_signature(corpus_format, settings, file.name)
         index = _build(file, corpus_format, settings, 1)
@@ -34,9 +34,10 @@ def open_index(
     return index, corpus_format
 
 
-def look_up(
+def _stored_index(
     file: RangeFile, settings: ReadSettings, cache: IndexCache
 ) -> tuple[Index | None, DocumentFormat | None]:
+    """The index from the `.rioidx` or the cache, if either has it, and the format if the file is a corpus."""
     may_be_records = settings.format is None or is_records(settings.format)
     if may_be_records and file.is_remote and (index := cache.load(file, RECORDS)) is not None:
         return index, None  # which spares fetching the .rioidx, and checking it against the file

@@ -14,7 +14,7 @@ from .parts import Numbers, Part
 
 
 class KeyTable:
-    """For the records of `files` with these `numbers`, or for all."""
+    """The sorted keys of the records of `files` with these `numbers`, or of all."""
 
     def __init__(self, files: Files, numbers: Numbers | None) -> None:
         self._files = files

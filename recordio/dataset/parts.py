@@ -53,7 +53,7 @@ class Part:
 
     @property
     def holds_sentences(self) -> bool:
-        """Of record files, only those with Sentences have keys."""
+        """Whether its records are Sentences. Of record files, only those with Sentences have keys."""
         return "keys" in self.index.columns if self.format is None else self.format.kind == "Sentence"
 
     @property
@@ -95,7 +95,7 @@ class Part:
         raise self.blame(number, CorruptRecordError(f"{cause}; `recordio repair` saves the rest"))
 
     def blocks(self, start: int, stop: int) -> Iterator[RecordBlock]:
-        """The records before a bad one are yielded before it raises."""
+        """These records in blocks. The records before a bad one are yielded before it raises."""
         while start < stop:
             end = int(np.searchsorted(self._ends, min(self._span(start)[0] + BLOCK_SIZE, sys.maxsize)))
             end = min(max(end, start + 1), stop)
@@ -120,7 +120,7 @@ class Part:
         return RecordBlock(self.read(np.arange(start, stop)), stop - start, self.file.name, start, offset)
 
     def _span(self, number: int) -> tuple[int, int]:
-        """An index's checksum shows that it is undamaged, not that recordio wrote it."""
+        """Where a record lies. The index's checksum shows that it is undamaged, not that recordio wrote it."""
         start, end = self.index.starts[number], self.index.ends[number]
         if not 0 <= start <= end:
             raise self.mismatch()

@@ -13,7 +13,7 @@ from .index import Facts, Index, join_digests
 
 
 class IndexBuilder:
-    """Read `input` to its end, `add` what is found there, and `finish`."""
+    """Builds an Index. Read `input` to its end, `add` what is found there, and `finish`."""
 
     def __init__(self, file: RangeFile) -> None:
         self.file = file

@@ -79,7 +79,7 @@ def read_facts(file: RangeFile) -> Facts:
 
 
 def _checksum_unmapped(file: RangeFile) -> int:
-    """Through the map, every page would count as this process's memory, though few may be needed."""
+    """The index's CRC, read past the map, through which every page would count as this process's memory."""
     checksum = 0
     for start in range(_CHECKED_FROM, file.size, MAP_SIZE):
         checksum = crc32c(file.read(start, start + MAP_SIZE), checksum)

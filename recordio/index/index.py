@@ -64,7 +64,7 @@ class Index:
 
     @property
     def sizes(self) -> "NDArray[Any]":
-        """In a record file, these include the 16 bytes of framing."""
+        """Each record's size, in a record file with the 16 bytes of framing."""
         import numpy as np
 
         return np.asarray(self.ends) - self.offsets  # type: ignore[no-any-return]

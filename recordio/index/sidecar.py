@@ -35,11 +35,11 @@ def load_sidecar(data: str | RangeFile) -> Index | None:
         return None
     file = open_ranges(data) if isinstance(data, str) else data
     if file.size != index.facts.size or file.sample() != index.facts.sample:
-        raise CorruptRecordError(describe_misfit(file.size, index), file.name)
+        raise CorruptRecordError(describe_mismatch(file.size, index), file.name)
     return index
 
 
-def describe_misfit(size: int, index: Index) -> str:
+def describe_mismatch(size: int, index: Index) -> str:
     """What to say of a file of `size` bytes that its `.rioidx` does not fit."""
     is_resized = size != index.facts.size
     found = f"has {size} bytes, and had {index.facts.size}" if is_resized else "had other content"

@@ -31,7 +31,7 @@ class IndexedOutput(Output):
         self._indexed: list[str] | None = None
 
     def finish(self) -> None:
-        """The indexes are noted now, as a split removes all its old parts before the first new one is closed."""
+        """Finish the file, and note its indexes now: a split removes its old parts before a new one is closed."""
         super().finish()
         if self._indexed is None and self.can_undo:
             # A link's target may have an index of its own.
@@ -53,11 +53,13 @@ class IndexedOutput(Output):
                 self._renew_sidecar(path)
 
     def _renew_sidecar(self, path: str) -> None:
-        """Only its reader knows how a corpus is to be read."""
+        """Say that the index is gone, as only its reader knows how a corpus is to be read."""
         warn(f"{name_of(path)}{INDEX_SUFFIX} was for the old file, and is removed; run `recordio index`")
 
 
 class RecordOutput(IndexedOutput):
+    """A record file, which gets a new `.rioidx` if the one that it replaces had any."""
+
     def _renew_sidecar(self, path: str) -> None:
         renew_sidecar(path)
 
@@ -121,7 +123,7 @@ def _has_content(place: Place) -> bool:
 
 
 def _check_before_appending(place: Place, compression: str | None, max_record_size: int) -> str:
-    """Records after a damaged tail could not be read. Returns the compression that the file has."""
+    """The file's compression. Raise if it is damaged, as records after the damage could not be read."""
     with open_input(place) as source:
         found = choose_codec(source.compression or "none", "")
         if compression is not None and choose_codec(compression, "") != found:

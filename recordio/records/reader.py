@@ -60,7 +60,7 @@ class Reader(Generic[Item]):
         self.close()
 
     def _on_error_in_batch(self, error: RecordioError) -> None:
-        """Raising ends the batch. It must end the reading too, which would otherwise go on after a gap."""
+        """Report an error. If that raises, end the reading, which would otherwise go on after a gap."""
         try:
             self._on_error(error)
         except BaseException:

@@ -54,7 +54,7 @@ def _starts_records(member: memoryview, codec: Codec) -> bool:
 
 
 class Salvager:
-    """`want(n)` makes n bytes of `source` available, or returns False."""
+    """Moves `source` past damage. `want(n)` makes n bytes of `source` available, or returns False."""
 
     def __init__(self, source: Input, want: Callable[[int], bool], limit: int) -> None:
         self._source = source

@@ -120,23 +120,23 @@ class RecordScanner:
             self._number += 1
 
     def _missing_end(self) -> Iterator[RecordioError]:
-        """Only a `.rioidx` can show that a file was cut between two records."""
+        """An error if the file was cut between two records, which only a `.rioidx` can show."""
         path, size = self._source.file.path, self._source.file.offset
         if path is None or not os.path.exists(path + INDEX_SUFFIX) or os.path.getsize(path) != size:
             return
-        from ..index.sidecar import describe_misfit, load_sidecar_unchecked
+        from ..index.sidecar import describe_mismatch, load_sidecar_unchecked
 
         try:
             index = load_sidecar_unchecked(path)
         except (RecordioError, OSError):  # a damaged index says nothing about the records
             return
         if index is not None and size < index.facts.size:
-            error = TruncatedError(describe_misfit(size, index), self._source.name, record=self._number)
+            error = TruncatedError(describe_mismatch(size, index), self._source.name, record=self._number)
             error.lost = range(size, index.facts.size) if self._salvager else None
             yield error
 
     def _want(self, count: int) -> bool:
-        """A fault in the compressed stream ends it, and is reported once the records before it are out."""
+        """Wait for `count` bytes. A fault in the compressed stream is reported once the records before it are out."""
         if self._stream_fault is not None:
             return self._source.available >= count
         try:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import weakref
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from ..errors import RecordioError, UsageError
 from ..kernels.records.framer import Framer
 from ..kernels.records.framing import add_record, frame_around
 from ..storage import Place
+from ..storage.posix import after_fork
 from ..streams import Output
 from ..streams.completion import Completable
 from .messages import Serializer, kind_of_class, message_class
@@ -27,7 +27,10 @@ BUFFER_SIZE = 1 << 18
 
 
 class Writer(Completable):
-    """The file appears when `close` is called or the `with` block ends; after a failure it does not."""
+    """What all writers share.
+
+    The file appears when `close` is called or the `with` block ends; after a failure it does not.
+    """
 
     def _start(self, output: Output | ShardedOutput) -> None:
         self._output = output
@@ -92,16 +95,18 @@ _writers: weakref.WeakSet[Writer] = weakref.WeakSet()
 
 
 def _leave_writers_to_parent() -> None:
-    """What a forked child put in its copy of a buffer would be lost, and its exit would remove the file."""
+    """Disable the writers in a forked child: what it wrote would be lost, and its exit would remove the file."""
     for writer in _writers:
         writer._lock, writer._is_inherited = threading.RLock(), True
         writer._end()
 
 
-os.register_at_fork(after_in_child=_leave_writers_to_parent)
+after_fork(_leave_writers_to_parent)
 
 
 class _FramingWriter(Writer, Framer):
+    """Frames payloads into a buffer, and writes that out when it is full."""
+
     def __init__(
         self,
         destination: Place,

@@ -66,10 +66,15 @@ def expand_sources(sources: Sources) -> list[Place]:
         return [sources]  # type: ignore[list-item]
     if isinstance(sources, bytes | bytearray | memoryview) or not isinstance(sources, Iterable):
         raise UsageError(f"expected a path or a binary file such as io.BytesIO, not {type(sources).__name__}")
-    if hasattr(sources, "reset") or hasattr(sources, "by_key"):
+    if hasattr(sources, "open_records"):  # a Dataset
+        return [sources.open_records()]
+    if hasattr(sources, "reset"):
         advice = "give the path that it reads, or store its messages with a ProtoRecordWriter"
         raise UsageError(f"a {type(sources).__name__} is no source here; {advice}")
-    places = [place for places in map_places(expand_sources, list(sources)) for place in places]
+    sources = list(sources)
+    if any(hasattr(source, "open_records") for source in sources):
+        raise UsageError("a list cannot hold Datasets; join them with +")
+    places = [place for places in map_places(expand_sources, sources) for place in places]
     paths = [place for place in places if isinstance(place, str)]
     indexes = {path + INDEX_SUFFIX for path in paths}
     check_list([path for path in paths if path not in indexes])
@@ -130,8 +135,9 @@ def refuse_overlap(inputs: Iterable[Place], outputs: Iterable[Place]) -> None:
     """Raise if an output is also an input, under any name or redirection."""
     written = {_identity(place, sys.stdout) for place in outputs} - {None}
     for place in inputs if written else ():
-        if _identity(place, sys.stdin) in written:
-            raise UsageError("this input is also the output; write to another file", name_of(place))
+        for file in getattr(place, "file_paths", [place]):  # a Dataset's
+            if _identity(file, sys.stdin) in written:
+                raise UsageError("this input is also the output; write to another file", name_of(file))
 
 
 def _identity(place: Place, standard: IO[str]) -> tuple[int, int] | str | None:

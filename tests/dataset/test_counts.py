@@ -10,7 +10,7 @@ from recordio import Dataset, Example, Sentence, SequenceExample, Token
 from recordio.jobs.index import index_files
 from recordio.kernels.messages.index_entries import IndexEntries, document_starts
 from support import TESTDATA
-from support.datasets import write
+from support.datasets import forbid_building, write
 from support.encodings import examples
 from support.records import frame
 
@@ -132,3 +132,13 @@ def test_the_count_is_the_runtimes_for_any_encoding(payload, name):
     features = [parsed.context.feature[name], *parsed.feature_lists.feature_list[name].feature]
     expected = sum(len(getattr(one, one.WhichOneof("kind") or "int64_list").value) for one in features)
     assert IndexEntries(frame(payload), feature=name).tokens[0] == expected
+
+
+def test_stored_indexes_give_their_documents_and_tokens(monkeypatch):
+    forbid_building(monkeypatch)
+    forbid_reading(monkeypatch)
+    documents, tokens = (
+        Dataset(TESTDATA / "index" / f"{name}-v1.tfrecord", None) for name in ("documents", "tokens")
+    )
+    assert documents.document_starts().tolist() == [0, 2, 3]
+    assert tokens.token_counts().tolist() == [3, 1, 2]

@@ -3,9 +3,11 @@ import pickle
 import numpy as np
 import pytest
 
-from recordio import Dataset, UsageError
+import recordio
+from recordio import CorruptRecordError, Dataset, UsageError
 from support import TESTDATA
-from support.datasets import PAYLOADS, write
+from support.datasets import PAYLOADS, flip, write
+from support.records import frame
 
 
 @pytest.fixture
@@ -53,3 +55,60 @@ def test_a_mask_picks_records():
 def test_locate_leads_from_a_view_back_to_the_file(halves, tmp_path):
     view = (halves[0] + halves[1])[::-1][[0, 15]]
     assert [view.locate(0), view.locate(-1)] == [(str(tmp_path / "b.gz"), 10), (str(tmp_path / "a"), 4)]
+
+
+def test_a_view_is_a_source_for_every_job(tmp_path):
+    view = Dataset(TESTDATA / "sample.conllu")[[0, 1, 3]]
+    for name in ("a.conllu", "a.tfrecord.gz", "a@2.tfrecord", "a.jsonl"):
+        recordio.convert(view, tmp_path / name)
+        assert list(Dataset(tmp_path / name)) == list(view)
+    assert recordio.count(view) == 3
+    assert recordio.stats(view)["words"] == sum(len(sentence.token) for sentence in view)
+    assert recordio.verify(view).faults == []
+    recordio.shuffle(view, tmp_path / "b.tfrecord")
+    recordio.split(view, tmp_path / "{}.tfrecord", {"c": 2, "d": 1})
+    for names in ("b", "cd"):
+        written = Dataset([tmp_path / f"{name}.tfrecord" for name in names])
+        assert sorted(one.docid for one in written) == sorted(one.docid for one in view)
+    assert recordio.count(view[:0]) == 0
+
+
+def test_a_view_is_not_written_over_its_own_file(halves, tmp_path):
+    with pytest.raises(UsageError, match="also the output"):
+        recordio.convert((halves[0] + halves[1])[:3], tmp_path / "b.gz", to_format="tfrecord")
+    with pytest.raises(UsageError, match=r"join them with \+"):
+        recordio.count(halves)
+
+
+@pytest.mark.parametrize("picks", [slice(None), slice(None, None, -1), slice(29, 40)])
+def test_damage_under_a_view_names_the_file_and_costs_one_record(tmp_path, picks):
+    flip(path := write(tmp_path / "a"), len(frame(*PAYLOADS[:30])) + 20)
+    view, losses = Dataset(path, None)[picks], []
+    with pytest.raises(CorruptRecordError) as caught:
+        recordio.convert(view, tmp_path / "b.tfrecord")
+    recordio.convert(view, tmp_path / "b.tfrecord", on_error=losses.append)
+    assert [(error.path, error.record) for error in (caught.value, *losses)] == [(str(path), 30)] * 2
+    assert list(Dataset(tmp_path / "b.tfrecord", None)) == [
+        one for one in PAYLOADS[picks] if one != PAYLOADS[30]
+    ]
+
+
+def test_no_sentence_of_a_view_is_written_under_another_documents_header(tmp_path):
+    headers = {0: "# newdoc id = a\n", 2: "# newdoc id = b\n", 5: "# newdoc id = c\n"}
+    sentences = [f"1\tw{n}\t_\t_\t_\t_\t_\t_\t_\t_\n\n" for n in range(8)]
+    sentences[6] = "1\ta bad row\n\n"
+    (tmp_path / "a.conllu").write_text("".join(headers.get(n, "") + text for n, text in enumerate(sentences)))
+    view = Dataset(tmp_path / "a.conllu")[[0, 3, 4, 5, 7, 1]]
+    recordio.convert(view, tmp_path / "b.conllu")
+    expected = [headers[0], 0, headers[2], 3, 4, headers[5], 5, 7, headers[0], 1]
+    text = "".join(item if isinstance(item, str) else sentences[item] for item in expected)
+    assert (tmp_path / "b.conllu").read_text() == text
+
+
+def test_a_subclass_that_transforms_is_no_source(tmp_path):
+    class Upper(Dataset):
+        def __getitem__(self, index):
+            return super().__getitem__(index).upper()
+
+    with pytest.raises(UsageError, match="other items than it stores"):
+        recordio.count(Upper(write(tmp_path / "a"), None))

@@ -23,7 +23,7 @@ ALL_BITS = 0xFFFFFFFF
 
 
 def _function_names() -> list[bytes]:
-    """The best first. Left to itself, ISA-L 2.32 takes up to twice as long on x86 processors without AVX-512."""
+    """The functions to try. ISA-L 2.32's own choice takes up to twice as long on x86 without AVX-512."""
     try:
         with open("/proc/cpuinfo", "rb", buffering=0) as processors:
             flags = set(processors.read(4000).partition(b"\n\n")[0].split())

@@ -34,7 +34,7 @@ def range_count(starts: Any, ends: Any) -> int:
 
 
 def total_size(starts: Integers, ends: Integers, count: int, limit: int) -> int:
-    """Fails unless each range lies in the first `limit` bytes."""
+    """The ranges' total size. Fails unless each range lies in the first `limit` bytes."""
     total = 0
     for index in range(count):
         if not 0 <= starts[index] <= ends[index] <= limit:
@@ -57,7 +57,7 @@ def copy_ranges(buffer: Any, starts: Any, ends: Any) -> bytes:
 
 
 def read_ranges(descriptor: int, size: int, starts: Any, ends: Any) -> bytes:
-    """Ranges that follow each other closely are fetched together. A read that fails is the Fault "read"."""
+    """The ranges, joined. Close neighbours are fetched together. A read that fails is the Fault "read"."""
     count = range_count(starts, ends)
     first = int64s_of(starts)
     last = int64s_of(ends)
@@ -102,7 +102,10 @@ def read_payload(descriptor: int, start: int, length: int, after: Buffer) -> tup
 
 
 def _run_end(starts: Integers, ends: Integers, index: int, count: int) -> int:
-    """Starts and ends both rise within a run, so its ranges lie between its first start and its last end."""
+    """Where the run of ranges that one read can fetch ends.
+
+    Starts and ends both rise within a run, so its ranges lie between its first start and its last end.
+    """
     stop = index + 1
     while (
         stop < count

@@ -64,7 +64,7 @@ def _on_bus_error(number: int, details: Any, context: Any) -> None:
 
 
 def _install_again() -> None:
-    """PyTorch's workers start by installing a handler of their own."""
+    """Have the next copy install the handler, as PyTorch's workers start by installing their own."""
     global is_installed
     is_installed = False
 

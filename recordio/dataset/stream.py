@@ -1,0 +1,71 @@
+"""A Dataset as the bytes of a record file, which is how `convert` and the other jobs read it."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..errors import RecordioError
+from ..kernels.messages.document_headers import copy_with_headers, headers_of
+from .files import Files
+from .parts import Numbers
+from .selection import Selection
+
+
+class RecordStream(io.RawIOBase):
+    """The selected records, framed. After one of them has raised, reading goes on behind it."""
+
+    name = "the Dataset"
+
+    def __init__(self, files: Files, selection: Selection) -> None:
+        self.file_paths = [part.file.path for part in files.parts]
+        self._files = files
+        self._selection = selection
+        self._may_part_documents = selection.run is None and any(part.holds_sentences for part in files.parts)
+        self._pieces = self._read_all()
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, room: Any) -> int:
+        if not self._rest:
+            piece = next(self._pieces, b"")
+            if isinstance(piece, RecordioError):
+                raise piece
+            self._rest = memoryview(piece)
+        size = min(len(room), len(self._rest))
+        room[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+    def _read_all(self) -> Iterator[bytes | RecordioError]:
+        for indices in self._selection.in_steps(self._files.records_per_block):
+            piece = self._read(indices)
+            yield from map(self._read, indices[:, None]) if isinstance(piece, RecordioError) else [piece]
+
+    def _read(self, indices: Numbers) -> bytes | RecordioError:
+        numbers = self._selection.numbers_at(indices)
+        try:
+            block = self._files.read(numbers)
+        except RecordioError as error:
+            return error
+        if not self._may_part_documents:
+            return block.data
+        # A sentence that comes without its document's first gets that one's header, or it would join another.
+        openers = self._openers(numbers)
+        before = self._openers(self._selection.numbers_at(np.maximum(indices - 1, 0)))
+        is_parted = (openers != before) & (openers != numbers)
+        needed, choices = np.unique(openers[is_parted], return_inverse=True)
+        chosen = np.full(len(numbers), -1)
+        chosen[is_parted] = choices
+        bounds = np.asarray(block.starts)
+        return copy_with_headers(block.data, bounds[:-1], bounds[1:], chosen, self._headers(needed))
+
+    def _openers(self, numbers: Numbers) -> Numbers:
+        starts = self._files.document_starts
+        return starts[np.searchsorted(starts, numbers, "right") - 1]
+
+    def _headers(self, numbers: Numbers) -> list[bytes]:
+        block = self._files.read(numbers)
+        return headers_of(block.data, block.starts[:-1])
