@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from .jobs.stats import stats as stats
     from .jobs.tokenize import tokenize as tokenize
     from .jobs.verify import verify as verify
+    from .pipeline.record_writer import ProtoRecordWriter as ProtoRecordWriter
+    from .pipeline.record_writer import RecordWriter as RecordWriter
     from .protos.example_pb2 import Example as Example
     from .protos.example_pb2 import SequenceExample as SequenceExample
     from .protos.sentence_pb2 import Sentence as Sentence
@@ -42,9 +44,7 @@ if TYPE_CHECKING:
     from .protos.task_spec_pb2 import TaskInput as TaskInput
     from .protos.task_spec_pb2 import TaskSpec as TaskSpec
     from .records import ProtoRecordReader as ProtoRecordReader
-    from .records import ProtoRecordWriter as ProtoRecordWriter
     from .records import RecordReader as RecordReader
-    from .records import RecordWriter as RecordWriter
     from .training.features import Feature as Feature
     from .training.loader import Loader as Loader
     from .training.mix import Mix as Mix
@@ -79,7 +79,8 @@ _EXPORTS = {
     "protos.example_pb2": ["Example", "SequenceExample"],
     "protos.sentence_pb2": ["Sentence", "Token"],
     "protos.task_spec_pb2": ["TaskInput", "TaskSpec"],
-    "records": ["ProtoRecordReader", "ProtoRecordWriter", "RecordReader", "RecordWriter"],
+    "pipeline.record_writer": ["ProtoRecordWriter", "RecordWriter"],
+    "records": ["ProtoRecordReader", "RecordReader"],
     "training.features": ["Feature"],
     "training.loader": ["Loader"],
     "training.mix": ["Mix"],

@@ -15,8 +15,9 @@ from .errors import RecordioError, UsageError, check_number, error_handler, warn
 from .jobs.cluster import commit_on, convert_on, shards_on_workers
 from .jobs.destination import WriteSettings
 from .jobs.inputs import Inputs
+from .pipeline.record_writer import ProtoRecordWriter, RecordWriter
 from .pipeline.shares import PortableSettings, Share, plan_shares, whole_files
-from .records import ProtoRecordWriter, RecordBlock, RecordWriter
+from .records import RecordBlock
 from .records.messages import message_class, parse_messages
 from .storage import Sources
 from .storage.staging import ShardStaging

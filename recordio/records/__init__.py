@@ -1,16 +1,13 @@
-"""TFRecord files: blocks of records, readers and writers."""
+"""TFRecord files: blocks of records, their readers and their outputs."""
 
 from .block import RecordBlock
 from .reader import ProtoRecordReader, RecordReader
 from .scanner import MAX_RECORD_SIZE, RecordScanner
-from .writer import ProtoRecordWriter, RecordWriter
 
 __all__ = [
     "MAX_RECORD_SIZE",
     "ProtoRecordReader",
-    "ProtoRecordWriter",
     "RecordBlock",
     "RecordReader",
     "RecordScanner",
-    "RecordWriter",
 ]

@@ -28,21 +28,14 @@ class IndexedOutput(Output):
     def __init__(self, place: Place, compression: str | None = None, **options: Any) -> None:
         super().__init__(place, compression, **options)
         self._path = path_of(place)
-        self._indexed: list[str] | None = None
-
-    def finish(self) -> None:
-        """Finish the file, and note its indexes now: a split removes its old parts before a new one is closed."""
-        super().finish()
-        if self._indexed is None and self.can_undo:
-            # A link's target may have an index of its own.
-            target = [os.path.realpath(self._path)] if os.path.islink(self._path) else []
-            self._indexed = [path for path in (self._path, *target) if has_sidecar([path])]
 
     def close(self) -> None:
         if self.closed:
             return
         self.finish()
-        indexed = self._indexed or []
+        # A link's target may have an index of its own.
+        paths = [self._path, os.path.realpath(self._path)] if os.path.islink(self._path) else [self._path]
+        indexed = [path for path in paths if self.can_undo and has_sidecar([path])]
         for path in indexed:
             with contextlib.suppress(OSError):  # a bucket may forbid deleting
                 storage_of(path).remove([add_suffix(path, INDEX_SUFFIX)])

@@ -10,8 +10,9 @@ from ..documents import ColumnFormat, DocumentFormat, TextWriter
 from ..documents.output_format import output_format
 from ..documents.registry import FormatChoice, is_records, make_format
 from ..errors import UsageError
+from ..pipeline.record_writer import RecordWriter
 from ..protos.sentence_pb2 import Sentence
-from ..records import RecordBlock, RecordWriter
+from ..records import RecordBlock
 from ..storage import Place, name_of, refuse_overlap
 from .annotation import PREDICTED, Annotator
 

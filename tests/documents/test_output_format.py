@@ -31,6 +31,8 @@ WRITERS = {
     "split": lambda path: recordio.split(SAMPLE, path),
     "repair": lambda path: recordio.repair(records_of(sentence()), path),
     "TextWriter": recordio.TextWriter,
+    "RecordWriter": recordio.RecordWriter,
+    "ProtoRecordWriter": recordio.ProtoRecordWriter,
 }
 
 
@@ -115,3 +117,11 @@ def test_a_terminal_is_not_sent_what_would_reorder_its_text(tmp_path):
     (tmp_path / "a.txt").write_text("pay \u202e001\u202c \u2067now\u2069 می\u200cروم\n")
     _, shown = on_terminal("convert", tmp_path / "a.txt", "--to", "text", "--quiet")
     assert shown.decode().strip() == "pay \\u202e001\\u202c \\u2067now\\u2069 می\u200cروم"
+
+
+@pytest.mark.parametrize("writer", [recordio.RecordWriter, recordio.ProtoRecordWriter])
+@pytest.mark.parametrize("name", ["a.conllu", "a.jsonl.gz", "a.csv"])
+def test_a_record_writer_refuses_a_corpus_name(tmp_path, writer, name):
+    with pytest.raises(recordio.UsageError, match="would get records"):
+        writer(tmp_path / name)
+    assert list(tmp_path.iterdir()) == []

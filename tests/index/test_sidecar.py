@@ -131,4 +131,4 @@ def test_a_split_renews_the_indexes_of_its_parts(indexed, tmp_path, name, files)
     recordio.split(indexed, tmp_path / name, {"train": 2, "dev": 1, "test": 1}, overwrite=True)
     counts = [len(load_sidecar(str(path))) for path in tmp_path.glob("dev*.tfrecord")]
     assert (len(counts), sum(counts)) == (files, 100)
-    assert not list(tmp_path.glob("t*.rioidx"))
+    assert len(list(tmp_path.glob("t*.rioidx"))) == 2 * files  # the parts are replaced as one set
