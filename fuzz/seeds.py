@@ -80,12 +80,18 @@ def examples():
         build(recordio.SequenceExample, feature_lists={"feature_list": lists}),
     ]
     sequences = payloads(converted(CTF[0], from_format="ctf"))
-    return [*(message.SerializeToString(deterministic=True) for message in messages), *sequences]
+    rows = payloads(converted(b"".join(json_rows()), message=dict))
+    return [*(message.SerializeToString(deterministic=True) for message in messages), *sequences, *rows]
+
+
+def json_rows():
+    return (TESTDATA / "records" / "rows-v1.jsonl").read_bytes().splitlines(keepends=True)
 
 
 def json_lines():
     others = [*examples(), b"\xff raw"]
-    return [converted(frame(payload), to_format="jsonl") for payload in [*sentences()[:4], *others]]
+    lines = [converted(frame(payload), to_format="jsonl") for payload in [*sentences()[:4], *others]]
+    return [*lines, b"[\n%b]" % b",".join(json_rows())]
 
 
 def written(vectors, format=None):

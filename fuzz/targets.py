@@ -5,6 +5,7 @@ The first byte of an input chooses the options, and the rest is the file.
 
 import contextlib
 import io
+import json
 import shutil
 import struct
 from collections.abc import Callable, Iterable
@@ -42,7 +43,14 @@ FORMAT_OPTIONS = {name: [{}] for name, _ in seeds.TEXTS} | {
         {"serialize_morph_to_pos": True},
     ],
     "ctf": [{}, {"streams": "a:dense:2,b:sparse:9"}, {"keys": "symbolic"}, {"skip_ids": True}],
-    "jsonl": [{}, {"canonical": True}, {"message": recordio.Example}, {"message": recordio.SequenceExample}],
+    "jsonl": [
+        {},
+        {"canonical": True},
+        {"message": recordio.Example},
+        {"message": recordio.SequenceExample},
+        {"message": dict},
+        {"fields": "text,metadata/url,label,i"},
+    ],
 }
 SENTENCE_FORMATS = [name for name in FORMAT_OPTIONS if name not in ("ctf", "prototext")]
 INDEXED = sorted(path.with_suffix("") for path in (TESTDATA / "index").glob("*.rioidx"))
@@ -153,6 +161,8 @@ def example(choice, payload):
         *inspections(records, recordio.SequenceExample),
         *(partial(converted, records, to_format=format) for format in ("jsonl", "prototext", "ctf")),
         lambda: Vocabulary.build(io.BytesIO(records), "s"),
+        lambda: list(recordio.ProtoRecordReader(io.BytesIO(records), dict)),
+        lambda: converted(records, fields="i,metadata/url,label", to_format="tfrecord"),
         lambda: load(recordio.Example, (None,)),
         lambda: load(recordio.SequenceExample, (None, None)),
         lambda: batches(records, recordio.Example, {"i": Feature(int, 2, default=0), "f": float}),
@@ -170,6 +180,20 @@ def text(format, choice, data):
         lambda: recordio.verify(io.BytesIO(data), from_format=format, jobs=1, **options),
     ]
     one_of(choice, uses)()
+
+
+def rows(choice, data):
+    records = converted(data, from_format="jsonl", message=dict, jobs=1)
+    try:
+        expected = json.loads(data.decode())
+    except ValueError:  # several objects, say
+        return
+    dicts = list(recordio.ProtoRecordReader(io.BytesIO(records), dict))
+    again = [json.loads(line) for line in converted(records, to_format="jsonl", jobs=1).split(b"\n")[:-1]]
+    for found in (dicts, again):  # a key that comes twice may take another place
+        assert json.dumps(found if isinstance(expected, list) else found[0], sort_keys=True) == json.dumps(
+            expected, sort_keys=True
+        )
 
 
 def recognition(choice, data):
@@ -227,7 +251,8 @@ TARGETS = {
     "framing": Target(framing, seeds.record_files, 5),
     "sentence-rendering": Target(render, seeds.sentences, len(SENTENCE_FORMATS)),
     "sentence": Target(sentence, seeds.sentences, 9),
-    "example": Target(example, seeds.examples, 25),
+    "example": Target(example, seeds.examples, 45),
+    "rows": Target(rows, seeds.json_rows),
     "index": Target(index, lambda: [Path(f"{path}.rioidx").read_bytes() for path in INDEXED], len(INDEXED)),
     "model": Target(model, lambda: [seeds.MODEL.replace(seeds.TABLE, seeds.TABLE_MARK)], 2),
     "user-lexicon": Target(

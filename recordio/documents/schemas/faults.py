@@ -21,7 +21,7 @@ _CAUSES = {
 def json_error(fault: Fault, record: bytes, schema: JsonSchema) -> FormatError:
     rest = excerpt(record[fault.position : fault.position + 256])
     if not record:
-        cause = "the array lacks an item here, or its closing ]"
+        cause = "the array lacks an item here, or its closing ]; is it cut off, or a comma too many?"
     elif record.lstrip().startswith(b"["):
         cause = "a row is an object, and this is an array; `jq -c '{items: .}'` puts each into one"
     elif fault.kind.startswith("json") and fault.position >= len(record):
