@@ -66,9 +66,8 @@ class Jsonl(KernelFormat):
         is_damaged = sample.mostly(rf"```|{_START}") and b'{"' in sample.data  # by a title, say
         return max(Confidence.LIKELY if is_damaged else Confidence.NO, super().recognise(sample))
 
-    @property
-    def moves_as_lines(self) -> bool:  # type: ignore[override]
-        return not self._spans_lines and self.fields is None
+    def moves_unchanged(self, writing_options: Mapping[str, Any]) -> bool:
+        return not self._spans_lines and self.fields is None and writing_options.keys() <= {"message"}
 
     def cutter(self) -> Any:
         return json_cutter(self._spans_lines)

@@ -39,8 +39,6 @@ class DocumentFormat:
     renders_in_order: ClassVar[bool] = False
     # True if each record gives exactly one message, so that records are counted and numbered without parsing.
     one_message_per_record: ClassVar[bool] = False
-    # True if each line is one message and stands alone, and `split` and `shuffle` are to move it as it is.
-    moves_as_lines: ClassVar[bool] = False
 
     message: type[Message] | None = None  # None stands for Sentence, and spares importing protobuf
     preamble = b""  # what must open a file of records that were moved unchanged, such as a header row
@@ -102,7 +100,7 @@ class DocumentFormat:
 
     def moves_unchanged(self, writing_options: Mapping[str, Any]) -> bool:
         """Whether `split` and `shuffle` are to move each record's text as it is, and not write its message."""
-        return self.moves_as_lines and not writing_options.keys() - {"message"}
+        return False
 
     def join_unchanged(self, texts: RecordBlock) -> bytes:
         """The text of records that are moved unchanged, which are the payloads. Blocks come in order."""
