@@ -37,7 +37,8 @@ class AbsentFields:
             there = ", ".join(sorted(self._present)) or "no fields"
             raise FormatError(
                 f"no sentence has {' or '.join(map(repr, self._absent))}; they have {there}. To load data that "
-                "lacks a field, as for predicting it, give it a recordio.Feature(..., default=...)",
+                "lacks a field, as for predicting it, give it a recordio.Feature with default='', or for integers "
+                "default=-100",
                 path,
             )
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import BadRow, Column, Request, read_columns
+from ..columns import RAGGED, BadRow, Column, Request, read_columns
 from ..dataset import Dataset
 from ..embeddings import Embeddings
 from ..errors import FormatError, UsageError, counted
@@ -112,9 +112,17 @@ class Collator:
         return np.where(rows > 1, rows * full_row, np.diff(piece_splits[row_splits]))
 
     def dataset_lengths(self, data: Dataset, jobs: int = 1) -> NDArray[Any]:
-        """`lengths` for every record. The index knows a sentence's tokens, and all else takes a pass."""
+        """`lengths` for every record. The index knows or caches most of them, and the others take a pass."""
         if self.message == "Sentence" and self._subwords is None:
             return data.sample_counts()
+        padded = [encoder.request for encoder in self.encoders if encoder.layout.levels]
+        if padded and self._subwords is None and all(request.size != RAGGED for request in padded):
+            counts = [data.token_counts(request.source) // request.size for request in padded]
+            pairs = zip(padded, counts, strict=True)
+            if all(
+                request.default is None or found.all() for request, found in pairs
+            ):  # a default may be a list
+                return np.maximum.reduce(counts)  # type: ignore[no-any-return]
         parts: list[NDArray[Any]] = [np.zeros(0, np.uint8)]
         read_all(
             data, self.lengths, lambda part: parts.append(part.astype(np.min_scalar_type(part.max()))), jobs

@@ -157,3 +157,13 @@ def test_real_corpora_come_back_byte_for_byte(tmp_path, reference, letters, name
     features = {"labels": Feature(Vocabulary.build(path, source, closed=True), source=source, per="piece")}
     loader = Loader(path, features, max_tokens=2000, tokenizer=letters, max_length=32)
     assert predict(loader, tmp_path / path.name, gold("labels")) == path.read_bytes().replace(b"\r", b"")
+
+
+def test_json_rows_come_back_with_their_other_fields(tmp_path, letters):
+    line = '{"id":7,"tokens":["Ada","left"],"meta":{"ok":true},"ner":["B-PER","O"]}\n'
+    (tmp_path / "rows.jsonl").write_text(line)
+    loader = Loader(tmp_path / "rows.jsonl", LABELS, tokenizer=letters, max_length=6)
+    assert predict(loader, tmp_path / "out.jsonl", gold("labels")).decode() == line
+    assert predict(loader, tmp_path / "out.jsonl", constant("labels", 0)).decode() == line.replace(
+        "B-PER", "O"
+    )
