@@ -1,4 +1,4 @@
-"""GPT-2's tokenizer on 40 MB of JSON Lines (4 MB with tokenizers 0.23), with texts of 3 KB drawn from the English
+"""GPT-2's tokenizer on 200 MB of JSON Lines (10 MB with tokenizers 0.23), with texts of 3 KB drawn from the English
 treebanks' words. recordio and `datasets` are timed as whole processes; `datasets` loads the file and maps batches
 of 1,000 into an empty cache. The tokenizer alone gets the strings in memory, and is timed after it is loaded.
 """
@@ -60,7 +60,7 @@ def run(scratch):
     if not newest.exists():
         install = ["pip", "install", "--quiet", "--no-deps", "--target", newest, "tokenizers>=1"]
         subprocess.run([sys.executable, "-m", *install], check=True)
-    for version, size, setting, floor in (("1.x", 40, f"PYTHONPATH={newest}", 2), ("0.23", 4, "", 1)):
+    for version, size, setting, floor in (("1.x", 200, f"PYTHONPATH={newest}", 2), ("0.23", 10, "", 1)):
         texts, cache = scratch / "web.jsonl", scratch / "datasets"
         write_texts(texts, size * 10**6)
         setting += " HF_HUB_OFFLINE=1 TOKENIZERS_PARALLELISM=false"
@@ -70,7 +70,7 @@ def run(scratch):
             shell(f"{ours} {texts}"),
             shell(f"cat {texts} | {ours} -"),
             shell(f"{python} {scratch}/mapped.py {definition} {texts} {cache}"),
-            repeat=2,
+            repeat=1,
             before=lambda cache=cache: shutil.rmtree(cache, ignore_errors=True),
         )
         alone = float(

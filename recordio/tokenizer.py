@@ -7,6 +7,7 @@ import json
 import os
 from array import array
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -209,9 +210,10 @@ class _Backend:
     def encode(self, texts: Sequence[str]) -> Pieces:
         encode_batch = self._loaded.encode_batch if self._is_compiled else self._loaded.encode_batch_fast
         encodings = encode_batch(texts, add_special_tokens=False, **self._options)
-        splits = np.cumsum([0, *map(len, encodings)])
+        sizes = list(map(len, encodings))
+        splits = np.cumsum([0, *sizes])
         if self._is_compiled and splits[-1] > 32 * len(texts):  # an array costs as much as 32 ints in a list
-            parts = [np.from_dlpack(encoding.ids_dlpack) for encoding in encodings if len(encoding)]
+            parts = [np.from_dlpack(encoding.ids_dlpack) for encoding in compress(encodings, sizes)]
             return Pieces(np.concatenate(parts, dtype=np.int32), splits)
         ids = array("i")
         for encoding in encodings:

@@ -56,8 +56,7 @@ cdef class RowEncoder:
     @cython.locals(events='int64_t*', count=Py_ssize_t, index=Py_ssize_t, head=int64_t, kind=int, end=Py_ssize_t,
                    items=Py_ssize_t)
     cdef int _put_values(self, uint8_t* target) except -1 nogil
-    @cython.locals(kind=int, place=Py_ssize_t, run='int64_t*', count=Py_ssize_t, where=int, at=Py_ssize_t,
-                   index=Py_ssize_t)
+    @cython.locals(kind=int, place=Py_ssize_t, run='int64_t*', count=Py_ssize_t, where=int, index=Py_ssize_t)
     cdef inline int _put_run(self, uint8_t* target, int64_t head, Py_ssize_t first, Py_ssize_t end) except -1 nogil
     @cython.locals(index=Py_ssize_t, word=int64_t, size=Py_ssize_t)
     cdef inline Py_ssize_t _put_texts(self, uint8_t* target, Py_ssize_t at, const int64_t* run, Py_ssize_t count) noexcept nogil
@@ -75,4 +74,6 @@ cdef Py_ssize_t _field_size(Py_ssize_t size) noexcept nogil
 @cython.locals(bits=uint64_t)
 cdef Py_ssize_t _varint_size(int64_t value) noexcept nogil
 cdef Py_ssize_t _store_head(uint8_t* target, Py_ssize_t at, uint8_t tag, Py_ssize_t size) noexcept nogil
+@cython.locals(index=Py_ssize_t, value=uint64_t, has_second=uint64_t, has_third=uint64_t)
+cdef Py_ssize_t _store_varints(uint8_t* target, Py_ssize_t at, const int64_t* run, Py_ssize_t count) noexcept nogil
 cdef Py_ssize_t _store_varint(uint8_t* target, Py_ssize_t at, uint64_t value) noexcept nogil

@@ -226,10 +226,7 @@ class RowEncoder:
         elif kind >= TEXT:
             self.slots[place + CURSOR] = self._put_texts(target, self.slots[place + CURSOR], run, count)
         elif self.slots[place + LIST_KIND] == INT64_LIST:
-            at = self.slots[place + CURSOR]
-            for index in range(count):
-                at = _store_varint(target, at, run[2 * index + 1] & ALL_BITS)
-            self.slots[place + CURSOR] = at
+            self.slots[place + CURSOR] = _store_varints(target, self.slots[place + CURSOR], run, count)
         else:
             if not _store_floats(target + self.slots[place + CURSOR], kind, run, count):
                 where |= IN_LAYOUT
@@ -317,12 +314,29 @@ def _field_size(size: int) -> int:
 
 def _varint_size(value: int) -> int:
     bits = value & ALL_BITS | 1
+    if bits < 1 << 21:  # counting zeros is slow on AMD's processors
+        return 1 + (bits >= 1 << 7) + (bits >= 1 << 14)
     return (70 - (leading_zeros(bits) if cython.compiled else 64 - bits.bit_length())) // 7  # type: ignore[name-defined]  # noqa: F821
 
 
 def _store_head(target: Bytes, at: int, tag: int, size: int) -> int:
     target[at] = tag
     return _store_varint(target, at + 1, size)
+
+
+def _store_varints(target: Bytes, at: int, run: Integers, count: int) -> int:
+    """Token ids take 1 to 3 bytes at random, so all three are written, while later values will cover the spare ones."""
+    for index in range(count):
+        value = run[2 * index + 1] & ALL_BITS
+        if value >= 1 << 21 or index + 2 >= count:
+            at = _store_varint(target, at, value)
+            continue
+        has_second, has_third = (value + (1 << 21) - (1 << 7)) >> 21, (value + (1 << 21) - (1 << 14)) >> 21
+        target[at] = value & 0x7F | has_second << 7
+        target[at + 1] = value >> 7 & 0x7F | has_third << 7
+        target[at + 2] = value >> 14
+        at += 1 + has_second + has_third
+    return at
 
 
 def _store_varint(target: Bytes, at: int, value: int) -> int:
