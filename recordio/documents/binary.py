@@ -69,7 +69,8 @@ class TFRecord(DocumentFormat):
         return True
 
     def find_cut(self, data: bytes) -> int:
-        return find_header(data, 0, len(data))
+        zeros = data.find(b"\0\0\0")  # the end of any length; this passes over large payloads quickly
+        return -1 if zeros < 0 else find_header(data, max(zeros - 5, 0), len(data))
 
     def read_blocks(
         self, stream: Input, limits: Limits, before: Position

@@ -25,7 +25,7 @@ from .sections import Unsound, can_cut, end_of, find_cut, moved, sound_blocks, s
 Result = TypeVar("Result")
 
 SECTION_SIZE = 1 << 20
-SEARCH_SIZES = (1 << 13, 1 << 15, 1 << 18, 1 << 21)  # with no boundary this near, the rest is read in order
+SEARCH_SIZES = (1 << 13, 1 << 15, 1 << 18)  # with no boundary this near, the rest is read in order
 EXPANSION = 4  # a compressed section has this much fewer stored bytes
 MAX_EXPANDED = 8 << 20  # a section that holds more is read in order, a block at a time
 
