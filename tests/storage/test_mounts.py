@@ -22,6 +22,7 @@ def refusal(number):
     "start",
     [
         lambda folder: recordio.RecordWriter(folder / "a.tfrecord"),
+        lambda folder: recordio.RecordWriter(folder / "a@2.tfrecord"),
         lambda folder: check_output_folder(folder / "new", False),
         lambda folder: check_output_folder(folder, False),
     ],

@@ -1,16 +1,26 @@
 import contextlib
 import os
 import random
+import re
 
 import pytest
 
-from recordio import RecordioError, RecordReader, RecordWriter, UsageError, convert
+from recordio import (
+    ProtoRecordReader,
+    RecordioError,
+    RecordReader,
+    RecordWriter,
+    TextReader,
+    UsageError,
+    convert,
+)
 from recordio.storage import expand_sources, storage_of
 from recordio.storage.folders import output_folder
 from recordio.storage.remote import s3, storage, upload
 from recordio.storage.shards import parse_shard_set
 from recordio.streams import Output, open_input
 from recordio.streams.sharded_output import ShardedOutput
+from support import TESTDATA, run
 
 PART = 5 << 20  # the least that S3 takes
 LARGE = random.Random(0).randbytes(2 * PART + 1000)
@@ -136,6 +146,15 @@ def test_a_shard_set_is_replaced_only_on_request_and_leaves_no_staging(bucket):
     write_set("d/a@2.gz", overwrite=True)
     assert bucket.names() == ["d/a-00000-of-00002.gz", "d/a-00001-of-00002.gz", "in.tfrecord"]
     assert list(RecordReader(bucket / "d/a@2.gz")) == [b"%d" % number for number in range(10)]
+
+
+def test_a_failed_copy_leaves_the_new_set_under_the_name_that_the_command_gives(bucket):
+    sample = TESTDATA / "sample.conllu"
+    convert([sample, sample], bucket / "a@2.tfrecord")
+    bucket.server.requests(refuse="PUT .*/a-00001")
+    message = run("convert", sample, "-o", bucket / "a@2.tfrecord", "--overwrite", status=1).message
+    folder = re.search(r"the new files are whole in (\S+)", message)[1]
+    assert list(ProtoRecordReader(f"{folder}/*")) == list(TextReader(sample))
 
 
 def test_removing_a_folder_ends_its_uploads_and_spares_its_neighbours(bucket):

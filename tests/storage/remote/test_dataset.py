@@ -92,10 +92,12 @@ def test_an_epoch_fetches_each_byte_about_once_across_all_ranks(web, shards, nam
     web.add_folder(shards)
     size = sum(len(web.files[name.replace("@3", f"-0000{shard}-of-00003")]) for shard in range(3))
     ranks = [Dataset(web / name, chunk_size=1 << 19) for _ in range(4)]
+    loaders = [
+        Loader(data, {"start": int}, 50, shuffle=shuffle, rank=rank, world_size=4)
+        for rank, data in enumerate(ranks)
+    ]
     fetched(web)
-    seen = []
-    for rank, data in enumerate(ranks):
-        seen += flat(indices(Loader(data, {"start": int}, 50, shuffle=shuffle, rank=rank, world_size=4)))
+    seen = [index for loader in loaders for index in flat(indices(loader))]
     requests, total = fetched(web)
     assert sorted(seen) == list(range(COUNT))
     assert (seen != sorted(seen)) == shuffle

@@ -1,7 +1,11 @@
 """huggingface_hub's own file system, against a local server. It reads its endpoint on import, so these are commands."""
 
+import subprocess
+import sys
+
 import pytest
 
+import recordio
 from support import TESTDATA, run
 from support.hub import Hub
 
@@ -21,6 +25,21 @@ def test_a_glob_is_read_through_limits_expired_redirects_and_broken_connections(
     hub.throttled, web.cuts, web.after_cut = "/resolve/", iter([200]), hub.expire
     result = run("convert", hub / "data/train-*", "--to", "conllu", env=hub.environment)
     assert result.stdout == SAMPLE.read_bytes() * 2
+
+
+def test_an_epoch_costs_the_hub_a_request_for_each_file(hub, tmp_path):
+    recordio.convert([SAMPLE] * 3000, tmp_path / "a@2.tfrecord")
+    for path in tmp_path.glob("a-*"):
+        hub[path.name] = path.read_bytes()
+    program = """
+import sys, recordio
+data = recordio.Dataset(sys.argv[1], chunk_size=1 << 17)
+print(sum(len(batch["index"]) for batch in recordio.Loader(data, {"head": int}, 500)))
+"""
+    command = [sys.executable, "-c", program, hub / "a@2.tfrecord"]
+    assert subprocess.run(command, env=hub.environment, capture_output=True).stdout == b"12000\n"
+    assert sum("/resolve/" in path for path in hub.paths) <= 4
+    assert sum("/api/" in path for path in hub.paths) == 2
 
 
 def test_a_revision_is_read_and_a_limit_on_the_api_is_waited_out(hub):
