@@ -1,5 +1,6 @@
 """Write the package recordio.protos from the .proto files here: `python generate.py ROOT`."""
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -24,6 +25,12 @@ def field_numbers(descriptors: FileDescriptorSet) -> str:
     return "\n".join([*lines, "}\n"])
 
 
+def without_version_check(code: str) -> str:
+    """protobuf 6.30 and 6.31 warn about older code that they and later versions load. Our requirement checks instead."""
+    check = r"^from .* import runtime_version .*\n|^_runtime_version\.Validate[^)]*\)\n"
+    return re.sub(check, "", code, flags=re.MULTILINE)
+
+
 def main(root: Path) -> None:
     (root / PACKAGE).mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile() as descriptors:
@@ -32,6 +39,8 @@ def main(root: Path) -> None:
         if protoc.main(["protoc", f"-I{PACKAGE}={SOURCES}", *options, *files]):
             sys.exit(1)
         numbers = field_numbers(FileDescriptorSet.FromString(descriptors.read()))
+    for module in (root / PACKAGE).glob("*_pb2.py"):
+        module.write_text(without_version_check(module.read_text()))
     (root / PACKAGE / "field_numbers.py").write_text(numbers)
     (root / PACKAGE / "__init__.py").write_text(HEADER)
 
