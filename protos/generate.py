@@ -26,7 +26,7 @@ def field_numbers(descriptors: FileDescriptorSet) -> str:
 
 
 def without_version_check(code: str) -> str:
-    """protobuf 6.30 and 6.31 warn about older code that they and later versions load. Our requirement checks instead."""
+    """protobuf 6.30 and 6.31 warn about older code that they and later versions load. pip checks the version."""
     check = r"^from .* import runtime_version .*\n|^_runtime_version\.Validate[^)]*\)\n"
     return re.sub(check, "", code, flags=re.MULTILINE)
 
