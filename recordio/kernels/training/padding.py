@@ -18,7 +18,7 @@ if not cython.compiled:
 
 FILL_BYTES = 8192  # copied at a time, so that their source stays in the nearest cache
 ROWS_AHEAD = 8  # shuffled rows lie far apart, so each is asked for before its turn
-LARGE = 1 << 16  # bytes of output for which it pays to let other threads run
+LARGE = 1 << 20  # bytes of output for which it pays to let other threads run
 
 
 class Padder:
