@@ -3,7 +3,8 @@ The sentences are 20 copies of English EWT's dev set. tf.data reads them as Exam
 features, with an 8 MB read buffer, a shuffle buffer of 10,000 records, batched `parse_example` in a parallel
 map that may reorder, and prefetching. It counts with the faster of two look-ups in a `StaticHashTable`: before
 padding and after. Its tensors are not turned into arrays. recordio shuffles all records, and reads whole Sentences.
-The last rows open 10 million indexed one-word sentences in a new process, and are set against their limits."""
+The last rows open 10 million indexed one-word sentences in a new process, keep no ids, and are set against
+their limits."""
 
 import gzip
 import json
@@ -42,7 +43,7 @@ def anonymous_mb():
 
 def first_batch(state=None):
     start = time.perf_counter()
-    loader = Loader(Dataset(sys.argv[1]), {"head": int}, **json.loads(sys.argv[2]))
+    loader = Loader(Dataset(sys.argv[1]), {"start": int}, cache_bytes=0, **json.loads(sys.argv[2]))
     if state:
         loader.load_state_dict(state)
     next(iter(loader))

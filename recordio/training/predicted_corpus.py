@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 from ..dataset import Dataset
 from ..documents import ColumnFormat, DocumentFormat, TextWriter
-from ..documents.output_format import output_format
+from ..documents.output_format import format_of_name, output_format
 from ..documents.registry import FormatChoice, is_records, make_format
 from ..errors import UsageError
 from ..pipeline.record_writer import RecordWriter
@@ -48,37 +48,42 @@ class PredictedCorpus:
                     records.write(payload)
             return
         messages = map(annotator.parse, payloads)
-        corpus_format: DocumentFormat | None = make_format(self._choice, {})
-        if corpus_format is not None and first and isinstance(annotator.parse(first[0]), Sentence):
-            if self._keep_gold and isinstance(corpus_format, ColumnFormat):
-                corpus_format = self._beside_gold(annotator.fields[0])
-                messages = map(partial(_only, corpus_format.columns), messages)
+        corpus_format = make_format(self._choice, {})
+        if corpus_format.keeps is not None and first and isinstance(annotator.parse(first[0]), Sentence):
+            if self._keep_gold:
+                corpus_format = table = self._beside_gold(annotator.fields[0])
+                messages = map(partial(_only, table.columns), messages)
             else:
-                fields = [PREDICTED] if self._keep_gold else annotator.fields
-                corpus_format = self._holding(corpus_format, fields, RecordBlock.of(first))
+                corpus_format = self._holding(corpus_format, annotator.fields, RecordBlock.of(first))
         with TextWriter(self._destination, corpus_format) as corpus:
             for message in messages:
                 corpus.write(message)
 
-    def _holding(
-        self, wanted: DocumentFormat, fields: Sequence[str], first: RecordBlock
-    ) -> DocumentFormat | None:
-        """`wanted`, or one with more columns. None leaves the choice to the writer, which loses nothing."""
-        keeps = wanted.for_output(first)[0].keeps
-        lacking = [field for field in fields if keeps is not None and field not in keeps]
-        if not lacking:
+    def _holding(self, wanted: DocumentFormat, fields: Sequence[str], first: RecordBlock) -> DocumentFormat:
+        """`wanted`, or one with more columns if neither the user nor the name has ruled that out."""
+        if not (lacking := _lacking(wanted, fields, first)):
             return wanted
-        if self._is_chosen:
-            cause = f"{wanted.name} has no place for the predicted {', '.join(lacking)}"
-            raise UsageError(f"{cause}; name the output *.conllup or *.jsonl", name_of(self._destination))
-        return _with_columns(wanted, [*wanted.columns, *lacking]) if _is_plain_table(wanted) else None
+        if not self._is_chosen and format_of_name(name_of(self._destination)) in (None, "text"):
+            if _is_plain_table(wanted):
+                wider = _with_columns(wanted, [*wanted.columns, *lacking])
+            else:
+                wider = make_format("conllup", {}).for_output(first)[0]
+            if not _lacking(wider, fields, first):
+                return wider
+        cause = f"{wanted.name} has no place for the predicted {', '.join(lacking)}"
+        raise UsageError(f"{cause}; name the output *.conllup or *.jsonl", name_of(self._destination))
 
     def _beside_gold(self, field: str) -> Any:
-        """The gold and the predicted value come last, and no line is a comment, as conlleval needs it."""
+        """The gold and the predicted value come last, and every line is a word or blank, as conlleval needs."""
         if not _is_plain_table(self._stored):
-            return make_format("columns", {"columns": ["word", field, PREDICTED], "separator": "space"})
-        others = [column for column in self._stored.columns if column not in (field, "_")]
+            return make_format("columns", {"columns": ["word", field, PREDICTED]})
+        others = [column for column in self._stored.columns if column not in (field, "_", PREDICTED)]
         return _with_columns(self._stored, [*others, field, PREDICTED])
+
+
+def _lacking(corpus_format: DocumentFormat, fields: Sequence[str], first: RecordBlock) -> list[str]:
+    keeps = corpus_format.for_output(first)[0].keeps
+    return [field for field in fields if keeps is not None and field not in keeps]
 
 
 def _is_plain_table(corpus_format: object) -> TypeGuard[ColumnFormat]:
@@ -92,7 +97,7 @@ def _with_columns(table: ColumnFormat, columns: list[str]) -> DocumentFormat:
 def _only(columns: Sequence[str], sentence: Sentence) -> Sentence:
     """Without what the columns have no place for, which is left out on purpose and needs no warning."""
     for field, _ in sentence.ListFields():
-        if field.name not in ("token", "explicit_roots", "boundary_before", "boundary_after"):
+        if field.name not in ("token", "explicit_roots"):
             sentence.ClearField(field.name)
     for token in sentence.token:
         for field, _ in token.ListFields():

@@ -77,7 +77,7 @@ def test_heads_count_from_the_start_of_the_sentence_again(tmp_path, letters):
 
 def test_keep_gold_ends_each_line_in_the_gold_and_the_predicted_tag(tmp_path, entities):
     text = predict(Loader(entities, {"ner": TAGS}), tmp_path / "out.txt", constant("ner", 0), keep_gold=True)
-    assert text.decode().splitlines()[2:5] == [
+    assert text.decode().splitlines()[:3] == [
         "Ada NNP B-NP B-PER O",
         "left VBD B-VP O O",
         "Rome NNP B-NP B-LOC O",
@@ -101,7 +101,7 @@ def test_data_without_the_field_gets_a_column_for_it_or_is_refused(tmp_path):
         "B-PER"
     }
     with pytest.raises(UsageError, match="conllu has no place for the predicted ner"):
-        predict(loader, tmp_path / "out.conllu", constant("ner", 1), format="conllu")
+        predict(loader, tmp_path / "out.conllu", constant("ner", 1))
 
 
 def test_rows_get_their_lists_and_single_values(tmp_path, letters):
