@@ -39,7 +39,7 @@ class Buckets(FileSystem):
 
     def look_at(self, bucket: str) -> None:
         """Raise FileNotFoundError if there is no such bucket."""
-        self.files.info(bucket)
+        raise NotImplementedError
 
     def check_writable(self, url: str) -> None:
         bucket = self.locate(url)[1].partition("/")[0]

@@ -39,6 +39,9 @@ class S3(Buckets):
         async with body:
             yield Response(facts["HTTPStatusCode"], facts["HTTPHeaders"], body.read)
 
+    def look_at(self, bucket: str) -> None:
+        self._send("head_bucket", Bucket=bucket)
+
     def copy(self, source: str, target: str) -> None:
         """s3fs's own would leave the parts of a failed copy behind, to be paid for."""
         with failing_as(target):

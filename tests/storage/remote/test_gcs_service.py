@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+from datetime import datetime
 
 import aiohttp
 import pytest
@@ -22,7 +23,7 @@ def gcs(configure):
     with GoogleStorage() as server, servers.environment(servers.google_settings(server.endpoint)):
         from google.oauth2.credentials import Credentials
 
-        configure("gs", token=Credentials("dummy"), endpoint_url=server.endpoint)
+        configure("gs", token=Credentials("dummy", expiry=datetime(2100, 1, 1)), endpoint_url=server.endpoint)
         yield server
 
 
