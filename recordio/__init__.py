@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from .documents import DocumentFormat as DocumentFormat
     from .documents import KernelFormat as KernelFormat
     from .documents import Sample as Sample
-    from .documents import TextReader as TextReader
-    from .documents import TextWriter as TextWriter
     from .documents import register_format as register_format
     from .embeddings import Embeddings as Embeddings
     from .errors import CorruptRecordError as CorruptRecordError
@@ -35,8 +33,10 @@ if TYPE_CHECKING:
     from .jobs.stats import stats as stats
     from .jobs.tokenize import tokenize as tokenize
     from .jobs.verify import verify as verify
+    from .pipeline.reader import TextReader as TextReader
     from .pipeline.record_writer import ProtoRecordWriter as ProtoRecordWriter
     from .pipeline.record_writer import RecordWriter as RecordWriter
+    from .pipeline.writer import TextWriter as TextWriter
     from .protos.example_pb2 import Example as Example
     from .protos.example_pb2 import SequenceExample as SequenceExample
     from .protos.sentence_pb2 import Sentence as Sentence
@@ -61,8 +61,6 @@ _EXPORTS = {
         "DocumentFormat",
         "KernelFormat",
         "Sample",
-        "TextReader",
-        "TextWriter",
         "register_format",
     ],
     "embeddings": ["Embeddings"],
@@ -76,6 +74,8 @@ _EXPORTS = {
     "jobs.stats": ["stats"],
     "jobs.tokenize": ["tokenize"],
     "jobs.verify": ["verify"],
+    "pipeline.reader": ["TextReader"],
+    "pipeline.writer": ["TextWriter"],
     "protos.example_pb2": ["Example", "SequenceExample"],
     "protos.sentence_pb2": ["Sentence", "Token"],
     "protos.task_spec_pb2": ["TaskInput", "TaskSpec"],

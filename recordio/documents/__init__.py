@@ -1,4 +1,4 @@
-"""Corpora: the formats' interface and registry, and reading and writing through them."""
+"""Corpora: the formats' interface and registry, and an input that is open in one."""
 
 from .binary import BinaryFormat, BlockWriter, TFRecord
 from .blocks import Limits, Position, Rendered, RowBlock, Section, TextBlock
@@ -6,11 +6,9 @@ from .columns import ColumnFormat
 from .descriptors import load_message
 from .format import DocumentFormat
 from .kernel_format import KernelFormat
-from .reader import TextReader
 from .registry import register_format
 from .sample import Confidence, Sample
 from .source import ReadSettings, Source
-from .writer import TextWriter
 
 __all__ = [
     "BinaryFormat",
@@ -29,8 +27,6 @@ __all__ = [
     "Source",
     "TFRecord",
     "TextBlock",
-    "TextReader",
-    "TextWriter",
     "load_message",
     "register_format",
 ]

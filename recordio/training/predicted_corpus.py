@@ -6,11 +6,12 @@ from itertools import chain
 from typing import Any, TypeGuard
 
 from ..dataset import Dataset
-from ..documents import ColumnFormat, DocumentFormat, TextWriter
+from ..documents import ColumnFormat, DocumentFormat
 from ..documents.output_format import format_of_name, output_format
 from ..documents.registry import FormatChoice, is_records, make_format
 from ..errors import UsageError
 from ..pipeline.record_writer import RecordWriter
+from ..pipeline.writer import TextWriter
 from ..protos.sentence_pb2 import Sentence
 from ..records import RecordBlock
 from ..storage import Place, name_of, refuse_overlap

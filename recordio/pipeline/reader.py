@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..documents.columns import ColumnFormat
+from ..documents.context import Context, named_inputs
+from ..documents.cutting import MAX_SENTENCE_SIZE
+from ..documents.registry import FormatChoice, is_records, make_format, option_names
+from ..documents.source import ReadSettings, Source
 from ..errors import FormatError, OnError, RecordioError
 from ..records.messages import message_class, parse_messages
 from ..records.reader import Reader
 from ..storage import Place, Sources
 from ..streams.encoding import check_encoding
-from .columns import ColumnFormat
-from .context import Context, named_inputs
-from .cutting import MAX_SENTENCE_SIZE
-from .registry import FormatChoice, is_records, make_format, option_names
-from .source import ReadSettings, Source
 
 
 class TextReader(Reader[Any]):

@@ -5,6 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
+from ..documents.blocks import Rendered
+from ..documents.context import Context, named_output
+from ..documents.faults import writing_error
+from ..documents.format import DocumentFormat
+from ..documents.kernel_format import KernelFormat
+from ..documents.output_format import chosen_format, output_format
+from ..documents.registry import FormatChoice, is_records, make_format
+from ..documents.target import TextTarget
 from ..errors import UsageError, raise_error
 from ..kernels.base.memory import Fault
 from ..kernels.messages.renderer import Renderer
@@ -14,14 +22,6 @@ from ..records.writer import Writer
 from ..storage import Place, name_of
 from ..streams.encoding import check_encoding
 from ..streams.sharded_output import shards_to_write
-from .blocks import Rendered
-from .context import Context, named_output
-from .faults import writing_error
-from .format import DocumentFormat
-from .kernel_format import KernelFormat
-from .output_format import chosen_format, output_format
-from .registry import FormatChoice, is_records, make_format
-from .target import TextTarget
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
