@@ -13,6 +13,7 @@ from ..columns import BadRow
 from ..dataset import Dataset
 from ..errors import RecordioError
 from ..records import RecordBlock
+from ..storage.limits import usable_memory
 from ..streams.workers import Workers
 from .collation import Collator
 from .datasets import mean_record_size
@@ -20,9 +21,9 @@ from .encoded import Encoded, GrowingArray
 from .order import Numbers
 from .plan import Pool
 from .prefetch import prefetch
-from .tasks import Outcome, Outcomes, divide
+from .tasks import Outcome, Outcomes, distinct, divide
 
-CACHE_BYTES = 512 << 20  # by default
+CACHE_BYTES = min(512 << 20, usable_memory() // 8)  # by default
 GROUP_BYTES = 128 << 20  # of records that are decoded in stored order, which is cheaper than batch by batch
 LEAST_RECORD_BYTES = 16  # its place, a split and a value
 
@@ -57,13 +58,18 @@ class KeptColumns:
 
     def outcomes(self, pools: Iterator[Pool], afresh: Callable[[Iterator[Pool]], Outcomes]) -> Outcomes:
         """The batches of `pools`. Those that cannot be kept, or hold a bad record, are left to `afresh`."""
+        rest = yield from self._from_store(pools)
+        if rest is not None:
+            yield from afresh(rest)
+
+    def _from_store(self, pools: Iterator[Pool]) -> Generator[Outcome, None, Iterator[Pool] | None]:
+        """Returns the pools that remain, if it could not go on."""
         store, stop = self._own_store(), threading.Event()
         if store is None:
-            yield from afresh(pools)
-            return
+            return pools
         if store.is_whole:
             yield from (self._gather(store, pool) for pool in pools)
-            return
+            return None
         pools = self._with_short_start(pools)
 
         def kept_groups() -> Generator[tuple[list[Pool], bool], None, None]:
@@ -76,11 +82,9 @@ class KeptColumns:
         with contextlib.closing(prefetch(kept_groups(), 1, stop)) as groups:
             for group, is_kept in groups:
                 if not is_kept:
-                    break
+                    return chain(group, pools)
                 yield from (self._gather(store, pool) for pool in group)
-            else:
-                return
-        yield from afresh(chain(group, pools))
+        return None
 
     def piece_lengths(self) -> Numbers | None:
         """Every record's, if all can be kept. The pass that planning needs then serves the first epoch too."""
@@ -143,6 +147,9 @@ class KeptColumns:
                             return False
         except (RecordioError, OSError, BadRow):  # it is raised at the batch that it belongs to
             return False
+        except BaseException:  # such as Ctrl-C, which may leave some columns longer than others
+            self._store = None
+            raise
         return True
 
     def _encode(self, numbers: Numbers) -> Generator[tuple[Numbers, Encoded], None, None]:
@@ -174,8 +181,7 @@ class _Store:
 
     def missing(self, numbers: Numbers) -> Numbers:
         """Those of `numbers` that are not here, rising, and each once."""
-        found = np.sort(numbers[self._places[numbers] == 0])
-        return found[np.diff(found, prepend=-1) > 0]
+        return distinct(numbers[self._places[numbers] == 0])
 
     def find(self, numbers: Numbers) -> tuple[Encoded, Numbers]:
         """All the columns, and the place of each record in them."""

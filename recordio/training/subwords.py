@@ -50,7 +50,11 @@ class Subwords:
         """The arrays of `layouts`, and the splits ROWS, WORDS and PIECES."""
         if self._table.is_full or self._table.process != os.getpid():  # a forked lock may be held for ever
             self._table = _Table(self.tokenizer)
-        terms, ids, splits = self._table.look_up(words)
+        try:
+            terms, ids, splits = self._table.look_up(words)
+        except BaseException:  # such as Ctrl-C, which may leave pieces without their splits
+            self._table = _Table(self.tokenizer)
+            raise
         rows = PieceRows(ids, splits, self.tokenizer.prefix, self.tokenizer.suffix, self._room)
         rows.build(terms, sentence_splits)
         values: dict[str, NDArray[Any]] = {

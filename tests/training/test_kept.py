@@ -1,11 +1,15 @@
 """Kept columns and threads change what is read, and never a batch."""
 
+import itertools
 import pickle
 
 import numpy as np
 import pytest
 
 from recordio import Dataset, Feature, FormatError, Loader, Sentence, Vocabulary
+from recordio.tokenizer import load_tokenizer
+from recordio.training.encoded import GrowingArray
+from support.tokenizers import write_letter_tokenizer
 from support.training import example, flat, indices, lengths_of, numbered, write
 
 FEATURES = {"start": int, "word": Vocabulary(["w"]), "char": str, "docid": Feature(str, default="")}
@@ -100,3 +104,23 @@ def test_an_error_comes_after_the_good_batches_before_it(tmp_path, jobs):
     assert np.concatenate([next(batches)["index"] for _ in range(9)]).tolist() == list(range(90))
     with pytest.raises(FormatError, match=r"record 90.*'bad'"):
         next(batches)
+
+
+@pytest.mark.parametrize("calls", [2, 6, 15])
+def test_an_interruption_while_keeping_spoils_no_later_pass(data, tmp_path, monkeypatch, calls):
+    options = {"max_tokens": 60, "tokenizer": load_tokenizer(write_letter_tokenizer(tmp_path))}
+    expected, loader = (
+        epochs(Loader(data, {"start": int}, **options), 1),
+        Loader(data, {"start": int}, **options),
+    )
+    extend, counter = GrowingArray.extend, itertools.count(1)
+
+    def interrupted(*arguments):
+        if next(counter) == calls:
+            raise KeyboardInterrupt
+        extend(*arguments)
+
+    monkeypatch.setattr(GrowingArray, "extend", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        len(loader)
+    assert epochs(loader, 1) == expected
