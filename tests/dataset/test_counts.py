@@ -90,6 +90,7 @@ def test_an_index_that_lacks_the_documents_gives_them_all_the_same(name):
     assert data.document_starts().tolist() == sorted({0, *marked, len(data)})
 
 
+@pytest.mark.compiled_only
 def test_every_index_counts_input_ids(tmp_path, monkeypatch):
     lengths = [0] * 30_000 + [3, 0, 1000, 1]  # the feature first comes in a later block
     payloads = [

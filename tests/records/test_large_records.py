@@ -27,6 +27,7 @@ def test_large_and_small_records_come_in_order(tmp_path, whole):
         list(recordio.RecordReader(tmp_path / "a", max_record_size=699_999))
 
 
+@pytest.mark.compiled_only
 @pytest.mark.parametrize("is_cut", [False, True])
 @pytest.mark.parametrize("within", [3, 20, -2])
 @pytest.mark.parametrize("number", [2, 3, 10])
