@@ -6,6 +6,7 @@ import io
 import lzma
 import struct
 import zlib
+from functools import cache
 
 import recordio
 from recordio import Embeddings
@@ -92,6 +93,17 @@ def json_lines():
     others = [*examples(), b"\xff raw"]
     lines = [converted(frame(payload), to_format="jsonl") for payload in [*sentences()[:4], *others]]
     return [*lines, b"[\n%b]" % b",".join(json_rows())]
+
+
+@cache
+def table_payloads():
+    row = b'{"w":["a","b"],"h":[0,"1"],"t":[{"n":1},{}],"a":[["x"],[]],"id":7,"text":"a b","c":["# c"]}\n'
+    typed = (TESTDATA / "records" / "typed-rows-v1.tfrecord").read_bytes()
+    return [*payloads(converted(row)), *payloads(typed), *examples()[:3], *sentences()[:8]]
+
+
+def spreadsheets():
+    return [b'a,b\n"x ""y""\nz",1\n,\n007,0.5\n', b"\xef\xbb\xbfTitle\t\r\na\tb\r\nx\t2\r\n"]
 
 
 def written(vectors, format=None):

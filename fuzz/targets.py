@@ -201,6 +201,26 @@ def recognition(choice, data):
     recordio.convert(stream(choice, data), io.BytesIO(), encoding=encoding, on_error=ignore, jobs=1)
 
 
+def tables(choice, payload):
+    """Parquet's own bytes are pyarrow's to parse, so the input is a record on its way there and back."""
+    records = frame(payload, payload)
+    uses = [
+        lambda: converted(converted(records, to_format="parquet")),
+        lambda: converted(converted(records, to_format="arrow")),
+        lambda: converted(frame(seeds.table_payloads()[1]) + records, to_format="parquet"),
+        lambda: converted(records, columns="word=w,head=h,ner=t/n,argument=a,docid=id,text,comment=c"),
+    ]
+    one_of(choice, uses)()
+
+
+def spreadsheet(choice, data):
+    options = one_of(choice >> 1, [{}, {"quotes": "keep"}, {"header": "a,b"}, {"numbers": "b"}])
+    if choice & 1:
+        read_every_record(Dataset(saved(data, "input.tsv"), dict, format="tsv", cache=False, **options))
+    else:
+        list(recordio.TextReader(stream(choice, data), "csv", on_error=ignore, **options))
+
+
 def index(choice, data):
     path = shutil.copy(one_of(choice, INDEXED), ".")
     saved(data[:12] + struct.pack("<I", crc32c(data[16:])) + data[16:], f"{path}.rioidx")
@@ -253,6 +273,8 @@ TARGETS = {
     "sentence": Target(sentence, seeds.sentences, 9),
     "example": Target(example, seeds.examples, 45),
     "rows": Target(rows, seeds.json_rows),
+    "tables": Target(tables, seeds.table_payloads, 2),
+    "csv": Target(spreadsheet, seeds.spreadsheets, 8),
     "index": Target(index, lambda: [Path(f"{path}.rioidx").read_bytes() for path in INDEXED], len(INDEXED)),
     "model": Target(model, lambda: [seeds.MODEL.replace(seeds.TABLE, seeds.TABLE_MARK)], 2),
     "user-lexicon": Target(

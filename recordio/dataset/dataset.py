@@ -39,6 +39,8 @@ from .stream import RecordStream
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
+    from ..arrow.tables import Tabulator
+
 
 AnyDataset = TypeVar("AnyDataset", bound="Dataset")
 
@@ -132,6 +134,12 @@ class Dataset(MappedSequence, Sequence[Any]):
 
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(self._batches())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The records as a table, for pyarrow, Polars and DuckDB. It needs the extra `arrow`."""
+        from ..arrow.streams import stream_capsule
+
+        return stream_capsule(self._tabulator, self._blocks_between, requested_schema)
 
     @property
     def message(self) -> type[Any] | None:
@@ -241,12 +249,21 @@ class Dataset(MappedSequence, Sequence[Any]):
     def _key_table(self) -> KeyTable:
         return KeyTable(self._files, None if self._is_whole else self._selection.all())
 
+    @cached_property
+    def _tabulator(self) -> Tabulator:
+        from ..arrow.streams import tabulate
+
+        return tabulate(self.blocks(), any(part.holds_sentences for part in self._files.parts))
+
+    def _blocks_between(self, start: int, stop: int) -> Iterator[RecordBlock]:
+        return self._view(Selection(self._selection.numbers[start:stop])).blocks()
+
     def _view(self, selection: Selection, files: Files | None = None) -> Self:
         return _restore(type(self), files or self._files, self._message, selection, self._extras())
 
     def _extras(self) -> dict[str, Any]:
         """What a subclass has stored, which its views and copies need too."""
-        own = {*self._own_names, "_own_names", "_key_table", "fingerprint"}
+        own = {*self._own_names, "_own_names", "_key_table", "_tabulator", "fingerprint"}
         return {name: value for name, value in vars(self).items() if name not in own}
 
     def _item(self, index: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..documents import DocumentFormat, ReadSettings
+from ..documents import BinaryFormat, DocumentFormat, ReadSettings
 from ..forking import cached_property
 from ..index import Index
 from ..index.index import join_digests
@@ -27,6 +27,7 @@ from .corpus_parts import CorpusPart, PlugInPart
 from .counts import documents_of, tokens_of
 from .indexes import open_index
 from .parts import Numbers, Part
+from .table_parts import TablePart
 
 # In one process. Faults on data that does not stay in memory cost more than reads, and they hold the GIL.
 MAX_MAPPED_BYTES = usable_memory() // 4
@@ -187,7 +188,8 @@ def _make_part(
 ) -> Part:
     if corpus_format is None:
         return Part(file, index, settings)
-    part = (CorpusPart if is_one_to_one(corpus_format) else PlugInPart)(file, index, settings)
+    text_part = CorpusPart if is_one_to_one(corpus_format) else PlugInPart
+    part = (TablePart if isinstance(corpus_format, BinaryFormat) else text_part)(file, index, settings)
     part.format = corpus_format
     return part
 

@@ -1,7 +1,8 @@
 """Getting a file's index: from its `.rioidx`, from the cache, or by building it."""
 
-from ..documents import DocumentFormat, ReadSettings, Source
+from ..documents import BinaryFormat, DocumentFormat, ReadSettings, Source
 from ..documents.registry import is_records
+from ..documents.row_columns import names_fields
 from ..index import RECORDS, Index, load_sidecar
 from ..records.indexing import index_records
 from ..storage.filesystem import open_ranges
@@ -9,6 +10,7 @@ from ..storage.ranges import RangeFile
 from .cache import CacheChoice, IndexCache
 from .corpus_builder import index_corpus
 from .signatures import cache_signature, fits_signature
+from .table_builder import index_table
 
 
 def find_index(path: str, settings: ReadSettings | None = None, cache: CacheChoice = True) -> Index | None:
@@ -39,6 +41,7 @@ def _stored_index(
 ) -> tuple[Index | None, DocumentFormat | None]:
     """The index from the `.rioidx` or the cache, if either has it, and the format if the file is a corpus."""
     may_be_records = settings.format is None or is_records(settings.format)
+    may_be_records &= not names_fields(settings.options.get("columns"))
     if may_be_records and file.is_remote and (index := cache.load(file, RECORDS)) is not None:
         return index, None  # which spares fetching the .rioidx, and checking it against the file
     sidecar = load_sidecar(file)
@@ -67,4 +70,6 @@ def _build(
 ) -> Index:
     if corpus_format is None:
         return index_records(file, settings.max_record_size)
+    if isinstance(corpus_format, BinaryFormat):
+        return index_table(file, corpus_format, settings)
     return index_corpus(file, settings, jobs)

@@ -46,6 +46,10 @@ class BinaryFormat(DocumentFormat):
         """In blocks of about a megabyte, numbered from `section.before.records`."""
         raise UsageError(f"{self.name} can only be written")
 
+    def like(self, input_format: DocumentFormat) -> BinaryFormat:
+        """The format to write with, given that of the first input, whose metadata it may hand on."""
+        return self
+
     def open_writer(self, write: Callable[[bytes], None]) -> BlockWriter:
         """A writer of one file, whose bytes it hands to `write`."""
         raise UsageError(f"{self.name} can only be read")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ..errors import RecordioError, UsageError, check_choice
 from .binary import BinaryFormat, TFRecord
 from .format import DocumentFormat
+from .row_columns import RowsAsSentences, names_fields
 
 GROUP = "recordio.formats"  # the package of the built-in formats, and the entry-point group
 RECORDS = TFRecord.name
@@ -66,7 +67,10 @@ def make_format(choice: FormatChoice, options: Mapping[str, Any]) -> DocumentFor
         if options:
             raise UsageError(f"give the options {', '.join(options)} to the format's constructor")
         return choice
-    return (find_format(choice) if isinstance(choice, str) else choice)(**options)
+    found = find_format(choice) if isinstance(choice, str) else choice
+    if names_fields(options.get("columns")) and not {"columns", "fields"} <= found.options.keys():
+        return RowsAsSentences.reading(found, options)
+    return found(**options)
 
 
 def option_names(choice: FormatChoice | None) -> set[str]:

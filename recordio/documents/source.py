@@ -12,7 +12,7 @@ from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class
 from ..storage import Place
 from ..storage.filesystem import open_ranges
-from ..storage.ranges import RangeFile
+from ..storage.ranges import RangeFile, RangeStream
 from ..streams import open_input
 from ..streams.content import CONTROL_BYTES, name_foreign_content
 from ..streams.encoding import RecodedInput, check_encoding
@@ -35,6 +35,7 @@ from .registry import (
     plug_in_formats,
     refuse_unknown_options,
 )
+from .row_columns import names_fields
 from .sample import SAMPLE_SIZE, Sample
 
 # Turns a block into runs of other records, with an error in the place of each record that fails. It runs on any
@@ -71,7 +72,7 @@ class Source:
         self.claimed = 0  # stored bytes that were read past `input`, by workers or by a binary format
         self._next_number = 0
         self._raw: Iterator[RawBlock | RecordioError] | None = None
-        self._file: RangeFile | None = None
+        self._file = place.file if isinstance(place, RangeStream) and not self.input.compression else None
         self._copy: Any = None
         try:
             if not self._starts_with_damage():
@@ -235,16 +236,17 @@ class Source:
         choice, encoding = self.settings.format, check_encoding(self.settings.encoding)
         if choice is None and not self.is_empty:
             choice = self._recognise_binary(encoding)
-        if is_records(choice):
+        columns = self.settings.options.get("columns")
+        if is_records(choice) and not names_fields(columns):
             refuse_unknown_options(self._options_for(choice))
             return
-        if not is_binary(choice):
+        if not (is_binary(choice) or is_records(choice)):
             if choice is not None:
                 self._refuse_binary(encoding)
             if encoding is not None:
                 self.input = RecodedInput(self.input, encoding)
         if choice is None and not self.is_empty:
-            choice = "columns" if "columns" in self.settings.options else self._recognise()
+            choice = self._recognise() if columns is None or names_fields(columns) else "columns"
         if choice is None:
             return
         options = self._options_for(choice) | {

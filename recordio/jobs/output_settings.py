@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..documents import ReadSettings
+from ..documents import BinaryFormat, ReadSettings
 from ..documents.output_format import chosen_format, output_format
-from ..documents.registry import RECORDS, FormatChoice, is_records, option_names
+from ..documents.registry import RECORDS, FormatChoice, is_binary, is_records, make_format, option_names
+from ..documents.row_columns import names_fields
 from ..errors import UsageError
 from ..storage import Place
 from ..storage.sinks import is_terminal
@@ -44,6 +45,10 @@ def settle_output(
     if first is not None and first.holds_records and may_describe:
         chosen = chosen or ("columns" if asked.message is None else "jsonl")
         options = _options_for(chosen, asked._replace(format=RECORDS))
+    if is_binary(chosen) and (first := inputs.first(writing.jobs)) is not None:
+        binary = make_format(chosen or RECORDS, options)
+        assert isinstance(binary, BinaryFormat)
+        chosen, options = binary.like(first.format), {}
     if chosen is not None:
         return writing._replace(format=chosen, options=options)
     if first is None:  # with no records, every format is empty
@@ -57,7 +62,8 @@ def _options_for(to_format: FormatChoice | None, reading: ReadSettings) -> dict[
 
     `columns` describes a corpus that is read, unless the output's format is `columns` itself.
     """
-    readable, writable = option_names(reading.format) | _FOR_INPUT, option_names(to_format) - _FOR_INPUT
+    for_input = _FOR_INPUT | ({"columns"} if names_fields(reading.options.get("columns")) else set())
+    readable, writable = option_names(reading.format) | for_input, option_names(to_format) - for_input
     if to_format != "columns" and not is_records(reading.format):
         writable -= {"columns"}
     for name in reading.options.keys() - readable - writable if reading.format is not None else ():

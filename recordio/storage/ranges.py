@@ -72,7 +72,7 @@ class RangeFile(ABC):
 
     def stream(self, start: int = 0) -> Any:
         """A binary file object that reads on from `start`."""
-        return _Stream(self, start)
+        return RangeStream(self, start)
 
     def _hash_samples(self, read_ranges: Callable[[Any, Any], bytes]) -> str:
         import hashlib
@@ -87,16 +87,18 @@ def changed(name: str) -> RecordioError:
     return RecordioError("the file has changed since it was opened; open it again", name)
 
 
-class _Stream(io.RawIOBase):
+class RangeStream(io.RawIOBase):
+    """Reads `file` in order."""
+
     def __init__(self, file: RangeFile, start: int) -> None:
         self.name = file.name
-        self._file = file
+        self.file = file
         self._position = start
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, room: Any) -> int:
-        count = self._file.read_into(self._position, memoryview(room))
+        count = self.file.read_into(self._position, memoryview(room))
         self._position += count
         return count

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..dataset import Dataset
+from ..documents.class_names import class_names
 from ..errors import FormatError, UsageError, excerpt
 from ..forking import cached_property
 from ..jobs.inputs import Inputs
@@ -104,6 +105,15 @@ class Vocabulary:
             raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
         ranking = most_frequent(rank(tally, folding), min_count, max_size)
         return cls._of(*_unzip(ranking), closed, lowercase, fold_digits)
+
+    @classmethod
+    def of_classes(cls, source: Sources, field: str) -> Self:
+        """The closed vocabulary that numbers a field's classes as Hugging Face's metadata or a TFDS folder does."""
+        for opened in Inputs.of(source):
+            if names := class_names(opened.format, opened.name, field):
+                return cls(names, closed=True)
+            raise FormatError(f"this has no names for the classes of {field!r}", opened.name)
+        raise UsageError("name a file or folder to take the classes from")
 
     @classmethod
     def load(

@@ -37,7 +37,8 @@ def outcome(stream, format, options):
 
 def test_every_built_in_format_has_a_corpus_here():
     built_in = {path[:-3].replace("_", "-") for path in os.listdir(recordio.formats.__path__[0])}
-    assert {name for name, *_ in CORPORA} == built_in & set(format_names())
+    tables = {"arrow", "csv", "parquet", "tsv"}  # rows, which have tests of their own
+    assert {name for name, *_ in CORPORA} == built_in & set(format_names()) - tables
 
 
 @each_corpus

@@ -1,0 +1,134 @@
+"""From Arrow batches to records: rows, or with a plan Sentences."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from ..documents.row_columns import SentencePlan, runs_and_faults
+from ..errors import FormatError, RecordioError
+from ..kernels.arrow.builder import KINDS
+from ..kernels.arrow.views import ArrayRecords, ArrayView, set_types
+from ..kernels.base.memory import Buffer, Fault
+from ..kernels.messages.row import Row
+from ..kernels.messages.row_dicts import DictDecoder, DictEncoder
+from ..records import RecordBlock
+from .types import Note, is_any_list, is_json, leaf_note, list_note, to_plain
+
+
+def records_of(
+    batch: pa.RecordBatch, path: str, first: int, fields: Sequence[str], plan: SentencePlan | None
+) -> Iterator[RecordBlock | RecordioError]:
+    """Runs of records, and an error for each row that fails. `fields` are the only ones to keep, if any."""
+    wanted = [field.encode() for field in fields] or None
+    as_json = [field.name for field in batch.schema if is_json(field.type)]
+    try:
+        table, notes = _view(batch.to_struct_array(), "", "")
+    except FormatError as error:
+        raise error.at(path) from None
+    types = json.dumps(notes, separators=(",", ":")).encode() if notes else b""
+    if as_json:  # its values are parsed afterwards, and only then is it known which fields they have
+        kernel = ArrayRecords(table, Row(), None)
+    else:
+        row, maker = (Row(wanted), None) if plan is None else plan.maker(path)
+        set_types(row, types)
+        kernel = ArrayRecords(table, row, maker)
+    for item in runs_and_faults(
+        kernel, lambda out: kernel.convert(len(batch), first, out), len(batch), path, first
+    ):
+        if not isinstance(item, RecordBlock):
+            yield _explain(item[1], None if as_json else plan).at(path, record=first + item[0])
+        elif as_json:
+            for parsed in _with_json_parsed(item, as_json, wanted, types):
+                yield from plan.convert(parsed) if plan and isinstance(parsed, RecordBlock) else [parsed]
+        else:
+            yield item
+
+
+def _view(array: pa.Array, key: str, name: str) -> tuple[ArrayView, Note]:
+    """`name` is the field's whole name, for messages."""
+    kind, count = array.type, len(array)
+    has_values = array.null_count < count
+    children: list[ArrayView] = []
+    offsets = values = b""
+    if pa.types.is_struct(kind):
+        note: Note = {}
+        for field, part in zip(kind, array.flatten(), strict=True):
+            child, note[field.name] = _view(part, field.name, f"{name}/{field.name}".lstrip("/"))
+            children.append(child)
+        shown = {part: found for part, found in note.items() if found is not None} or None
+        note = shown if has_values else _whole_note(kind)
+        layout = "struct"
+    elif is_any_list(kind):
+        array = array.cast(pa.list_(kind.value_field)) if pa.types.is_fixed_size_list(kind) else array
+        start, end = (array.offsets[at].as_py() if count else 0 for at in (0, count))
+        child, item = _view(array.values.slice(start, end - start), "", name)
+        children, note, layout, offsets = (
+            [child],
+            list_note(kind, item, has_values),
+            "list",
+            array.buffers()[1],
+        )
+    else:
+        array, note = to_plain(array, name), leaf_note(kind, has_values)
+        layout = str(array.type).removeprefix("large_")
+        if layout != "null":
+            *_, values = buffers = array.buffers()
+            offsets = buffers[1] if len(buffers) == 3 else b""
+    view = ArrayView(
+        key.encode(),
+        KINDS.index(layout),
+        array.offset,
+        count,
+        _memory(array.buffers()[0]) if array.null_count and layout != "null" else None,
+        _memory(offsets, 8 if str(array.type).startswith("large_") else 4),
+        _memory(values, 8 if layout in ("int64", "uint64", "double") else 1),
+        str(array.type).startswith("large_"),
+        children,
+    )
+    return view, note
+
+
+def _whole_note(kind: pa.DataType) -> Note:
+    """The note for a type of which no value shows anything."""
+    if pa.types.is_struct(kind):
+        return {field.name: _whole_note(field.type) for field in kind}
+    return (
+        list_note(kind, _whole_note(kind.field(0).type), False)
+        if is_any_list(kind)
+        else leaf_note(kind, False)
+    )
+
+
+def _memory(buffer: Any, item_size: int = 1) -> memoryview:
+    view = memoryview(b"" if buffer is None else buffer)
+    return view[: len(view) - len(view) % item_size]
+
+
+def _explain(fault: Fault, plan: SentencePlan | None) -> RecordioError:
+    if plan is not None:
+        return plan.explain(fault)
+    return FormatError(
+        "a string in this row is not UTF-8" if fault.kind == "utf-8" else "this row is too large"
+    )
+
+
+def _with_json_parsed(
+    block: RecordBlock, names: list[str], fields: list[bytes] | None, types: bytes
+) -> Iterator[RecordBlock | RecordioError]:
+    """The rows, with the values in place of the JSON text that these fields have."""
+    encoder, out, start = DictEncoder(fields), Buffer(), 0
+    set_types(encoder.row, types)
+    for index, row in enumerate(DictDecoder().dicts_of(block.data)):
+        for name in names:
+            try:
+                row[name] = None if row[name] is None else json.loads(row[name])
+            except (ValueError, RecursionError):
+                yield RecordBlock(out.take(), index - start, block.path, block.first + start)
+                yield block.blame(index, FormatError(f"the column {name} is of JSON, and this value is none"))
+                start = index + 1
+                break
+        else:
+            encoder.add(row, out)
+    yield RecordBlock(out.take(), block.count - start, block.path, block.first + start)

@@ -1,0 +1,124 @@
+"""Writing records as a Parquet or Arrow file. They wait in a temporary file until all their fields are known."""
+
+import io
+import tempfile
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from ..records import RecordBlock
+from .features import with_features_of
+from .tables import Batch, Batcher, Tabulator
+
+KEPT_SIZE = 64 << 20  # bytes of batches, and again of compressed records, that stay in memory
+ROW_GROUP_BATCHES = 16  # about 32 MB, or 131,072 rows
+
+
+class _Waiting(NamedTuple):
+    """A block in the temporary file, and where it came from."""
+
+    number: int  # of its first record in the output
+    stored_size: int
+    size: int
+    place: tuple[int, str | None, int, int | None]  # RecordBlock's other arguments
+
+
+class TableWriter:
+    """`original` is the schema that the records were read with, if any."""
+
+    def __init__(self, write: Callable[[bytes], None], original: pa.Schema | None) -> None:
+        self._sink = _Sink(write)
+        self._original = original
+        self._batcher, self._tabulator = Batcher(), Tabulator(KEPT_SIZE)
+        self._spool = tempfile.SpooledTemporaryFile(KEPT_SIZE, prefix="recordio-")  # noqa: SIM115
+        self._waiting: list[_Waiting] = []
+
+    def write(self, block: RecordBlock) -> None:
+        for batch in self._batcher.add(block):
+            self._add(batch)
+
+    def finish(self) -> None:
+        if self._batcher.rest:
+            self._add(self._batcher.rest)
+        schema = self._tabulator.schema
+        if self._original is not None:
+            schema = with_features_of(schema, self._original) if self._tabulator.count else self._original
+        try:
+            self._encode(schema, self._tabulator.batches(self._reread))
+        finally:
+            self.abort()
+        self._tabulator.report_dropped()
+
+    def abort(self) -> None:
+        self._sink.let_go()
+        self._spool.close()
+
+    def _encode(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:
+        raise NotImplementedError
+
+    def _add(self, batch: Batch) -> None:
+        number = self._tabulator.count
+        self._tabulator.look_at(batch)
+        for block in batch:
+            stored_size = self._spool.write(pa.compress(block.data, "lz4"))
+            place = block.count, block.path, block.first, block.offset
+            self._waiting.append(_Waiting(number, stored_size, len(block.data), place))
+            number += block.count
+
+    def _reread(self, start: int, stop: int) -> Iterator[RecordBlock]:
+        offset = 0
+        for number, stored_size, size, place in self._waiting:
+            if start <= number < stop:
+                self._spool.seek(offset)
+                yield RecordBlock(
+                    pa.decompress(self._spool.read(stored_size), size, "lz4", asbytes=True), *place
+                )
+            offset += stored_size
+
+
+class ParquetWriter(TableWriter):
+    def _encode(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:
+        import pyarrow.parquet as pq
+
+        with pq.ParquetWriter(self._sink, schema, compression="zstd", write_page_checksum=True) as writer:
+            while group := list(islice(batches, ROW_GROUP_BATCHES)):
+                writer.write_table(pa.Table.from_batches(group))
+
+
+class ArrowWriter(TableWriter):
+    def _encode(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:
+        options = pa.ipc.IpcWriteOptions(use_threads=False)
+        plain = pa.schema(
+            [field.with_type(_without_dictionaries(field.type)) for field in schema], schema.metadata
+        )
+        with pa.ipc.new_file(self._sink, plain, options=options) as writer:
+            for batch in batches:
+                writer.write_batch(batch if plain == schema else batch.cast(plain))
+
+
+def _without_dictionaries(kind: pa.DataType) -> pa.DataType:
+    """An Arrow file has one dictionary for a column, and here each batch has its own."""
+    if pa.types.is_dictionary(kind):
+        return kind.value_type
+    if pa.types.is_struct(kind):
+        return pa.struct({field.name: _without_dictionaries(field.type) for field in kind})
+    return pa.list_(_without_dictionaries(kind.value_type)) if pa.types.is_list(kind) else kind
+
+
+class _Sink(io.RawIOBase):
+    def __init__(self, write: Callable[[bytes], None]) -> None:
+        self._write: Callable[[bytes], None] | None = write
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self._write is not None:
+            self._write(bytes(data))
+        return len(data)
+
+    def let_go(self) -> None:
+        """Discard whatever pyarrow still writes."""
+        self._write = None

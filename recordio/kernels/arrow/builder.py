@@ -1,0 +1,196 @@
+"""One column in Arrow's layout, whose type is learnt from its values.
+
+`values` has the items end to end, and `offsets` an int32 for the end of each string or list, after a 0. A value
+that widens the type sets `Changes.happened`. The buffers then mean nothing until they are cleared, and the caller
+starts that batch again. They are only ever added to, so this is safe.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from ..base.memory import Buffer, bytes_of, doubles_of, fail
+    from ..base.pointers import Bytes, memcpy, memset
+    from ..base.scans import check_utf8
+    from ..base.terms import Terms
+
+KINDS = ("null", "bool", "int64", "uint64", "float", "double", "string", "binary", "list", "struct", "mixed")
+NULLS = KINDS.index("null")
+BOOLEANS = KINDS.index("bool")  # a byte each
+INTEGERS = KINDS.index("int64")
+UNSIGNEDS = KINDS.index("uint64")
+FLOATS = KINDS.index("float")
+DOUBLES = KINDS.index("double")
+TEXTS = KINDS.index("string")
+BINARIES = KINDS.index("binary")
+LISTS = KINDS.index("list")
+STRUCTS = KINDS.index("struct")
+MIXED = KINDS.index("mixed")  # no Arrow type holds all of the values, and none is kept
+
+EXACT_LIMIT = 1 << 53  # up to here a double holds every integer
+MAX_OFFSET = 0x7FFFFFFF
+
+
+class Changes:
+    """What the builders of one table share."""
+
+    def __init__(self) -> None:
+        self.happened = False
+        self.storage = bytearray(8)
+        self.real, self.real_bytes = doubles_of(self.storage), bytes_of(self.storage)
+
+
+class ArrayBuilder:
+    def __init__(self, changes: Changes) -> None:
+        self.changes = changes
+        self.kind = NULLS
+        self.lowest = self.highest = 0  # of the integers
+        self.children: list[ArrayBuilder] = []  # a struct's fields, or a list's one item
+        self.missing, self.offsets, self.values = Buffer(), Buffer(), Buffer()
+        self.mark = -1
+        self.marks: set[int] = set()  # the numbers of the type notes that its values came with
+        self.start = self.end = 0  # free for whoever fills it
+        self.clear()
+
+    def clear(self) -> None:
+        """Empty the buffers, and keep the type."""
+        self.count = self.missing.size = self.offsets.size = self.values.size = 0
+        self._add_offset(0)
+        for child in self.children:
+            child.clear()
+
+    def buffers(self) -> tuple[bytes | None, bytes, bytes]:
+        """The validity bitmap if there are nulls, the offsets and the values. Call `clear` afterwards."""
+        if self.missing.size:
+            self._cover((self.count + 7) >> 3)
+            for at in range(self.missing.size):
+                self.missing.data[at] ^= 0xFF
+        return self.missing.take() or None, self.offsets.take(), self.values.take()
+
+    def names(self) -> list[bytes]:
+        return [self.keys.term(index) for index in range(len(self.children))]
+
+    def become(self, kind: int) -> bool:
+        """Whether values of this kind can be added. If not, the column is mixed from now on."""
+        if self.kind == kind:
+            return True
+        if self.kind == NULLS:
+            if kind == STRUCTS:
+                self.keys = Terms()
+            elif kind == LISTS:
+                self.children.append(ArrayBuilder(self.changes))
+            self._change(kind)
+            return True
+        self.mix()
+        return False
+
+    def mix(self) -> int:
+        return 0 if self.kind == MIXED else self._change(MIXED)
+
+    def field(self, name: Bytes, size: int) -> ArrayBuilder:
+        """A struct's field, which is made if it is new."""
+        index = self.keys.add(name, size)
+        if index == len(self.children):
+            check_utf8(name, 0, size)
+            self.children.append(ArrayBuilder(self.changes))
+            self.changes.happened = True
+        return self.children[index]
+
+    def add_null(self) -> int:
+        if self.kind != NULLS and self.kind != MIXED:
+            self._cover((self.count >> 3) + 1)
+            self.missing.data[self.count >> 3] |= 1 << (self.count & 7)
+        if self.kind == LISTS:
+            return self.end_list()
+        if self.kind == STRUCTS:
+            return self.end_struct(0)
+        if self.kind == TEXTS or self.kind == BINARIES:
+            self._add_offset(self.values.size)
+        elif self.kind == BOOLEANS:
+            self.values.add_byte(0)
+        elif self.kind == INTEGERS or self.kind == UNSIGNEDS or self.kind == DOUBLES:
+            self.values.add_int64(0)
+        elif self.kind == FLOATS:
+            self.values.add(b"\0\0\0\0", 4)
+        self.count += 1
+        return 0
+
+    def add_boolean(self, value: bool) -> int:
+        self.count += 1
+        return self.values.add_byte(value) if self.become(BOOLEANS) else 0
+
+    def add_integer(self, value: int) -> int:
+        self.lowest, self.highest = min(self.lowest, value), max(self.highest, value)
+        if self.kind == DOUBLES and -EXACT_LIMIT <= value <= EXACT_LIMIT:
+            return self.add_double(value)
+        self.count += 1
+        if self.kind == INTEGERS or (self.kind == UNSIGNEDS and value >= 0) or self.become(INTEGERS):
+            self.values.add_int64(value)
+        return 0
+
+    def add_unsigned(self, bits: int) -> int:
+        """An integer from 2**63 on, as the int64 with the same bits."""
+        if self.kind == INTEGERS and self.lowest >= 0:
+            self._change(UNSIGNEDS)
+        self.count += 1
+        return self.values.add_int64(bits) if self.become(UNSIGNEDS) else 0
+
+    def add_double(self, value: float) -> int:
+        if self.kind == INTEGERS and self.lowest >= -EXACT_LIMIT and self.highest <= EXACT_LIMIT:
+            self._change(DOUBLES)
+        self.count += 1
+        self.changes.real[0] = value
+        return self.values.add(self.changes.real_bytes, 8) if self.become(DOUBLES) else 0
+
+    def add_string(self, kind: int, data: Bytes, size: int) -> int:
+        """`kind` is TEXTS, whose bytes must be UTF-8, or BINARIES."""
+        self.count += 1
+        if self.kind != kind and not self.become(kind):
+            return 0
+        if kind == TEXTS and size:
+            check_utf8(data, 0, size)
+        if self.values.size + size > self.values.capacity:
+            self.values.reserve(size)
+        memcpy(self.values.data + self.values.size, data, size)
+        self.values.size += size
+        return self._add_offset(self.values.size)
+
+    def item(self) -> ArrayBuilder:
+        """What takes a list's items. Only for a builder that has become a list."""
+        return self.children[0]
+
+    def end_list(self) -> int:
+        self.count += 1
+        return self._add_offset(self.item().count)
+
+    def end_struct(self, filled: int) -> int:
+        """Give a null to each field but the `filled` ones that have been given a value."""
+        self.count += 1
+        if filled < len(self.children):
+            for child in self.children:
+                if child.count < self.count:
+                    child.add_null()
+        return 0
+
+    def _change(self, kind: int) -> int:
+        self.kind = kind
+        self.changes.happened = True
+        return 0
+
+    def _add_offset(self, offset: int) -> int:
+        if offset > MAX_OFFSET:
+            return fail(b"too large", 0, 0)
+        if self.offsets.size + 4 > self.offsets.capacity:
+            self.offsets.reserve(4)
+        self.offsets.int32s()[self.offsets.size >> 2] = offset
+        self.offsets.size += 4
+        return 0
+
+    def _cover(self, size: int) -> int:
+        """Make `missing`, which has a set bit for each null, at least this long."""
+        if size > self.missing.size:
+            self.missing.reserve(size - self.missing.size)
+            memset(self.missing.data + self.missing.size, 0, size - self.missing.size)
+            self.missing.size = size
+        return 0

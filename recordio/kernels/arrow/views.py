@@ -1,0 +1,139 @@
+"""From Arrow arrays to records, a row at a time.
+
+A view points at the buffers of an array that pyarrow has validated, so its offsets rise and stay inside the values.
+Item i of a view is at `first + i` in its buffers, and a list's items count from `base` in its child.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from ..base.memory import Buffer, bytes_of, doubles_of, int32s_of, int64s_of, uint64s_of
+    from ..base.scans import check_utf8, is_utf8
+    from ..messages.row import Row
+    from ..messages.row_encoder import RowEncoder
+    from ..messages.row_sentences import SentenceMaker
+    from ..records.framing import begin_record, end_record
+    from .builder import BINARIES, BOOLEANS, DOUBLES, INTEGERS, LISTS, STRUCTS, TEXTS, UNSIGNEDS
+
+
+class ArrayView:
+    """`offsets` has int32s, or int64s if `is_large`. `children` are a struct's fields, or a list's one item."""
+
+    def __init__(
+        self,
+        name: bytes,
+        kind: int,
+        first: int,
+        count: int,
+        validity: Any = None,
+        offsets: Any = b"",
+        values: Any = b"",
+        is_large: bool = False,
+        children: Sequence[ArrayView] = (),
+    ) -> None:
+        self.held = name, validity, offsets, values
+        self.name, self.name_size = bytes_of(name), len(name)
+        self.kind = kind
+        self.first = first
+        self.has_nulls = validity is not None
+        self.validity = bytes_of(b"" if validity is None else validity)
+        self.is_large = is_large
+        self.offsets, self.large_offsets = int32s_of(offsets), int64s_of(offsets if is_large else b"")
+        self.values = bytes_of(values)
+        numbers = values if kind == INTEGERS or kind == UNSIGNEDS or kind == DOUBLES else b""
+        self.integers, self.unsigneds, self.doubles = (
+            int64s_of(numbers),
+            uint64s_of(numbers),
+            doubles_of(numbers),
+        )
+        self.base = self.offset(first) if len(offsets) and count else 0
+        # Parquet readers take a string's bytes on trust. Only if some are wrong is each looked at.
+        self.is_doubtful = (
+            kind == TEXTS
+            and count > 0
+            and not is_utf8(self.values + self.base, self.offset(first + count) - self.base)
+        )
+        # A list could not be walked without the GIL.
+        self.child: ArrayView | None = None
+        self.following: ArrayView | None = None
+        for child in reversed(children):
+            child.following, self.child = self.child, child
+
+    def offset(self, at: int) -> int:
+        return self.large_offsets[at] if self.is_large else self.offsets[at]
+
+
+class ArrayRecords:
+    """Makes a row of each item of `table`, a struct; or with a `maker`, which reads the same Row, a Sentence."""
+
+    def __init__(self, table: ArrayView, row: Row, maker: SentenceMaker | None) -> None:
+        self.table = table
+        self.row = row
+        self.maker = maker
+        self.encoder = RowEncoder(row)
+        self.index = 0
+
+    def convert(self, count: int, first: int, out: Buffer) -> None:
+        """Up to row `count`, numbered from `first`. A Fault is about row `index - 1`; call again to carry on."""
+        with cython.nogil:
+            while self.index < count:
+                self.index += 1
+                self.row.clear()
+                if self.table.child is not None:
+                    _add_fields(self.row, self.table.child, self.index - 1)
+                self.row.finish()
+                if self.maker is not None:
+                    self.maker.add_record(first + self.index - 1, out)
+                else:
+                    at = begin_record(out)
+                    self.encoder.encode(out)
+                    end_record(out, at)
+
+
+def set_types(row: Row, types: bytes) -> None:
+    """The note of Arrow's types that each record made from `row` gets."""
+    row.types.size = 0
+    row.types.add(bytes_of(types), len(types))
+
+
+def _add_fields(row: Row, field: ArrayView, index: int) -> int:
+    if row.add_key(field.name, field.name_size):
+        _add_value(row, field, index)
+    return 0 if field.following is None else _add_fields(row, field.following, index)
+
+
+def _add_value(row: Row, view: ArrayView, index: int) -> int:
+    at, kind = view.first + index, view.kind
+    if view.has_nulls and not view.validity[at >> 3] >> (at & 7) & 1:
+        return row.add_null()
+    if kind == TEXTS or kind == BINARIES:
+        start, end = view.offset(at), view.offset(at + 1)
+        if kind == BINARIES:
+            return row.add_bytes(view.values + start, end - start)
+        if view.is_doubtful:
+            check_utf8(view.values, start, end)
+        return row.add_text(view.values + start, end - start)
+    if kind == INTEGERS:
+        return row.add_integer(view.integers[at])
+    if kind == DOUBLES:
+        return row.add_double(view.doubles[at])
+    if kind == BOOLEANS:
+        return row.add_boolean(view.values[at >> 3] >> (at & 7) & 1 != 0)
+    if kind == UNSIGNEDS:
+        return row.add_unsigned(view.unsigneds[at])
+    if kind == LISTS and view.child is not None:
+        row.begin_list()
+        for item in range(view.offset(at) - view.base, view.offset(at + 1) - view.base):
+            _add_value(row, view.child, item)
+        return row.end()
+    if kind == STRUCTS:
+        row.begin_object()
+        if view.child is not None:
+            _add_fields(row, view.child, index)
+        return row.end()
+    return row.add_null()
