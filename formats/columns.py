@@ -1,104 +1,96 @@
-"""Any layout with a row for each word and a blank line after each sentence: `--columns word,tag,ner`."""
+"""Any layout with a row for each word: `--columns word,tag,ner`, or what the data shows."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
 
-from recordio import ColumnFormat, FormatError, RecordioError, UsageError, register_format
-from recordio.documents import Source, TextBlock
-from recordio.documents.columns import CONLLU_COLUMNS
-from recordio.documents.sample import SAMPLE_SIZE
-from recordio.errors import check_choice, excerpt
-from recordio.kernels.messages.table import STRING_FIELDS
+from recordio import ColumnFormat, FormatError, UsageError, register_format
+from recordio.documents import Source
+from recordio.documents.columns import DOCSTART, as_flags, column_names, separator_of
+from recordio.documents.recognition.formats import first_lines
+from recordio.documents.recognition.layouts import Doubt, Layout, infer_layout
+from recordio.errors import check_choice
 from recordio.records import RecordBlock
-
-DOCSTART = "-DOCSTART-"
-_SEPARATORS = {"tab": "\t", "\t": "\t", "space": " ", " ": " "}
-_FIELDS = {
-    **{name: name for name in (*STRING_FIELDS, "argument")},
-    **{name.lower(): field for name, field in CONLLU_COLUMNS.items()},
-    "pos": "tag",
-}
-_TITLES = {*_FIELDS, "token", "tokens", "words", "tags", "labels", "entity", "ner_tags"}
-_QUOTED_CELL = re.compile(r'(?<![^\t]) *"((?:[^"\t]|"")*)" *(?![^\t])')
 
 
 @register_format
 class Columns(ColumnFormat):
-    """The columns that --columns names."""
+    """The columns that --columns names, or that the data shows."""
 
     name = "columns"
-    options: ClassVar[Mapping[str, Any]] = {"columns": "", "separator": "tab", "quotes": ""}
+    options: ClassVar[Mapping[str, Any]] = {
+        "columns": "",
+        "separator": "tab",
+        "quotes": "",
+        "header": "",
+        "comments": False,
+        "boundaries": "",
+        "first_id": 1,
+        "empty_cells": False,
+    }
     quotes: str
+    header: str
+    boundaries: str
     spaced_cells = True
+
+    def __init__(self, **options: Any) -> None:
+        # What is not stated follows from the data.
+        self.stated = {name: value for name, value in options.items() if value not in ("", None)}
+        super().__init__(**self.stated)
 
     def set_columns(self, columns: Sequence[str]) -> None:
         """With IDs it follows CoNLL-U's rules, and without them those of the NER layouts."""
-        names = [name.strip() for name in columns.split(",")] if isinstance(columns, str) else columns
-        names = [_FIELDS.get(name.lower(), name) for name in names]
-        if "word" not in names:
-            raise UsageError("the columns must include `word`, as in --columns word,tag,ner")
-        if self.separator not in _SEPARATORS:
-            check_choice("separator", self.separator, ("tab", "space"))
+        names = column_names(columns or ["word"])
+        self.separator = separator_of(self.separator or "space")
         if self.quotes:
             check_choice("quotes", self.quotes, ("keep", "remove"))
-        self.separator = _SEPARATORS[self.separator]
-        self.comments = self.placeholder = "id" in names
-        self.boundary = "" if "id" in names else DOCSTART
+        check_choice("first_id", str(self.first_id), ("0", "1"))
+        self.quoted = self.separator != " " and (
+            self.quotes == "remove" or (not self.quotes and self.separator in ",;")
+        )
+        self.header = (
+            str(self.header).lower() if str(self.header).lower() in ("true", "false") else self.header
+        )
+        self.header_line = {"true": self.separator.join(names), "false": ""}.get(self.header, self.header)
+        self.header_line = self.header_line.replace("\\t", "\t")
+        self.placeholder = "id" in names
+        self.boundary = " ".join(self.boundaries.split()) or ("" if "id" in names else DOCSTART)
+        self.sentence_column = names.index("sentence") if "sentence" in names else -1
         super().set_columns(names)
 
-    def for_input(self, source: Source) -> ColumnFormat:
-        self._refuse_title(source.first_line())
-        if not self.quotes and _quoting(source):
-            source.input.peek(SAMPLE_SIZE)  # a pipe or download may yet bring a quote that clears it
-            if error := _quoting(source):
-                raise error
-        return self
-
     @property
-    def parses_as_stored(self) -> bool:
-        return self.quotes != "remove"
+    def has_comments(self) -> bool:
+        return self.comments or "id" in self.columns
 
-    def parse_keyed(self, block: TextBlock, key: str) -> Iterator[RecordBlock | RecordioError]:
-        return super().parse_keyed(block if self.parses_as_stored else _unquoted(block), key)
+    def for_input(self, source: Source) -> ColumnFormat:
+        # An option that is for the output says nothing of this input, but only inputs have quotes to remove.
+        outputs = dict(source.settings.shared_options).keys() - source.settings.options.keys() - {"quotes"}
+        stated = {name: getattr(self, name) for name in self.stated.keys() - outputs}
+        if "columns" in stated:
+            stated["columns"] = tuple(self.columns)
+        sample = first_lines(source.input, source.settings.max_sentence_size, until_idle=True)
+        found = infer_layout(sample, stated)
+        if isinstance(found, Doubt) and "columns" not in stated:
+            raise found.error(source.name)
+        options = self.complete(
+            found if isinstance(found, Layout) else None, "columns" in stated, sample.first_row
+        )
+        layout = type(self)(
+            **options | stated | ({"header": options["header"]} if "header" in options else {})
+        )
+        if "columns" not in stated or options.keys() - stated.keys() - {"separator"}:
+            layout.found_flags = as_flags(layout.stated)
+        return layout
 
-    def _refuse_title(self, line: str) -> None:
-        cells = line.lower().replace('"', "").split()
-        titles = {*_TITLES, *map(str.lower, self.columns)} - {"_"}
-        # `Tags tag` and `Words word` are tokens with their lemmas.
-        is_distinct = len({cell.removesuffix("s") for cell in cells}) == len(self.columns) > 1
-        if is_distinct and {*cells} <= titles:
-            raise FormatError(f"the first row, {excerpt(line)}, is a title and no token; remove it")
+    def complete(self, found: Layout | None, has_names: bool, first_row: str) -> dict[str, Any]:
+        """The options that the data shows."""
+        if found is not None and found.format == "tagged-text":
+            raise FormatError(f"each line is a sentence; give --from tagged-text {as_flags(found.options)}")
+        if found is None and first_row and not has_names:
+            raise FormatError("the lines are no rows of equal width; name the columns with --columns")
+        return dict(found.options) if found else {}
 
-
-def _unquoted(block: TextBlock) -> TextBlock:
-    data = bytearray(block.data)
-    for start, end in zip(block.bounds[::2], block.bounds[1::2], strict=True):
-        if data.find(b'"', start, end) >= 0:
-            lines = data[start:end].decode("latin-1").split("\n")  # the kernel checks the UTF-8
-            data[start:end] = "\n".join(map(_unquoted_line, lines)).encode("latin-1")
-    return block._replace(data=bytes(data))
-
-
-def _unquoted_line(line: str) -> str:
-    """CRs at its end, which are no data, keep it as long as it was, so that the block's spans still hold."""
-    row = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line.rstrip("\r"))
-    # It is too late to end a sentence, so such a row is refused for its empty cells.
-    if '"' in line and not row.strip(" \t"):
-        row = '"' + row
-    return row.ljust(len(line), "\r")
-
-
-def _quoting(source: Source) -> FormatError | None:
-    """Corpora have tokens such as `"` and `""`, so only quoting with no such token beside it is a spreadsheet's."""
-    lines = next(source.samples()).lines
-    rows = {number: line for number, line in enumerate(lines, 1) if '"' in line and "\t" in line}
-    if any('"' in _QUOTED_CELL.sub("", row) for row in rows.values()):
-        return None
-    for number, row in rows.items():
-        cells = _QUOTED_CELL.findall(row)
-        if len(cells) > 1 or any('"' in cell or "," in cell for cell in cells):
-            advice = "give --option quotes=remove, or quotes=keep if they belong to the text"
-            cause = f"{excerpt(row)} has quotes as a spreadsheet adds them; {advice}"
-            return FormatError(cause, line=number)
-    return None
+    def for_output(self, first: RecordBlock) -> tuple[Self, bytes]:
+        if "columns" not in self.stated:
+            raise UsageError("name the columns to write, as in --columns word,tag,ner")
+        # A copy, as a sentence column makes the renderer remember the sentence before.
+        return type(self)(**self.stated), self.header_line.encode() + b"\n" * bool(self.header_line)

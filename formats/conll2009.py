@@ -4,7 +4,7 @@ import re
 
 from recordio import ColumnFormat, Confidence, Sample, register_format
 
-_ROW = re.compile(r"1(\t[^\t]+){7}(\t(\d+|_)){2}(\t[^\t]+){2}\t[Y_]\t[^\t]")
+_ROW = re.compile(r"1(\t[^\t]+){5}\t(?!\d+\t)[^\t]+\t[^\t]+(\t(\d+|_)){2}(\t[^\t]+){2}\t[Y_]\t[^\t]")
 
 
 @register_format

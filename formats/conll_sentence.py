@@ -44,10 +44,10 @@ class ConllSentence(ColumnFormat):
     serialize_morph_to_pos: bool
 
     def parser(self) -> SyntaxnetParser:
-        return SyntaxnetParser(_Input().layout())
+        return SyntaxnetParser(_Input())
 
     def renderer(self) -> SyntaxnetRenderer:
-        return SyntaxnetRenderer(self.layout())
+        return SyntaxnetRenderer(self)
 
     def explain(self, fault: Fault, record: bytes) -> RecordioError:
         return _Input().explain(fault, record)

@@ -5,11 +5,10 @@ import re
 from recordio import ColumnFormat, Confidence, Sample, register_format
 from recordio.documents.columns import CONLLU_COLUMNS, declared_columns
 
-_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]+){9}")
-# A file with these is meant to be CoNLL-U, and its damage is to be reported, not read as plain text.
-_DAMAGED = re.compile(
-    r'"?#\s*(sent_id|text)\s*=|\d+([-.]\d+)?(\t[^\t]*){5}|\d+([ \t]+\S+){5}[ \t]+(\d+|_)([ \t]+\S+){3}[ \t]*$'
-)
+_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
+# A file with mostly these is meant to be CoNLL-U, and its damage is to be reported.
+_DAMAGED = r'"?#|\d+([-.]\d+)?(\t[^\t]*){9}\t*$'
+_ALL_BUT_DELIMITERS = bytes(range(256)).translate(None, b"\t\n")
 
 
 @register_format
@@ -26,10 +25,26 @@ class Conllu(ColumnFormat):
         declared = declared_columns(sample.first_line)
         if declared and " ".join(declared).upper() != cls.declaration:
             return Confidence.NO  # CoNLL-U Plus
+        if _has_further_cells(sample):
+            return super().recognise(sample)
         if _ROW.fullmatch(sample.first_row):
             # CoNLL-X has no comments, and its ninth column, PHEAD, may hold a number, which DEPS may not.
             is_conllx = sample.first_row == sample.first_line and sample.first_row.split("\t")[8].isdecimal()
             return Confidence.LIKELY if is_conllx else Confidence.CERTAIN
-        if any(map(_DAMAGED.match, sample.lines)):
+        if (
+            sample.mostly(_DAMAGED)
+            and re.search(rb"(?m)^1(\t[^\t\n]*){9}", sample.data)
+            and b"\n0\t" not in sample.data
+        ):
             return max(Confidence.LIKELY, super().recognise(sample))
         return super().recognise(sample)
+
+
+def _has_further_cells(sample: Sample) -> bool:
+    """Whether whole sentences have more than ten columns, as in the Universal PropBanks."""
+    if b"\t" * 10 not in sample.data.translate(None, _ALL_BUT_DELIMITERS):
+        return False
+    rows = [line for line in sample.lines if line[:1].isdigit()]
+    wide = [row for row in rows if row.count("\t") >= 10]
+    is_filled = any(row.startswith("1\t") and row.rstrip("\t").count("\t") >= 10 for row in wide)
+    return is_filled and len(wide) > max(1, len(rows) / 4)

@@ -1,5 +1,7 @@
 """What MeCab and vibrato print, and train on: surface, tab and features, and `EOS` after each sentence."""
 
+import re
+
 from recordio import ColumnFormat, Confidence, FormatError, Sample, register_format
 from recordio.documents import Source
 
@@ -13,6 +15,7 @@ class Mecab(ColumnFormat):
     columns = ("word", "feats")
     comments = False
     placeholder = False
+    empty_cells = True
     spaced_text = False
     terminator = "EOS"
 
@@ -25,7 +28,7 @@ class Mecab(ColumnFormat):
             if line != "EOS" and line.count("\t") != 1:
                 break
             rows += line != "EOS"
-        if any(line.rstrip(" \t") == "EOS" for line in sample.lines) and sample.mostly(r"EOS\s*$|[^\t]*\t"):
+        if re.search(rb"\nEOS[ \t\r]*(\n|$)", sample.data) and sample.mostly(r"EOS\s*$|[^\t]*\t"):
             return max(Confidence.LIKELY, super().recognise(sample))  # and its damage is to be reported
         return super().recognise(sample)
 

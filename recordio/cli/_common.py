@@ -1,10 +1,14 @@
 """What any command may use. It imports little, so that those which read no records start quickly."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import printable
+
+if TYPE_CHECKING:
+    from ..jobs.inputs import Inputs
 
 
 class _Place(click.Path):
@@ -26,3 +30,10 @@ def summarise(text: str, quiet: bool, skipped: int = 0) -> None:
     """Say on standard error what a command has done."""
     if not quiet:
         click.echo(printable(text) + (f", {skipped:,} skipped" if skipped else ""), err=True)
+
+
+def layout_lines(inputs: "Inputs") -> Iterator[str]:
+    """The layouts that have been worked out since the last call, as the flags that would give the same."""
+    layouts, inputs.layouts = inputs.layouts, {}
+    for flags, name in layouts.items():
+        yield printable(f"{name}: read as {flags}" if len(inputs.places) > 1 else f"read as {flags}")

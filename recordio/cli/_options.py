@@ -12,7 +12,7 @@ from ..errors import warn
 from ..storage import name_of
 from ..storage.shards import missing_shards
 from ..streams.compression import COMPRESSIONS
-from ._common import PLACE
+from ._common import PLACE, layout_lines, summarise
 
 if TYPE_CHECKING:
     from ..jobs.inputs import Inputs
@@ -58,7 +58,10 @@ layout_options = [
         help="An option of a format. May be repeated.",
     ),
     click.option(
-        "--columns", metavar="NAME,...", help="The layout of a corpus in columns, such as word,tag,ner."
+        "--columns",
+        metavar="NAME,...",
+        help="The layout of a corpus in columns, such as word,tag,ner. For rows, the field that holds each, "
+        "such as word=tokens,ner=ner_tags.",
     ),
 ]
 limit_options = [
@@ -158,6 +161,10 @@ def reads_inputs(command: Command) -> Command:
             if len(paths) > 1 and error.filename == paths[-1] and arguments.get("output") == "-":
                 error.strerror = f"{error.strerror}; if this is the output, put -o before it"
             raise
-        command(inputs=inputs, **arguments)
+        try:
+            command(inputs=inputs, **arguments)
+        finally:  # also beside an error, which may come from a wrong guess
+            for line in layout_lines(inputs):
+                summarise(line, arguments.get("quiet", False))
 
     return with_options(_READING)(with_inputs)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from ..errors import counted
-from ..jobs.convert import convert_inputs
+from ..jobs.convert import convert_inputs, rewrite_tags
 from ..jobs.destination import WriteSettings
 from ..jobs.inputs import Inputs
 from ._cluster import runs_on_cluster
@@ -16,12 +16,19 @@ from ._progress import progress_bar
 @click.command("convert", no_args_is_help=True)
 @to_option
 @writes_output(required=False)
+@click.option(
+    "--tags",
+    type=click.Choice(["bio", "bioes", "iob1"], case_sensitive=False),
+    help="Rewrite the entity tags in this scheme.",
+)
 @reads_inputs
 @on_error_option
 @jobs_option
 @runs_on_cluster
 @quiet_option
-def command(inputs: Inputs, output: str, writing: WriteSettings, executor: Any, quiet: bool) -> None:
+def command(
+    inputs: Inputs, output: str, writing: WriteSettings, tags: str | None, executor: Any, quiet: bool
+) -> None:
     """Convert corpora to records, and back.
 
     An INPUT is a file, a glob, a shard set such as train@8.tfrecord, or - for standard input. Its format and
@@ -36,6 +43,7 @@ def command(inputs: Inputs, output: str, writing: WriteSettings, executor: Any, 
       recordio convert ner.txt --columns word,tag,ner --to jsonl
       recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
+    rewrite_tags(inputs, tags)
     with progress_bar(inputs, quiet, output):
         result = convert_inputs(inputs, output, writing, executor)
     formats = (

@@ -4,7 +4,7 @@ from ..errors import UsageError
 from ..jobs.inputs import Inputs
 from ..jobs.pick import pick
 from ..views.records import record_json, record_lines
-from ._common import json_option
+from ._common import json_option, layout_lines
 from ._options import on_error_option, reads_inputs
 from ._screen import current_screen, print_lines
 
@@ -47,4 +47,5 @@ def command(
         if as_json:
             print_lines([record_json(picked, raw)])
         else:
-            print_lines([*[""] * (shown > 0), *record_lines(picked, screen, tree, raw)])
+            layouts = [*layout_lines(inputs)]
+            print_lines([*[""] * (shown > 0), *layouts, *record_lines(picked, screen, tree, raw)])

@@ -24,7 +24,8 @@ def fits_signature(stored: str, corpus_format: DocumentFormat, settings: ReadSet
     for name, default in corpus_format.options.items():
         if f" {name}=" not in stored:
             signature = signature.replace(f" {name}={stable_repr(default)} ", " ", 1)
-    return signature == stored + " "
+    # Rows with tabs and with spaces are read alike, whichever is the separator.
+    return len({text.replace("separator='\\t'", "separator=' '") for text in (signature, stored + " ")}) == 1
 
 
 def cache_signature(corpus_format: DocumentFormat | None, settings: ReadSettings, path: str) -> str:

@@ -8,7 +8,7 @@ from ..records.messages import wrong_kind
 _CR_ALONE = "lines end in CR alone; save the file with LF or CRLF line ends"
 _READING = {
     "column count": "the row has {detail} column{s}, and {layout} has {columns}{hint}: {line}",
-    "empty cell": "column {detail} is empty; write _ for no value",
+    "empty cell": "column {detail} is empty; write _ for no value{hint}",
     "id": "the ID is {cell} where word {detail} should come{hint}",
     "range": "the range {cell} must start at word {detail}, run forwards and overlap no other",
     "range end": "the range goes past the sentence's last word, {detail}",
@@ -18,6 +18,7 @@ _READING = {
     "late comment": "a comment comes after a sentence's first word; is a blank line missing before it?",
     "other columns": "this names other columns than the file began with, or than {format} has (see --from conllup)",
     "inner boundary": "a document boundary lies inside a sentence; is a blank line missing before it?",
+    "quotes": "a cell's quotes are not as a spreadsheet writes them, or hold a line break: {line}",
     "segment row": "the row is not a word, a tab, and SPACE or NO_SPACE: {line}",
     "no words": "no words follow {line}",
     "too large": "the sentence is over protobuf's limit of 2 GiB",
@@ -34,6 +35,7 @@ _WRITING = {
     "delimiter in word": "the word or tag of token[{detail}] has a space or a line break",
     "padded cell": "a field of token[{detail}] starts or ends with a space, which reading would drop",
     "misread row": "the row of token[{detail}] would be read back as something else",
+    "misread comment": "a comment would be read back as a row",
     "stored head": "the head of token[{detail}] is no token's index, or -1",
     "stored range": "multiword_token[{detail}] is out of order, or covers tokens that are not there",
     "stored empty node": "empty_node[{detail}] is out of order, or follows a token that is not there",
@@ -56,14 +58,18 @@ def refuse_cr_line_ends(start: bytes, path: str) -> None:
         raise FormatError(_CR_ALONE, path)
 
 
-def reading_error(fault: Fault, record: bytes, format_name: str, columns: int) -> FormatError:
+def reading_error(
+    fault: Fault, record: bytes, format_name: str, columns: int, needs_tabs: bool = True
+) -> FormatError:
     if fault.kind == "utf-8":
         return FormatError(invalid_utf8(fault.detail))
     line = record[fault.position : fault.position + 4096].partition(b"\n")[0].rstrip(b"\r")
     if b"\r" in line:
         return FormatError(_CR_ALONE)
     cell = line.partition(b"\t")[0]
-    hint = _separator_hint(line, columns) if fault.kind == "column count" else ""
+    hint = _separator_hint(line, columns) if fault.kind == "column count" and needs_tabs else ""
+    if fault.kind == "empty cell" and format_name in ("columns", "conll2003"):
+        hint = ", or give --option empty_cells=true"
     if fault.kind == "id" and cell == b"1":
         hint = "; is a blank line missing before it?"
     facts = {"detail": fault.detail, "format": format_name, "columns": columns, "hint": hint}
@@ -79,6 +85,8 @@ def _separator_hint(line: bytes, columns: int) -> str:
         return " (a spreadsheet has put this comment in quotes)"
     if line.endswith(b"\t"):
         return " (the line ends in a tab)"
+    if columns == 10 <= line.count(b"\t"):
+        return " (--columns conllu,argument keeps further cells)"
     if line.count(b"\t") < columns - 1 <= len(line.split()) - 1:
         return " (it has spaces where tabs should be)"
     for separator, name in ((b";", "semicolons"), (b",", "commas"), (b"|", "bars")):

@@ -4,11 +4,12 @@ import io
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cached_property
 
+from ..forking import cached_property
 from ..streams.compression import without_compression_extension
 
 SAMPLE_SIZE = 1 << 16
+LINES_LOOKED_AT = 1500  # by checks that take long for each
 
 
 class Confidence(IntEnum):
@@ -36,7 +37,13 @@ class Sample:
 
     @cached_property
     def lines(self) -> list[str]:
-        return list(self)
+        text = self.data.decode(errors="replace")
+        lines = text.split("\n")
+        if not lines[-1] or (len(lines) > 1 and not self.whole):
+            lines.pop()
+        if "\r" in text or "\ufeff" in text:
+            lines = [line.lstrip("\ufeff").rstrip("\r") for line in lines]
+        return [line if line.strip(" \t") else "" for line in lines]
 
     @cached_property
     def first_line(self) -> str:
@@ -49,8 +56,8 @@ class Sample:
         return next((line for line in self if line and line[0] != "#"), "")
 
     def mostly(self, pattern: str) -> bool:
-        """Whether a regular expression matches the start of more than half of the lines that are not blank."""
-        lines = [line for line in self.lines if line]
+        """Whether a regular expression matches the start of more than half of the first lines that are not blank."""
+        lines = [line for line in self.lines[:LINES_LOOKED_AT] if line]
         return 2 * sum(map(bool, map(re.compile(pattern).match, lines))) > len(lines)
 
 

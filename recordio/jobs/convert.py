@@ -24,6 +24,7 @@ def convert(
     context: Context | None = None,
     message: type[Any] | str | None = None,
     descriptor_set: Place | None = None,
+    tags: str | None = None,
     encoding: str | None = None,
     compression: str | None = None,
     shard_size: int | None = None,
@@ -40,6 +41,7 @@ def convert(
     `from_format` defaults to what each input's content says. `to_format` defaults to what the destination's
     name says, or else to the opposite of the input: records for a corpus, and text for records.
     With a `context`, `source` names its inputs. `message` is the payloads' class, or its name in `descriptor_set`.
+    `tags` rewrites the entity tags in the scheme "bio", "bioes" or "iob1".
     An `executor`, such as a Dask client, gets one task for each shard of the destination.
     """
     inputs = Inputs.of(
@@ -55,7 +57,18 @@ def convert(
         **options,
     )
     writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
+    rewrite_tags(inputs, tags)
     return convert_inputs(inputs, destination, writing, executor)
+
+
+def rewrite_tags(inputs: Inputs, scheme: str | None) -> None:
+    """Have the entity tags of all that is read rewritten in `scheme`, if there is one."""
+    if scheme is not None:
+        from .tag_schemes import RewriteTags
+
+        inputs.settings = inputs.settings._replace(
+            steps=(*inputs.settings.steps, RewriteTags(scheme.lower()))
+        )
 
 
 def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings, executor: Any = None) -> Converted:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from ..kernels.messages.table import STRING_FIELDS
 from ..kernels.stats.feature_counts import COUNTERS
 from ..kernels.stats.sentence_counts import MAX_NAMED_COLUMNS, UNCOUNTED_FIELDS, SentenceCensus
+from .tag_schemes import find_scheme
 
 if TYPE_CHECKING:
     from array import array
@@ -40,6 +41,8 @@ class SentenceTotals:
         self.counts: Counter[str] = Counter()
         self.filled: Counter[str | bytes] = Counter()
         self.values: dict[str | bytes, Rows | None] = {}
+        self.entity_types: Rows | None = {}
+        self.transitions: Counter[int] = Counter()
 
     @classmethod
     def of(cls, census: SentenceCensus) -> SentenceTotals:
@@ -53,11 +56,15 @@ class SentenceTotals:
         for slot, key in enumerate(keys):
             totals.filled[key] = census.filled[slot]
             totals.values[key] = census.values.rows_of(slot) if census.filled[slot] else {}
+        totals.entity_types = census.entities.types.rows_of(0)
+        totals.transitions.update(dict(enumerate(census.entities.transitions)))
         return totals
 
     def add(self, other: SentenceTotals) -> None:
         self.counts.update(other.counts)
         self.filled.update(other.filled)
+        self.transitions.update(other.transitions)
+        self.entity_types = joined(self.entity_types, other.entity_types, _add_count)
         for key, rows in other.values.items():
             self.values[key] = joined(self.values.get(key, {}), rows, _add_count)
 
@@ -79,7 +86,13 @@ class SentenceTotals:
             "length_histogram": histogram,
             "columns": {title: self._column(key) for title, key in titles.items() if self.filled[key]},
             "too_many_named_columns": too_many,
+            **({"entities": self._entities()} if self.filled["ner"] else {}),
         }
+
+    def _entities(self) -> Figures:
+        scheme, invalid = find_scheme(self.transitions)
+        types = None if self.entity_types is None else _frequencies(self.entity_types)
+        return {"scheme": scheme, "types": types, "invalid_transitions": invalid}
 
     def _column(self, key: str | bytes) -> Figures:
         column: Figures = {"filled": self.filled[key]}

@@ -40,6 +40,9 @@ class Inputs:
         self.report_to(settings.on_error)
         self.skipped = 0
         self.finished = 0
+        self.layouts: dict[
+            str, str
+        ] = {}  # the flags for each layout that was worked out, and its first input
         self._current: Source | None = None
         self._jobs: int | None = 1
         self._turns: Generator[Place, None, None] = in_turn([])
@@ -147,6 +150,8 @@ class Inputs:
     def _open(self, open_source: Callable[[], Source]) -> Iterator[Source]:
         try:
             with open_source() as self._current:
+                if flags := getattr(self._current.format, "found_flags", ""):
+                    self.layouts.setdefault(flags, self._current.name)
                 yield self._current
         finally:
             self.finished, self._current = self.done, None

@@ -45,6 +45,9 @@ def _overview(figures: Figures) -> Iterator[tuple[str, str]]:
             yield name.replace("_", " "), f"{figures[name]:,}"
     if "length" in figures:
         yield "sentence length", _spread(figures["length"])
+    if entities := figures.get("entities"):
+        invalid = sum(entities["invalid_transitions"].values())
+        yield "tag scheme", f"{entities['scheme']}, {counted(invalid, 'invalid transition')}"
 
 
 def _spread(spread: Figures | None) -> str:
@@ -73,13 +76,15 @@ def _sentence_tables(figures: Figures, screen: Screen, top: int) -> Iterator[Ite
         yield table(rows, screen, right=(1, 2, 3))
     if figures["too_many_named_columns"]:
         yield iter([f"The named columns are left out, as there are {MAX_NAMED_COLUMNS} or more."])
-    for name, column in figures["columns"].items():
-        if frequencies := column.get("frequencies"):
-            shown = list(islice(frequencies.items(), top if 0 < top < len(frequencies) - 1 else MAX_DISTINCT))
-            others = len(frequencies) - len(shown)
-            yield _chart(
-                (name, "words"), shown, column["filled"], screen, f"({others:,} others)" * bool(others)
-            )
+    entities = figures.get("entities", {})
+    charts = [((name, "words"), column.get("frequencies")) for name, column in figures["columns"].items()]
+    charts += [(("type", "entities"), entities.get("types"))]
+    charts += [(("invalid transition", "times"), entities.get("invalid_transitions"))]
+    for titles, counts in charts:
+        if counts:
+            shown = list(islice(counts.items(), top if 0 < top < len(counts) - 1 else MAX_DISTINCT))
+            others = len(counts) - len(shown)
+            yield _chart(titles, shown, sum(counts.values()), screen, f"({others:,} others)" * bool(others))
 
 
 def _bins(histogram: dict[int, int]) -> list[tuple[str, int]]:

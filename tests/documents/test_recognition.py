@@ -89,6 +89,16 @@ def test_ten_columns_are_conllu_unless_they_can_only_be_conllx():
         "EOS\nis a camera\n",
         "".join(f"So I saw a {noun}\n" for noun in ("cat", "dog", "hen", "fox", "cow", "owl")),
         "One line\twith a tab\n",
+        "\tAn indented paragraph.\n\tAnd one more of them.\n",
+        "Roses are red\nViolets are blue\n\nSugar is sweet\nSo are you\n",
+        "The cat sat .\nA dog ran .\n\nThe hen slept .\nA fox hid .\n",
+        "O gato dorme\nO cão corre\n",
+        "Send E-mail\nCheck E-mail\n",
+        "go to\nlog in\nsign in\n",
+        "天气很好。\n我们走吧。\n\n他来了。\n她走了。\n",
+        "and/or either/or\nhe/she his/her\n",
+        "src/main.py src/util.py\ndocs/a.md docs/b.md\n",
+        "| a | b |\n| c | d |\n",
     ],
 )
 def test_short_lines_of_prose_are_text(text):
@@ -98,18 +108,9 @@ def test_short_lines_of_prose_are_text(text):
 @pytest.mark.parametrize(
     ("data", "advice"),
     [
-        ("Zoë NNP B-PER\nwon VBD O\n\n", "3 columns.*--columns word,tag,ner"),
-        (rows("a DT a\ndog NN dog\nran VBD run\n\n"), "3 columns.*--columns"),
-        (rows("1 Oslo B-LOC\n2 is O\n3 big O\n\n"), "--columns id,word,ner"),
-        ("The DT\ndog NN\nran VBD\n\nA DT\ncat NN\nsat VBD\n", "2 columns.*--columns word,tag"),
-        ("From IN _ _\nthe DT _ _\nAP NNP _ _\n", "4 columns.*--columns"),
-        ("Hello _ _ _\n\n", "4 columns.*--columns"),
-        ("Dogs NNS dog\nran VBD run\nhome NN home\n\n" * 2, "3 columns.*--columns"),
-        ("Oslo\tLOC\nwins\tO\n\n", "2 columns.*--columns"),
-        ("id,text,label\n1,good film,pos\n2,bad film,neg\n", "CSV table.*--from text"),
-        ("word;tag\nOslo;B-LOC\nis;O\n", "CSV table"),
-        ("1\ta good film\n0\ta bad film\n1\tso so\n", "TSV"),
-        ('[\n  {"text": "a"},\n  {"text": "b"}\n]\n', "one JSON document.*jq -c"),
+        ("1\ta good film\n0\ta bad film\n1\tso so\n", "no column of the 2 is certain.*--from text"),
+        ("Oslo\tB\tcity\nis\nbig\n\nBergen\tB\nis\nwet\n", "--columns word,argument"),
+        ("a 0.1 0.2 0.3 0.4\nb 0.5 0.6 0.7 0.8\nc 0.9 0.1 0.2 0.3\n", "word vectors"),
         (b"%PDF-1.7\n%\xe2\xe3\n", "PDF document"),
         (b"PK\x03\x04\x14\0\0\0", "ZIP archive"),
         (CONLLU.encode("utf-16"), "--encoding utf-16"),
@@ -124,7 +125,7 @@ def test_what_is_ambiguous_or_no_corpus_names_the_cause_and_the_flag(data, advic
 
 def test_a_file_named_conll_is_not_taken_for_text(tmp_path):
     (tmp_path / "a.conll").write_text("New York place\nwins verb\n\n")
-    with pytest.raises(recordio.FormatError, match=r"name suggests columns.*--from text"):
+    with pytest.raises(recordio.FormatError, match="--from text"):
         recordio.count(tmp_path / "a.conll")
     assert recordio.count(tmp_path / "a.conll", from_format="text") == 2
 

@@ -144,7 +144,7 @@ def test_rows_that_a_spreadsheet_has_padded_read_the_same(text):
         ("conll2003", "a O\nb c O\n", "line 2: the row has 3 columns, and conll2003 has 2"),
         ("conll2003", "a\tO\nNew York\t\n", "line 2: column 2 is empty"),
         ("conll2003", "a O\n-DOCSTART- O\nb O\n", "line 2: a document boundary lies inside"),
-        ("conll2003", "word tag\na O\nb B-X\nc O\n", "if it is a title, remove it"),
+        ("conll2003", "My corpus\na O\nb B-X\nc O\n", "line 1: .*header=true if it is a title"),
         ("conll2009", CONLLX, "line 1: the row has 10 columns, and conll2009 has 14"),
         ("conllx", CONLLX.replace("\t2\tSBJ\t2", "\t3\tSBJ\t2"), "line 1: HEAD is 3"),
         ("mecab", "a\tX\tY\nEOS\n", "line 1: the row has 3 columns"),
@@ -219,7 +219,7 @@ def test_one_column_may_hold_spaces():
         {"columns": "word,,tag"},
         {"columns": "word,argument,tag"},
         {"columns": "word" + ",_" * 256},
-        {"columns": "word", "separator": ","},
+        {"columns": "word", "separator": "ab"},
     ],
 )
 def test_a_wrong_layout_is_a_usage_error(options):
@@ -227,7 +227,9 @@ def test_a_wrong_layout_is_a_usage_error(options):
         read(CONLLU, "columns", **options)
 
 
-awkward = st.one_of(cells, st.sampled_from(["#", "EOS", "-DOCSTART-", " ", "a ", "a\r", "a\tb", "\ufeff"]))
+awkward = st.one_of(
+    cells, st.sampled_from(["#", "EOS", "-DOCSTART-", " ", "a ", "a\r", "a\tb", "\ufeff", "# a", *'",|/'])
+)
 
 
 @pytest.mark.parametrize(
@@ -236,6 +238,10 @@ awkward = st.one_of(cells, st.sampled_from(["#", "EOS", "-DOCSTART-", " ", "a ",
         ("conll2003", ["word", "ner"], {"columns": "word,ner"}),
         ("columns", ["word", "tag", "ner"], {"columns": "word,tag,ner", "separator": "space"}),
         ("columns", ["tag", "word"], {"columns": "tag,word"}),
+        ("columns", ["word", "tag"], {"columns": "word,tag", "separator": ",", "quotes": "remove"}),
+        ("columns", ["tag", "word", "ner"], {"columns": "tag,word,ner", "separator": "|"}),
+        ("columns", ["word", "tag"], {"columns": "word,tag", "comments": True}),
+        ("tagged-text", ["word", "tag"], {"columns": "word,tag", "separator": "/"}),
         ("conllx", ["word"], {}),
         ("mecab", ["word", "feats"], {}),
     ],
@@ -305,15 +311,13 @@ def test_a_space_is_a_token_and_a_padded_one_is_not_written():
 
 @pytest.mark.parametrize("options", [{}, {"columns": "word,ner"}])
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-def test_a_spreadsheets_quotes_are_named_and_can_be_removed(tmp_path, options, quoting):
+def test_a_spreadsheets_quotes_are_removed_unless_they_are_to_be_kept(tmp_path, options, quoting):
     path = tmp_path / "sheet.tsv"
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         cells = [line.split("\t") if line else [] for line in SHEET.splitlines()]
         csv.writer(file, csv.excel_tab, quoting=quoting).writerows(cells)
-    with pytest.raises(recordio.FormatError, match=r"line [12]: .*--option quotes=remove"):
-        list(recordio.TextReader(path, **options))
     for reader in (recordio.TextReader, recordio.Dataset):
-        sentences = list(reader(path, quotes="remove", **options))
+        sentences = list(reader(path, **options))
         assert column(sentences, "word") == SHEET_WORDS
         assert column(sentences, "ner") == [["B-LOC", "O", "O"], ["B-LOC", "O"]]
     assert column(recordio.TextReader(path, quotes="keep", **options), "word")[0][1] == '""""'
@@ -326,13 +330,47 @@ def test_quotes_that_no_spreadsheet_would_write_are_text(words):
 
 @pytest.mark.parametrize("title", ["word\tfreq\tner", "Token\tFreq\tLabel", '"FORM"\t"freq"\t"Tag"'])
 def test_a_title_row_is_not_taken_for_a_token(title):
-    with pytest.raises(recordio.FormatError, match="is a title"):
-        read(f"{title}\nOslo\t7\tB-LOC\n", None, columns="word,freq,ner")
+    assert column(read(f"{title}\nOslo\t7\tB-LOC\n", None, columns="word,freq,ner"), "word") == [["Oslo"]]
 
 
-def test_a_quoted_empty_row_does_not_join_two_sentences():
-    with pytest.raises(recordio.FormatError, match="line 2: column 2 is empty"):
-        read('"a"\t"O"\n""\t""\n"b"\t"O"\n', None, columns="word,ner", quotes="remove")
+def test_a_quoted_empty_row_ends_a_sentence():
+    assert column(read('"a"\t"O"\n""\t""\n"b"\t"O"\n', None, columns="word,ner"), "word") == [["a"], ["b"]]
+
+
+def test_a_cell_whose_quotes_stay_open_is_named():
+    with pytest.raises(recordio.FormatError, match="line 2: a cell's quotes"):
+        read('a,O\n"b,O\n', None, columns="word,ner", separator=",", quotes="remove")
+
+
+@pytest.mark.parametrize("order", ["FORM ID UPOS", "UPOS FORM", "FORM UPOS", "UPOS ID FORM"])
+def test_conllup_takes_its_columns_in_any_order(order):
+    words = [{"ID": "1", "FORM": "#", "UPOS": "SYM"}, {"ID": "2", "FORM": "#win", "UPOS": "X"}]
+    body = "".join("\t".join(word[name] for name in order.split()) + "\n" for word in words)
+    text = f"# global.columns = {order}\n# text = # #win\n{body}\n{body}\n"
+    assert column(read(text, None), "word") == [["#", "#win"]] * 2
+    assert converted(converted(text.encode()), to_format="conllup").decode() == text
+
+
+def test_a_sentence_column_numbers_sentences_from_elsewhere_and_keeps_equal_numbers_apart():
+    plain, seventh = (
+        Sentence(token=[{"word": "a"}]),
+        Sentence(token=[{"word": "b", "columns": {"sentence": "7"}}]),
+    )
+    text = written(plain, plain, seventh, seventh, format="columns", columns="sentence,word", separator=",")
+    assert text == "1,a\n2,a\n7,b\n\n7,b\n"
+
+
+def test_a_boundary_of_another_layout_becomes_the_formats_own(caplog):
+    sentence = Sentence(
+        token=[{"word": "a", "ner": "O"}], boundary_before=["#end document", "#begin document"]
+    )
+    assert written(sentence, format="conll2003") == "-DOCSTART-\n\na\tO\n\n"
+    assert "the text of document boundaries" in caplog.text
+
+
+def test_tagged_text_names_an_item_without_its_tag():
+    with pytest.raises(recordio.FormatError, match="line 2: 'ran' is not word/tag"):
+        read("Dogs/NNS bark/VBP\nShe/PRP ran far/RB\n", None)
 
 
 @pytest.mark.parametrize("row", ["Words\tword", "tags\ttag", "Tokens\ttoken"])

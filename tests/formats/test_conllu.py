@@ -142,9 +142,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(saved):
     ("text", "line", "cause"),
     [
         (row(1) + row(2).replace("\t_\n", "\n"), 2, "9 columns"),
-        ("# sent_id = 1\n" + row(1).replace("\t", " "), 2, "spaces where tabs should be"),
-        (row(1).replace("\t", " "), 1, "spaces where tabs should be"),
-        ("# text = w\n" + row(1).replace("\t", ";"), 2, "semicolons"),
+        (row(1) + row(2).replace("\t", " "), 2, "spaces where tabs should be"),
+        (row(1) + row(2).replace("\t", ";"), 2, "semicolons"),
         (row(1) + row(3), 2, "the ID is '3' where word 2 should come"),
         (row(1) + row(1), 2, "blank line missing"),
         (row(1, head="x"), 1, "HEAD is 'x'"),

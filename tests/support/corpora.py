@@ -45,6 +45,7 @@ RECOGNISED = [
     ("conll2003", NER, {}),
     ("mecab", MECAB, {}),
     ("segment-train-data", SEGMENTS, {}),
+    ("tagged-text", "Zoë/NNP won/VBD 1/2/CD ./.\nOslo/NNP did/VBD\n", {}),
     ("text", PROSE, {}),
     ("jsonl", JSONL, {}),
     ("sentence-prototext", SENTENCE_PROTOTEXT, {}),

@@ -4,7 +4,7 @@ from libc.string cimport memcmp
 
 from .memory cimport Buffer, bytes_of, fail, find_byte
 
-cdef int MAX_DIGITS
+cdef int MAX_DIGITS, FILLER, BREAK, ROW, PRELUDE, OPENING
 
 cdef Py_ssize_t skip_bom(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
 cdef Py_ssize_t skip_blanks(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
@@ -27,16 +27,10 @@ cdef class BaseCutter:
     cdef int _cut(self, const uint8_t* data, Py_ssize_t size, bint final, Buffer spans) except -1 nogil
 
 cdef class Cutter(BaseCutter):
-    cdef bint by_line, comments
-    cdef object _marks
-    cdef const uint8_t* boundary
-    cdef const uint8_t* terminator
-    cdef Py_ssize_t boundary_size, terminator_size
+    cdef bint by_line, ends_only_at_blanks, joins_last_prelude
 
     @cython.locals(at=Py_ssize_t, first=Py_ssize_t, newline=Py_ssize_t, line=Py_ssize_t, line_end=Py_ssize_t,
-                   last=Py_ssize_t, lines=Py_ssize_t, inside=Py_ssize_t, passed=int, has_body=bint, ends=bint)
+                   last=Py_ssize_t, lines=Py_ssize_t, inside=Py_ssize_t, passed=int, has_body=bint, kind=int)
     cdef int _cut(self, const uint8_t* data, Py_ssize_t size, bint final, Buffer spans) except -1 nogil
-    cdef inline bint is_prelude(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-    @cython.locals(after=Py_ssize_t)
-    cdef inline bint is_boundary(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-    cdef inline bint is_terminator(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef int classify(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end, bint has_body) except -1 nogil
+    cdef bint is_prelude(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil

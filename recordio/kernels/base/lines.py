@@ -16,6 +16,13 @@ if not cython.compiled:
 
 MAX_DIGITS = 9  # so that a number fits an int32
 
+# What a line is to a `Cutter`.
+FILLER = 0  # nothing
+BREAK = 1  # the end of a record
+ROW = 2
+PRELUDE = 4  # no record alone: it joins the rows after it
+OPENING = 8  # added to a ROW or PRELUDE that ends the record before it
+
 
 def skip_bom(data: Bytes, at: int, end: int) -> int:
     while end - at >= 3 and data[at] == 0xEF and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
@@ -112,23 +119,16 @@ class BaseCutter:
 
 
 class Cutter(BaseCutter):
-    """Finds the records of a text: its lines, or its blocks, which end at a blank line or a `terminator` line.
+    """Finds the records of a text: its lines, or its blocks of lines. Blank lines and BOMs belong to none.
 
-    Blank lines and BOMs between records belong to none. A prelude (lines that are `comments`, or whose first
-    cell is `boundary`) is no record alone, and joins the block after it.
+    A subclass may `classify` the lines in its own way.
     """
 
-    def __init__(
-        self, by_line: bool, comments: bool = False, boundary: bytes = b"", terminator: bytes = b""
-    ) -> None:
+    def __init__(self, by_line: bool) -> None:
         super().__init__()
         self.by_line = by_line
-        self.comments = comments
-        self._marks = boundary, terminator  # alive for the pointers
-        self.boundary = bytes_of(boundary)
-        self.boundary_size = len(boundary)
-        self.terminator = bytes_of(terminator)
-        self.terminator_size = len(terminator)
+        self.ends_only_at_blanks = True
+        self.joins_last_prelude = False  # to the record before it, at the end of the text
 
     def _cut(self, data: Bytes, size: int, final: bool, spans: Buffer) -> int:
         self.stop = self.line_count = 0
@@ -137,7 +137,7 @@ class Cutter(BaseCutter):
         has_body = False
         while at < size:
             inside = at
-            if has_body and self.terminator_size == 0 and data[at] > ord(" "):
+            if has_body and self.ends_only_at_blanks and data[at] > ord(" "):
                 # Only a blank line ends this block, so lines that cannot be blank are passed over as one.
                 while size - inside > 64 and (passed := _count_filled_lines(data + inside)) >= 0:
                     lines += passed
@@ -147,18 +147,19 @@ class Cutter(BaseCutter):
                 return 0
             line = at if has_body else skip_bom(data, at, newline)
             line_end = trim_line_end(data, line, newline)
+            kind = self.classify(data, line, line_end, has_body)
+            if kind & OPENING and has_body:
+                spans.add_int64(first)
+                spans.add_int64(last)
+                first, has_body = -1, False
+                self.stop, self.line_count = at, lines
             at = min(newline + 1, size)
             lines += 1
-            if is_blank(data, line, line_end):
-                ends = self.terminator_size == 0
-            elif self.is_terminator(data, line, line_end):
-                ends = True
-            else:
+            if kind & (ROW | PRELUDE):
                 first = line if first < 0 else first
                 last = line_end
-                has_body = has_body or not self.is_prelude(data, line, line_end)
-                ends = self.by_line
-            if ends and has_body:
+                has_body = has_body or kind & ROW != 0
+            if has_body and (kind == BREAK or self.by_line):
                 spans.add_int64(first)
                 spans.add_int64(last)
                 first = -1
@@ -167,7 +168,7 @@ class Cutter(BaseCutter):
                 self.stop = at
                 self.line_count = lines
         if final and first >= 0:
-            if self.boundary_size and not has_body and spans.size:  # it closes the last sentence's document
+            if self.joins_last_prelude and not has_body and spans.size:
                 spans.size -= 8
             else:
                 spans.add_int64(first)
@@ -176,17 +177,10 @@ class Cutter(BaseCutter):
             self.line_count = lines
         return 0
 
+    def classify(self, data: Bytes, start: int, end: int, has_body: bool) -> int:
+        """What the line is. `has_body` says whether the open record has a row."""
+        return BREAK if is_blank(data, start, end) else ROW
+
     def is_prelude(self, data: Bytes, start: int, end: int) -> bool:
         """The line must not be blank."""
-        return (self.comments and data[start] == ord("#")) or self.is_boundary(data, start, end)
-
-    def is_boundary(self, data: Bytes, start: int, end: int) -> bool:
-        after = start + self.boundary_size
-        if self.boundary_size == 0 or not starts_with(data, start, end, self.boundary, self.boundary_size):
-            return False
-        return after == end or skip_blanks(data, after, end) > after
-
-    def is_terminator(self, data: Bytes, start: int, end: int) -> bool:
-        return end - start == self.terminator_size and starts_with(
-            data, start, end, self.terminator, end - start
-        )
+        return False

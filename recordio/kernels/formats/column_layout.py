@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from typing import Any
 
 import cython
 
 from ..messages.table import STRING_FIELDS
 
 if not cython.compiled:
-    from ..base.lines import Cutter, skip_blanks, starts_with
+    from ..base.lines import skip_blanks, starts_with
     from ..base.memory import bytes_of, int32s_of, int64s_of
     from ..base.pointers import Bytes
-    from ..messages.table import CELLS, UNSET
+    from ..messages.table import CELLS, NAMED, UNSET, WORD
+    from .column_cutter import ColumnCutter
 
 # `Layout.places` holds one of these for each column, or else the place of its cell in a table's row.
 ID_COLUMN = -1
@@ -22,27 +23,17 @@ IGNORED_COLUMN = -3
 
 
 class Layout:
-    """The kernels' view of a `ColumnFormat`, which documents the arguments."""
+    """The kernels' view of a `ColumnFormat`, which documents the attributes of `layout`."""
 
-    def __init__(
-        self,
-        columns: Sequence[str],
-        cutter: Cutter,
-        separator: str,
-        spaced_cells: bool,
-        placeholder: bool,
-        spaced_text: bool,
-        declaration: str,
-        words_only: bool,
-        boundary_comments: bool,
-    ) -> None:
+    def __init__(self, layout: Any) -> None:
+        columns, placeholder = layout.columns, layout.placeholder
         special = {"id": ID_COLUMN, "head": HEAD_COLUMN, "_": IGNORED_COLUMN}
         self.has_arguments = columns[len(columns) - 1] == "argument"
         fixed = columns[: len(columns) - self.has_arguments]
         self.column_names = tuple(sorted(set(fixed) - set(special) - set(STRING_FIELDS)))
         slots = STRING_FIELDS + self.column_names
         places = array("i", [special.get(name) or CELLS + 2 * slots.index(name) for name in fixed])
-        declared = declaration.encode()
+        declared = layout.declaration.encode()
         # For each column that is text: its number, its start's place, the one byte that leaves it unset or -1,
         # and its end's place.
         cell_plan = array("q")
@@ -57,17 +48,30 @@ class Layout:
         self.count = len(fixed)
         self.declaration = bytes_of(declared)
         self.declaration_size = len(declared)
-        self.cutter = cutter
+        self.cutter = ColumnCutter(layout)
         self.numbered = "id" in fixed
         self.id_column = fixed.index("id") if self.numbered else UNSET
         self.head_column = fixed.index("head") if "head" in fixed else UNSET
-        self.separator = ord(separator)
-        self.spaced_cells = spaced_cells
+        self.word_column = fixed.index("word") if "word" in fixed else 0
+        self.sentence_place = places[layout.sentence_column] if layout.sentence_column >= 0 else UNSET
+        self.first_id = layout.first_id
+        self.file_separator = ord(layout.separator)
+        self.separator = ord(" " if layout.separator == " " else "\t")  # `column_separators` rewrites others
+        self.by_line = layout.record == "line"
+        self.spaced_cells = layout.spaced_cells
+        self.empty_cells = layout.empty_cells
         self.placeholder = placeholder
-        self.trims = spaced_cells or words_only  # spaces and spare tabs at a line's end are no data
-        self.spaced_text = spaced_text
-        self.words_only = words_only
-        self.boundary_comments = boundary_comments
+        self.trims = (
+            layout.spaced_cells or layout.words_only
+        )  # spaces and spare tabs at a line's end are no data
+        self.spaced_text = layout.spaced_text
+        self.words_only = layout.words_only
+        self.boundary_comments = layout.boundary_comments
+
+    def may_be_empty(self, place: int) -> bool:
+        """An empty tag is more likely a slip than an empty word or a column of unknown use."""
+        is_free = place == WORD or place == IGNORED_COLUMN or place >= CELLS + 2 * NAMED
+        return self.empty_cells or (self.spaced_cells and is_free)
 
 
 def comment_value(data: Bytes, start: int, end: int, key: Bytes | bytes, size: int) -> int:

@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from ..messages.alignment cimport align, derive_text
 from .column_layout cimport Layout, boundary_value, contradicts, docid_value, text_value
-from ..base.lines cimport is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+from ..base.lines cimport is_blank, parse_number, skip_blanks, skip_bom, starts_with, trim_line_end
 from ..base.memory cimport Buffer, fail, find_byte
 from ..messages.parser cimport Parser, encode
 from ..base.scans cimport find_delimiters
@@ -21,7 +21,8 @@ cdef class ColumnParser(Parser):
     cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(end=Py_ssize_t)
     cdef inline int _read_line(self, const uint8_t* data, Py_ssize_t start, int32_t* ends, Py_ssize_t count) except -1 nogil
-    @cython.locals(last=uint8_t)
+    cdef inline bint _is_comment(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    @cython.locals(last=uint8_t, keeps_tabs=bint)
     cdef inline Py_ssize_t _trim(self, const uint8_t* data, int32_t* ends, Py_ssize_t count) noexcept nogil
     @cython.locals(value=Py_ssize_t)
     cdef inline int _read_comment(self, Table table, Py_ssize_t start, Py_ssize_t end) except -1 nogil
@@ -29,8 +30,10 @@ cdef class ColumnParser(Parser):
     cdef inline int _read_spaced_row(self, const uint8_t* data, Py_ssize_t line, Py_ssize_t end) except -1 nogil
     @cython.locals(gaps='int32_t*', ends='int32_t*', column=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
     cdef int _read_padded_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* tabs, Py_ssize_t count) except -1 nogil
-    @cython.locals(column=Py_ssize_t, row='int32_t*')
+    @cython.locals(column=Py_ssize_t, row='int32_t*', expected=Py_ssize_t)
     cdef inline int _read_row(self, const uint8_t* data, Py_ssize_t line, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
+    @cython.locals(number=int64_t)
+    cdef inline int _read_head(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end, int32_t* row) except -1 nogil
     @cython.locals(column=Py_ssize_t)
     cdef int _refuse_empty_cells(self, const int32_t* gaps, const int32_t* ends, Py_ssize_t count) except -1 nogil
     @cython.locals(words=Py_ssize_t, mark=Py_ssize_t, first=int64_t,

@@ -6,10 +6,12 @@ The places of all tabs and line feeds are found first, with the block's size aft
 
 from __future__ import annotations
 
+from typing import Any
+
 import cython
 
 if not cython.compiled:
-    from ..base.lines import is_blank, parse_number, skip_blanks, skip_bom, trim_line_end
+    from ..base.lines import is_blank, parse_number, skip_blanks, skip_bom, starts_with, trim_line_end
     from ..base.memory import Buffer, fail, find_byte
     from ..base.pointers import Bytes, Integers
     from ..base.scans import find_delimiters
@@ -26,10 +28,10 @@ if not cython.compiled:
 
 
 class ColumnParser(Parser):
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Any) -> None:
         super().__init__()
-        self.layout = layout
-        self.table = Table(layout.column_names)
+        self.layout = Layout(layout)
+        self.table = Table(self.layout.column_names)
         self.text = Buffer()
         self.scratch, self.delimiters, self.spaces = Buffer(), Buffer(), Buffer()
 
@@ -62,12 +64,10 @@ class ColumnParser(Parser):
 
     def _read_line(self, data: Bytes, start: int, ends: Integers, count: int) -> int:
         end = ends[count - 1]
-        if (
-            data[start] == ord("#")
-            and self.layout.cutter.comments
-            and (self.layout.numbered or not self.in_body)
-        ):
-            if self.in_body and not self.layout.words_only:
+        if self.layout.cutter.header_size and self.layout.cutter.is_header(data, start, end):
+            return 0
+        if data[start] == ord("#") and self._is_comment(data, start, end):
+            if self.in_body and self.layout.numbered and not self.layout.words_only:
                 return fail(b"late comment", start, 0)
             while count == self.layout.count and data[end - 1] == ord("\t"):
                 end -= 1  # a spreadsheet has padded it to the rows' width
@@ -75,11 +75,11 @@ class ColumnParser(Parser):
         if data[end - 1] <= ord(" ") and self.layout.trims:
             count = self._trim(data, ends, count)
             end = ends[count - 1]
-        if self.layout.cutter.boundary_size and self.layout.cutter.is_boundary(data, start, end):
+        if self.layout.cutter.marks_size and self.layout.cutter.is_boundary(data, start, end):
             if self.in_body:
                 return self.table.after.add_span(start, end)
             return self.table.before.add_span(start, end)
-        if self.table.after.count and self.layout.cutter.boundary_size:
+        if self.table.after.count and self.layout.cutter.marks_size:
             return fail(b"inner boundary", self.table.after.row(0)[0], 0)
         self.in_body = True
         if count == 1 < self.layout.count and self.layout.spaced_cells:
@@ -89,13 +89,19 @@ class ColumnParser(Parser):
             return self._read_padded_row(data, start, ends, count)
         return self._read_row(data, start, ends - 1, ends, count)
 
+    def _is_comment(self, data: Bytes, start: int, end: int) -> bool:
+        if self.layout.cutter.marks_size and self.layout.cutter.is_boundary(data, start, end):
+            return False
+        return self.layout.cutter.is_comment(data, start, end)
+
     def _trim(self, data: Bytes, ends: Integers, count: int) -> int:
         """Returns the number of cells that are left. The line is not blank, which stops the loop inside it."""
+        keeps_tabs = self.layout.has_arguments and self.layout.empty_cells
         while True:
             last = data[ends[count - 1] - 1]
             if last == ord(" "):
                 ends[count - 1] -= 1
-            elif last == ord("\t") and count > self.layout.count:
+            elif last == ord("\t") and count > self.layout.count and not keeps_tabs:
                 count -= 1
             else:
                 return count
@@ -156,7 +162,8 @@ class ColumnParser(Parser):
         if count < self.layout.count or (count > self.layout.count and not self.layout.has_arguments):
             return fail(b"column count", line, count)
         column = self.layout.id_column
-        if column < 0 or parse_number(data, gaps[column] + 1, ends[column]) == self.table.words.count + 1:
+        expected = self.table.words.count + self.layout.first_id
+        if column < 0 or parse_number(data, gaps[column] + 1, ends[column]) == expected:
             self.empty_run = 0
             row = self.table.words.add()
         else:
@@ -168,18 +175,29 @@ class ColumnParser(Parser):
         column = self.layout.head_column
         if column >= 0:
             row[HEAD] = parse_number(data, gaps[column] + 1, ends[column])
-            if row[HEAD] == UNSET and (
-                ends[column] - gaps[column] != 2 or data[ends[column] - 1] != ord("_")
-            ):
+            if row[HEAD] == UNSET or self.layout.first_id == 0:
                 self._refuse_empty_cells(gaps, ends, count)
-                return fail(b"head", gaps[column] + 1, 0)
+                self._read_head(data, gaps[column] + 1, ends[column], row)
         for column in range(self.layout.count, count):
             self.table.arguments.add_last_to(row + ARGUMENTS, gaps[column] + 1, ends[column])
         return 0
 
+    def _read_head(self, data: Bytes, start: int, end: int, row: Integers) -> int:
+        """For what is no plain number, and for IDs from 0, with which the root's head is -1."""
+        number = row[HEAD]
+        if number != UNSET:
+            row[HEAD] = number + 1
+        elif self.layout.first_id == 0 and end - start == 2 and starts_with(data, start, end, b"-1", 2):
+            row[HEAD] = 0
+        elif end - start != 1 or data[start] != ord("_"):
+            return fail(b"head", start, 0)
+        return 0
+
     def _refuse_empty_cells(self, gaps: Integers, ends: Integers, count: int) -> int:
-        for column in range(count if self.layout.cutter.terminator_size == 0 else 0):  # MeCab has them
-            if gaps[column] + 1 == ends[column]:
+        for column in range(count):
+            if gaps[column] + 1 == ends[column] and not self.layout.may_be_empty(
+                self.layout.places[column] if column < self.layout.count else 0
+            ):
                 return fail(b"empty cell", ends[column], column + 1)
         return 0
 
@@ -191,8 +209,8 @@ class ColumnParser(Parser):
             mark += 1
         first = parse_number(table.data, start, mark)
         second = parse_number(table.data, mark + 1, end)
-        if first == UNSET or second == UNSET:
-            fail(b"id", start, words + 1)
+        if first == UNSET or second == UNSET or self.layout.first_id == 0:
+            fail(b"id", start, words + self.layout.first_id)
         if table.data[mark] == ord("-"):
             if first != words + 1 or second < first or self.open_range >= words:
                 fail(b"range", start, words + 1)

@@ -11,11 +11,11 @@ from ..messages.renderer cimport Renderer
 from ..base.scans cimport count_delimiters
 from ..messages.table cimport ARGUMENTS, ATTRIBUTES, CELLS, FEATS, FIRST, HEAD, LAST, NAMED, UNSET, WORD, Rows, Table
 
-cdef Py_ssize_t MARGIN, EMPTY_VALUE
+cdef Py_ssize_t MARGIN, EMPTY_VALUE, OTHER_BOUNDARY
 
 cdef class ColumnRenderer(Renderer):
     cdef Layout layout
-    cdef Py_ssize_t word, cell_count, blurred
+    cdef Py_ssize_t word, cell_count, altered, sentence_number
     cdef bint check_each
 
     @cython.locals(start=Py_ssize_t)
@@ -23,20 +23,22 @@ cdef class ColumnRenderer(Renderer):
     @cython.locals(index=Py_ssize_t, span='int32_t*', start=Py_ssize_t, value=Py_ssize_t, has_docid=bint,
                    has_text=bint)
     cdef inline int _put_comments(self, Table table) except -1 nogil
+    cdef inline bint _is_row_like(self, Py_ssize_t start) noexcept nogil
     cdef inline int _put_docid(self, Table table, Py_ssize_t value) except -1 nogil
     cdef inline int _put_text(self, Table table, Py_ssize_t value) except -1 nogil
     cdef inline int _end_line(self, const uint8_t* data, Py_ssize_t start, Py_ssize_t end, const char* fault) except -1 nogil
-    @cython.locals(index=Py_ssize_t, span='int32_t*')
-    cdef inline int _put_boundaries(self, Rows boundaries) except -1 nogil
+    @cython.locals(index=Py_ssize_t, span='int32_t*', marks='const uint8_t*')
+    cdef inline int _put_boundaries(self, Rows boundaries, bint opens) except -1 nogil
     @cython.locals(index=Py_ssize_t, span='int32_t*')
     cdef inline int _note_boundaries(self, Rows boundaries, const uint8_t* prefix, Py_ssize_t size) except -1 nogil
-    @cython.locals(has_nodes=bint, next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
+    @cython.locals(has_nodes=bint, first_id=Py_ssize_t, next_range=Py_ssize_t, next_empty=Py_ssize_t, run=Py_ssize_t, row='int32_t*', word=Py_ssize_t)
     cdef inline int _put_rows(self, Table table, bint check_each) except -1 nogil
     @cython.locals(count=Py_ssize_t, target='uint8_t*', places='const int32_t*', separator=uint8_t, at=Py_ssize_t,
                    column=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, span='int32_t*', data='const uint8_t*',
                    size=Py_ssize_t, morphology=Py_ssize_t)
     cdef inline int _put_row(self, const int32_t* row, Py_ssize_t first, uint8_t mark, Py_ssize_t second) except -1 nogil
     cdef inline Py_ssize_t _store_cell(self, uint8_t* target, const uint8_t* data, Py_ssize_t size, Py_ssize_t start, Py_ssize_t end, Py_ssize_t place) noexcept nogil
+    cdef Py_ssize_t _store_no_value(self, uint8_t* target, bint is_unset, Py_ssize_t place) noexcept nogil
     cdef inline bint _has_placeholder(self, Py_ssize_t place) noexcept nogil
     @cython.locals(data='uint8_t*', line=Py_ssize_t)
     cdef inline int _end_row(self, Py_ssize_t end, Py_ssize_t cells) except -1 nogil

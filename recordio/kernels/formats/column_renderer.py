@@ -5,6 +5,8 @@ A row's cells lie apart in the payload, so room for the payload and a margin for
 
 from __future__ import annotations
 
+from typing import Any
+
 import cython
 
 from ..messages.table import STRING_FIELDS
@@ -36,33 +38,39 @@ if not cython.compiled:
 
 MARGIN = 64  # for a column: its separator, and an ID or the bytes that are copied beyond a cell
 
-# A layout has one `_` for both of these. `ColumnRenderer.blurred` has a bit for each that has been written.
-BLURRED = (*[f"a literal _ in {_name}" for _name in STRING_FIELDS], "empty values (now _)")
+# Values that would be read back as others. `ColumnRenderer.altered` has a bit for each that has been written.
+ALTERED_VALUES = (
+    *[f"a literal _ in {_name}" for _name in STRING_FIELDS],
+    *("empty values (now _)", "the text of document boundaries"),
+)
 EMPTY_VALUE = 1 << len(STRING_FIELDS)
+OTHER_BOUNDARY = 2 * EMPTY_VALUE
 
 
 class ColumnRenderer(Renderer):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout.column_names)
-        self.layout = layout
+    def __init__(self, layout: Any) -> None:
+        self.layout = Layout(layout)
+        super().__init__(self.layout.column_names)
+        self.sentence_number = 0  # for a sentence column that the sentence has no cells for
         self.word = 0  # the one being written, for messages
 
     def rewind(self) -> None:
         Renderer.rewind(self)
-        self.blurred = 0
+        self.altered = 0
 
     def fields_seen(self) -> frozenset[str]:
         """With them come the values that no layout keeps."""
         fields = Renderer.fields_seen(self)
-        if not self.blurred:
+        if not self.altered:
             return fields
-        return fields.union([name for bit, name in enumerate(BLURRED) if self.blurred >> bit & 1])
+        return fields.union([name for bit, name in enumerate(ALTERED_VALUES) if self.altered >> bit & 1])
 
     def render(self) -> int:
         if self.table.words.count == 0:
             return fail(b"no tokens", 0, 0)
         self.decoder.check_structure()
-        self._put_boundaries(self.table.before)
+        self.sentence_number += 1
+        self._put_boundaries(self.table.before, True)
         if self.layout.cutter.comments and not self.layout.words_only:
             self._put_comments(self.table)
         elif self.text_is_derived(self.table, self.layout.spaced_text):
@@ -79,7 +87,7 @@ class ColumnRenderer(Renderer):
             self._put_rows(self.table, True)  # to find out which row it is
         self.out.add(self.layout.cutter.terminator, self.layout.cutter.terminator_size)
         self.out.add_byte(ord("\n"))
-        return self._put_boundaries(self.table.after)
+        return self._put_boundaries(self.table.after, False)
 
     def _put_comments(self, table: Table) -> int:
         has_docid = has_text = False
@@ -91,6 +99,8 @@ class ColumnRenderer(Renderer):
             self.out.add(table.data + span[0], span[1] - span[0])
             if find_byte(self.out.data, start, self.out.size, ord("\n")) < self.out.size:
                 return fail(b"line break in comment", 0, 0)
+            if self.layout.id_column != 0 and self._is_row_like(start):
+                return fail(b"misread comment", 0, 0)
             if contradicts(self.layout, self.out.data, start, self.out.size):
                 self.out.size = start  # it describes the file that the sentence came from
                 continue
@@ -112,6 +122,9 @@ class ColumnRenderer(Renderer):
             self.out.add(b"# text = ", 9)
             self._put_text(table, self.out.size)
         return 0
+
+    def _is_row_like(self, start: int) -> bool:
+        return not self.layout.cutter.is_comment(self.out.data, start, self.out.size)
 
     def _put_docid(self, table: Table, value: int) -> int:
         """End the comment whose value starts at `value`. A value in the comment stands if the field has none."""
@@ -136,13 +149,21 @@ class ColumnRenderer(Renderer):
             return fail(fault, 0, 0)
         return self.out.add_byte(ord("\n"))
 
-    def _put_boundaries(self, boundaries: Rows) -> int:
-        for index in range(boundaries.count if self.layout.cutter.boundary_size else 0):
+    def _put_boundaries(self, boundaries: Rows, opens: bool) -> int:
+        """Those of another layout become this one's first mark, if a document `opens` there."""
+        marks = self.layout.cutter.marks
+        for index in range(boundaries.count if self.layout.cutter.marks_size else 0):
             span = boundaries.row(index)
-            if not self.layout.cutter.is_boundary(self.table.data, span[0], span[1]):
-                return fail(b"stored boundary", 0, 0)
-            self._end_line(self.table.data, span[0], span[1], b"stored boundary")
-            self.out.add_byte(ord("\n"))
+            if span[0] < span[1] and self.layout.cutter.is_boundary(self.table.data, span[0], span[1]):
+                self._end_line(self.table.data, span[0], span[1], b"stored boundary")
+            else:
+                self.altered |= OTHER_BOUNDARY
+                if not opens or index < boundaries.count - 1:
+                    continue
+                self.out.add(marks, find_byte(marks, 0, self.layout.cutter.marks_size, ord(" ")))
+                self.out.add_byte(ord("\n"))
+            if marks[0] != ord("#"):  # `#begin document` stands directly above its rows
+                self.out.add_byte(ord("\n"))
         return 0
 
     def _note_boundaries(self, boundaries: Rows, prefix: Bytes | bytes, size: int) -> int:
@@ -155,7 +176,8 @@ class ColumnRenderer(Renderer):
     def _put_rows(self, table: Table, check_each: bool) -> int:
         self.cell_count = 0
         self.check_each = check_each
-        has_nodes = self.layout.numbered and not self.layout.words_only
+        first_id = self.layout.first_id
+        has_nodes = self.layout.numbered and first_id == 1 and not self.layout.words_only
         next_range = 0 if has_nodes else table.ranges.count
         next_empty = 0 if has_nodes else table.empties.count
         for word in range(table.words.count + 1):
@@ -170,7 +192,7 @@ class ColumnRenderer(Renderer):
                 self._put_row(row, word + 1, ord("-"), row[LAST] + 1)
                 next_range += 1
             if word < table.words.count:
-                self._put_row(table.words.row(word), word + 1, 0, 0)
+                self._put_row(table.words.row(word), word + first_id, 0, 0)
         return 0
 
     def _put_row(self, row: Integers, first: int, mark: int, second: int) -> int:
@@ -195,11 +217,16 @@ class ColumnRenderer(Renderer):
                     target[at] = mark
                     at = store_number(target, at + 1, second)
             elif place == HEAD_COLUMN and row[HEAD] != UNSET:
-                at = store_number(target, at, row[HEAD])
+                if row[HEAD] + self.layout.first_id == 0:
+                    memcpy(target + at, b"-1", 2)
+                    at += 2
+                else:
+                    at = store_number(target, at, row[HEAD] + self.layout.first_id - 1)
             elif place == FEATS:
                 at += self.table.store_morphology(target + at, row)
             else:
-                at += self._store_cell(target + at, data, size, UNSET, UNSET, 0)
+                target[at] = ord("_")
+                at += 1
             target[at] = separator
             at += 1
         for index in range(row[ARGUMENTS], row[ARGUMENTS + 1] if self.layout.has_arguments else UNSET):
@@ -212,19 +239,26 @@ class ColumnRenderer(Renderer):
     def _store_cell(self, target: Bytes, data: Bytes, size: int, start: int, end: int, place: int) -> int:
         """Returns the number of bytes."""
         if start == end:
-            target[0] = ord("_")
-            if self.layout.cutter.terminator_size:  # MeCab alone has empty cells
-                return 0
-            if start != UNSET and not self._has_placeholder(place):
-                self.blurred |= EMPTY_VALUE
-            return 1
+            return self._store_no_value(target, start == UNSET, place)
         if data[start] == ord("_") and end - start == 1 and self._has_placeholder(place):
-            self.blurred |= 1 << (place - CELLS) // 2
+            self.altered |= 1 << (place - CELLS) // 2
         if end - start <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
             memcpy(target, data + start, 32)
         else:
             memcpy(target, data + start, end - start)
         return end - start
+
+    def _store_no_value(self, target: Bytes, is_unset: bool, place: int) -> int:
+        target[0] = ord("_")
+        if is_unset and place == self.layout.sentence_place:
+            return store_number(target, 0, self.sentence_number)
+        if is_unset and (self.layout.placeholder or not self.layout.empty_cells):
+            return 1
+        if self.layout.separator != ord(" ") and self.layout.may_be_empty(place):
+            return 0
+        if not is_unset and not self._has_placeholder(place):
+            self.altered |= EMPTY_VALUE
+        return 1
 
     def _has_placeholder(self, place: int) -> bool:
         return self.layout.placeholder and WORD < place < CELLS + 2 * NAMED
@@ -240,7 +274,7 @@ class ColumnRenderer(Renderer):
             return fail(b"delimiter in cell", 0, self.word)
         if self.check_each and self._may_look_padded(line) and _has_padded_cell(data, line, end):
             return fail(b"padded cell", 0, self.word)
-        if data[end - 1] == ord("\r") or (data[end - 1] == ord(" ") and self.layout.trims):
+        if end == line or data[end - 1] == ord("\r") or (data[end - 1] == ord(" ") and self.layout.trims):
             return fail(b"misread row", 0, self.word)
         if self.layout.id_column != 0 and self._is_no_row(data, line, end):
             return fail(b"misread row", 0, self.word)
@@ -254,9 +288,8 @@ class ColumnRenderer(Renderer):
     def _is_no_row(self, data: Bytes, line: int, end: int) -> bool:
         return (
             is_blank(data, line, end)
-            or self.layout.cutter.is_boundary(data, line, end)
             or self.layout.cutter.is_terminator(data, line, end)
-            or (self.layout.cutter.is_prelude(data, line, end) and (self.word == 0 or self.layout.numbered))
+            or self.layout.cutter.is_prelude(data, line, end)
             or (self.word == 0 and skip_bom(data, line, end) > line)
         )
 

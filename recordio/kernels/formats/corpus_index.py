@@ -89,9 +89,7 @@ def _words_in_rows(data: Bytes, at: int, end: int, cutter: Cutter, numbered: boo
         line_end = trim_line_end(data, line, newline)
         if is_blank(data, line, line_end):
             continue
-        if not (
-            cutter.is_boundary(data, line, line_end) if words else cutter.is_prelude(data, line, line_end)
-        ):
+        if not cutter.is_prelude(data, line, line_end):
             words += 1
     return words
 

@@ -5,14 +5,16 @@ from ..messages.decoder cimport HAS_UNKNOWN, MAX_NAMES, Decoder
 from ..base.memory cimport Buffer, fail, int64_zeros, int64s_of
 from ..messages.table cimport ATTRIBUTES, CELLS, FEATS, HEAD, NAMED, UNSET, Rows, Table
 from .counters cimport Counters
+from .entity_counts cimport EntityCounts
 
-cdef uint64_t FREE_TEXT
+cdef uint64_t FREE_TEXT, HAS_NER
 
 @cython.final
 cdef class SentenceCensus:
     cdef Table table
     cdef Decoder decoder
     cdef readonly Counters values
+    cdef readonly EntityCounts entities
     cdef readonly Buffer lengths
     cdef readonly object filled
     cdef int64_t* filled_counts

@@ -16,10 +16,12 @@ if not cython.compiled:
     from ..messages.decoder import HAS_UNKNOWN, MAX_NAMES, Decoder
     from ..messages.table import ATTRIBUTES, CELLS, FEATS, HEAD, NAMED, UNSET, Rows, Table
     from .counters import Counters
+    from .entity_counts import EntityCounts
 
 MAX_NAMED_COLUMNS = MAX_NAMES  # for Python code, which cannot import a C variable
 UNCOUNTED_FIELDS = ("lemma", "feats", "deps", "misc")  # they hold no tags
 FREE_TEXT = sum([1 << STRING_FIELDS.index(_name) for _name in UNCOUNTED_FIELDS])
+HAS_NER = 1 << STRING_FIELDS.index("ner")
 
 
 class SentenceCensus:
@@ -29,6 +31,7 @@ class SentenceCensus:
         self.table = Table()
         self.decoder = Decoder(self.table)
         self.values = Counters([0], max_values, max_bytes)
+        self.entities = EntityCounts(max_values, max_bytes)
         self.lengths = Buffer()
         self.filled = int64_zeros(NAMED + MAX_NAMES)
         self.filled_counts = int64s_of(self.filled)
@@ -50,6 +53,8 @@ class SentenceCensus:
             self.heads += row[HEAD] != UNSET
             if row[ATTRIBUTES] != UNSET and row[FEATS] == row[FEATS + 1]:  # SyntaxNet's form of it
                 self.filled_counts[(FEATS - CELLS) // 2] += 1
+        if self.decoder.seen & HAS_NER:
+            self.entities.add(self.table)
         for slot in range(self.table.slot_count if words else 0):
             if slot >= NAMED or self.decoder.seen >> slot & 1:
                 self._add_column(self.table.words, slot, data)

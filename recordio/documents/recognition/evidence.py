@@ -1,0 +1,66 @@
+"""Whether the rows of a table are a corpus's words, and not lines of prose or rows of some other kind."""
+
+import re
+
+from ..columns import DOCSTART
+from .roles import WORD_TITLES, Column
+from .tables import AGREEMENT, Table
+
+LONGEST_SENTENCE = 300  # a list of words with no break in so many rows is a lexicon
+
+
+def is_corpus(table: Table, columns: list[Column], roles: dict[int, str], words: list[Column]) -> bool:
+    """`roles` are those of the annotation, and `words` the columns that may hold the words."""
+    count = len(table.rows)
+    is_named = bool(words) and words[0].title.lower() in WORD_TITLES - {"text"}
+    is_divided = table.has_breaks and (count >= 1.5 * len(table.sentences) or table.separator == "\t")
+    if any(column.has_texts for column in columns) and not (is_named or (words and is_divided)):
+        return False
+    start_tag = r"[BI][-_][A-Z]" if count == 1 else r"[BbIi][-_]|.*[-_]B$"
+    tags = [value for column in columns if column.has_span_tags for value in column.filled]
+    if table.boundaries == DOCSTART or any(re.match(start_tag, tag) for tag in tags):
+        return True
+    if len(table.misfits) > max(1, (1 - AGREEMENT) * count):
+        return False
+    is_annotated = count + table.has_breaks > 1 and _is_annotated(table, columns, roles)
+    if "sentence" in roles.values():
+        return is_annotated or is_named
+    if table.separator in ",;":
+        return is_divided and (is_annotated or is_named)
+    if is_annotated and (table.has_breaks or count < LONGEST_SENTENCE or "ner" in roles.values()):
+        return True
+    if not is_divided or table.separator in "/_":
+        return False
+    return (table.separator == "\t" and table.width > 1) or not _is_prose(table, columns, words)
+
+
+def has_tags(column: Column) -> bool:
+    """For what follows the separator in `word/TAG`. Paths, dates and names with underscores have one too."""
+    if column.has_span_tags or column.parts_of_speech:
+        return True
+    is_short = not column.is_numeric and column.mostly(lambda value: len(value) < 16 and "." not in value[1:])
+    is_upper = column.mostly(lambda value: value == value.upper() and value.isascii())
+    return is_short and 1 < len(column.counts) <= len(column.values) / (1.2 if is_upper else 2.5)
+
+
+def _is_annotated(table: Table, columns: list[Column], roles: dict[int, str]) -> bool:
+    for column in columns:
+        role = roles.get(column.index)
+        # In Portuguese many a line starts with `O`, and goes on after a space.
+        has_entities = role == "ner" and (table.separator != " " or column is columns[-1] or table.width > 4)
+        if has_entities or role == "head" or len(column.parts_of_speech) > 1 or [*column.counts] == ["_"]:
+            return True
+    return False
+
+
+def _is_prose(table: Table, columns: list[Column], words: list[Column]) -> bool:
+    """For paragraphs whose lines happen to have as many words each."""
+    first, last = columns[0], columns[-1]
+    ends_like_prose = last.mostly(re.compile(r"[.!?]$|\w[,;:\u3001\u3002\uff01\uff1f]$").search, 0.5)
+    if ends_like_prose or first.mostly(lambda value: len(value) > 15 or value.endswith(":"), 0.5):
+        return True
+    if len(words) == 1 and any(column.has_codes and not column.is_numeric for column in columns[1:]):
+        return False
+    is_capitalised = table.width > 2 and first.mostly(lambda value: value[0].isupper())
+    is_uneven = bool(table.misfits) and len(words) > 1 and len(table.rows) < 20
+    return is_capitalised or is_uneven or len(table.sentences) < 2

@@ -1,0 +1,281 @@
+"""Working out the layout of a corpus with a row for each word. The texts are invented, in well-known layouts."""
+
+import csv
+import io
+import re
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import recordio
+from recordio.documents import ReadSettings, Source
+from support import run
+from support.records import converted
+from support.sentences import read
+
+SENTENCES = [
+    "Zorvan/zorvan/NNP/PROPN/B-NP/B-PER/2/nsubj met/meet/VBD/VERB/B-VP/O/0/root the/the/DT/DET/B-NP/O/4/det "
+    "Quillas/quilla/NNPS/PROPN/I-NP/B-ORG/2/obj ,/,/,/PUNCT/O/O/2/punct #1/#1/CD/NUM/B-NP/O/2/obl "
+    "././././PUNCT/O/O/2/punct".replace("././././", "./././"),
+    '"/"/``/PUNCT/O/O/3/punct They/they/PRP/PRON/B-NP/O/3/nsubj ran/run/VBD/VERB/B-VP/O/0/root '
+    "to/to/TO/ADP/B-PP/O/6/case Orlop/orlop/NNP/PROPN/B-NP/B-LOC/6/compound Bay/bay/NNP/PROPN/I-NP/I-LOC/3/obl",
+    "Go/go/VB/VERB/B-VP/O/0/root home/home/NN/NOUN/B-NP/O/1/obl !/!/./PUNCT/O/O/1/punct",
+]
+WORDS = [[item.split("/")[0] for item in sentence.split()] for sentence in SENTENCES]
+
+
+def corpus(cells, separator="\t", before="", after="\n", head="", tail=""):
+    """The sentences, with a row of `cells` for each word. All arguments but the separator are templates."""
+    out = io.StringIO(head)
+    out.seek(len(head))
+    for s, sentence in enumerate(SENTENCES, 1):
+        out.write(before.format(s=s))
+        for i, item in enumerate(sentence.split(), 1):
+            values = dict(zip(["w", "l", "p", "u", "c", "n", "h", "d"], item.split("/"), strict=True))
+            values |= {
+                "s": s,
+                "i": i,
+                "i0": i - 1,
+                "h0": int(values["h"]) - 1,
+                "first": f"Sentence: {s}" * (i == 1),
+            }
+            values |= {
+                "type": values["n"][2:] or "O",
+                "small": values["p"].lower(),
+                "odd": "X" + values["p"][::-1],
+            }
+            values |= {
+                "flipped": "-".join(values["n"].split("-")[::-1]),
+                "args": separator.join("*" * (s - 1) + "-"),
+            }
+            row = [cell.format(**values) for cell in cells.split()]
+            if separator in ",;":
+                csv.writer(out, delimiter=separator, lineterminator="\n").writerow(row)
+            else:
+                out.write(separator.join(row) + "\n")
+        out.write(after)
+    return out.getvalue() + tail
+
+
+def tagged(cells, separator):
+    return corpus(cells, separator).replace("\n\n", "\r").replace("\n", " ").replace("\r", "\n")
+
+
+KNOWN = {
+    "CoNLL-2003": (corpus("{w} {p} {c} {n}", " ", head="-DOCSTART- -X- -X- O\n\n"), "word,tag,chunk,ner"),
+    "CoNLL-2003 German": (corpus("{w} {l} {p} {c} {n}", " "), "word,lemma,tag,chunk,ner"),
+    "CoNLL-2002 Dutch": (corpus("{w} {odd} {n}", " "), "word,column2,ner"),
+    "CoNLL-2000": (corpus("{w} {p} {c}", " "), "word,tag,chunk"),
+    "GENIA tagger": (corpus("{w} {l} {p} {c} {n}"), "word,lemma,tag,chunk,ner"),
+    "JNLPBA": (corpus("{w} {n}", before="###MEDLINE:9{s}\n"), "word,ner"),
+    "Few-NERD": (corpus("{w} {type}"), "word,ner"),
+    "Naver": (corpus("{i} {w} {flipped}"), "id,word,ner"),
+    "TreeTagger": (corpus("{w} {p} {l}"), "word,tag,lemma"),
+    "two columns of POS": (corpus("{w} {u}", " "), "word,category"),
+    "tag first": (corpus("{small} {w}"), "tag,word"),
+    "unknown tags": (corpus("{w} {odd}"), "word,column2"),
+    "Malt-TAB": (corpus("{w} {p} {h} {d}"), "word,tag,head,label"),
+    "ClearNLP": (
+        corpus("{i} {w} {l} {p} _ {h} {d} _ {n}"),
+        "id,word,lemma,tag,column5,head,label,column8,ner",
+    ),
+    "CoNLL-U with spaces": (corpus("{i} {w} {l} {u} {p} _ {h} {d} _ _", " "), "conllu"),
+    "spaCy's indexes": (corpus("{i0} {w} {p} {h0} {d}"), "id,word,tag,head,label"),
+    "xSID": (corpus("{i} {w} find_flight {n}", before="# id = {s}\n# intent = x\n"), "id,word,column3,ner"),
+    "WikiNEuRal": (corpus("{i0} {w} {n}"), "id,word,ner"),
+    "LinCE": (corpus("{w} lang1 {n}", before="# sent_enum = {s}\n"), "word,column2,ner"),
+    "MultiCoNER II": (corpus("{w} _ _ {n}", " ", before="# id {s} x\n"), "word,tag,chunk,ner"),
+    "comments alone": (corpus("{w} {n}", before="# id {s}\n", after=""), "word,ner"),
+    "offsets": (corpus("{w} doc7 {i}0 {i}5 {n}", " "), "word,column2,column3,column4,ner"),
+    "OntoNotes": (
+        corpus(
+            "a/b_00 0 {i0} {w} {p} (S* - - - S#1 * {args}",
+            " ",
+            head="#begin document (a); part 0\n",
+            tail="#end document\n",
+        ),
+        "column1,column2,id,word,tag,column6,column7,column8,column9,column10,column11,argument",
+    ),
+    "Kaggle": (
+        corpus("{first} {w} {p} {n}", ",", after="", head="Sentence #,Word,POS,Tag\n"),
+        "sentence,word,tag,ner",
+    ),
+    "Simple Transformers": (
+        corpus("{s} {w} {n}", ",", after="", head="sentence_id,words,labels\n"),
+        "sentence,word,ner",
+    ),
+    "semicolons": (corpus("{w} {n}", ";", head="Wort;Etikett\n"), "word,ner"),
+    "number last": (corpus("{w} {p} {s}", after=""), "word,tag,sentence"),
+    "header": (corpus("{w} {odd} {n}", head="Token\tGloss\tTag\n"), "word,Gloss,ner"),
+    "bars": (corpus("{w} {p} {n}", "|"), "word,tag,ner"),
+    "slashes": (corpus("{w} {p}", "/"), "word,tag"),
+    "words alone": (corpus("{w}"), "word"),
+    "Brown": (tagged("{w} {small}", "/"), "word,tag"),
+    "Stanford's tagger": (tagged("{w} {p}", "_"), "word,tag"),
+    "WikiNER": (tagged("{w} {p} {n}", "|"), "word,tag,ner"),
+}
+# Each file's columns and the lengths of its sentences, from the SOURCES.md beside it.
+SAMPLES = {
+    "tag-first.bio": ("ner,word", [7, 10]),
+    "lowercase-bio-tags.txt": ("word,ner", [7, 10]),
+    "word-bar-tag.txt": ("word,ner", [7, 10]),
+    "id-comment-lines.conll": ("word,tag,chunk,ner", [7, 10]),
+    "universal-ner.iob2": ("id,word,ner,column4,column5", [7, 10]),
+    "germeval-layout.tsv": ("id,word,ner,column4", [7, 10]),
+    "germeval-no-comments.tsv": ("id,word,ner,column4", [7, 10]),
+    "germeval-short-sentences.tsv": ("id,word,ner,column4", [7, 10]),
+    "gold-and-predicted.txt": ("word,tag,ner,column4", [3, 1]),
+    "corenlp-seven-columns.conll": ("id,word,lemma,tag,ner,head,label", [2]),
+    "propbank-extra-columns.conllu": ("conllu,argument", [2]),
+    "propbank-empty-cells.conllu": ("conllu,argument", [1]),
+    "ontonotes-layout.gold_conll": (KNOWN["OntoNotes"][1], [2, 2]),
+    "header-and-comments.tsv": (
+        "word,ner,NE-COARSE-METO,NE-FINE-LIT,NE-FINE-METO,NE-FINE-COMP,NE-NESTED,NEL-LIT,NEL-METO,misc",
+        [3],
+    ),
+    "sentence-number-table.csv": ("sentence,word,tag,ner", [2, 1]),
+    "sentence-number-column.tsv": ("sentence,word,tag,ner", [2, 2]),
+    "empty-word-cell.conll": ("word,ner", [3, 1]),
+    "word-slash-tag.txt": ("word,tag", [3, 4]),
+    "sentence-per-line-bars.iob": ("word,tag,ner", [3, 3]),
+}
+
+
+def flags_for(data):
+    with Source(io.BytesIO(data) if isinstance(data, bytes) else data, ReadSettings()) as source:
+        return shlex.split(source.format.found_flags)
+
+
+def keywords(flags, side):
+    """What the flags are to `convert`, for reading (`from`) or writing (`to`)."""
+    names = {"--from": f"{side}_format=", "--columns": "columns=", "--option": ""}
+    return dict(
+        (names[flag] + value).split("=", 1) for flag, value in zip(flags[::2], flags[1::2], strict=True)
+    )
+
+
+def words(sentences):
+    return [[token.word for token in sentence.token] for sentence in sentences]
+
+
+def assert_comes_back(data, flags):
+    records = converted(data)
+    assert converted(data, **keywords(flags, "from")) == records
+    assert converted(records, **keywords(flags, "to")).split() == data.split()
+    assert converted(converted(records, **keywords(flags, "to"))) == records
+
+
+@pytest.mark.parametrize(("text", "columns"), KNOWN.values(), ids=KNOWN)
+def test_a_known_layout_is_read_unasked_and_comes_back_with_its_flags(text, columns):
+    flags = flags_for(text.encode())
+    assert flags[flags.index("--columns") + 1] == columns
+    assert words(read(text, None)) == WORDS
+    assert read("\ufeff" + text.replace("\n", "\r\n"), None) == read(text, None)
+    assert_comes_back(text.encode(), flags)
+
+
+@pytest.mark.compiled_only
+@pytest.mark.parametrize(
+    "name", ["Kaggle", "OntoNotes", "header", "MultiCoNER II", "comments alone", "WikiNER"]
+)
+def test_a_long_file_is_read_alike_in_order_and_at_random(tmp_path, name):
+    (tmp_path / "a").write_text(KNOWN[name][0] * 2000)
+    data = recordio.Dataset(tmp_path / "a")
+    assert data.sample_counts().tolist() == [7, 6, 3] * 2000
+    assert words(data[[5999, 0, 3001]]) == [WORDS[2], WORDS[0], WORDS[1]]
+    assert list(data) == list(recordio.TextReader(tmp_path / "a"))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_is_read_as_its_description_says(reference, name):
+    path, (columns, lengths) = reference / "layouts" / name, SAMPLES[name]
+    flags = flags_for(path)
+    assert flags[flags.index("--columns") + 1] == columns
+    assert [len(sentence.token) for sentence in recordio.TextReader(path)] == lengths
+    assert_comes_back(path.read_bytes(), flags)
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("missing-tag-short-file.txt", 3), ("whitespace-token-short-file.txt", 5), ("space-in-word.conll", 13)],
+)
+def test_a_bad_row_in_a_short_file_is_named(reference, name, line):
+    with pytest.raises(recordio.FormatError, match=f"line {line}: the row has") as caught:
+        list(recordio.TextReader(reference / "layouts" / name))
+    assert "tab" not in caught.value.cause
+
+
+def test_sentences_beside_their_tags_are_not_taken_for_words(reference):
+    with pytest.raises(recordio.FormatError, match="no column of the 2 is certain"):
+        recordio.count(reference / "layouts/sentence-tab-tags.iob")
+
+
+def test_heads_from_0_and_from_1_give_the_same_tree():
+    first, second = (read(KNOWN[name][0], None)[0] for name in ("spaCy's indexes", "Malt-TAB"))
+    assert (
+        [token.head for token in first.token]
+        == [token.head for token in second.token]
+        == [1, -1, 3, 1, 1, 1, 1]
+    )
+
+
+def test_a_first_row_over_64_kib_hides_no_table():
+    (sentence,) = read("x" * 200_000 + " O\nOslo B-LOC\n\n", None)
+    assert [token.ner for token in sentence.token] == ["O", "B-LOC"]
+
+
+@pytest.mark.parametrize("extension", ["txt", "conllu", "conllx", "jsonl", "bio", "csv", "tsv", "mecab"])
+def test_an_extension_does_not_overrule_the_content(tmp_path, extension):
+    (path := tmp_path / f"a.{extension}").write_text(KNOWN["xSID"][0])
+    assert words(recordio.TextReader(path)) == WORDS
+
+
+def test_doubt_about_the_words_shows_the_rows_with_numbered_columns():
+    with pytest.raises(
+        recordio.FormatError, match=r"1='Hund' 2='dog' / 1='bellt' 2='barks'.*--columns word,column2"
+    ):
+        read("Hund\tdog\nbellt\tbarks\n\nKatze\tcat\nruht\trests\n", None)
+
+
+def test_the_layout_is_said_as_flags():
+    text = KNOWN["bars"][0].encode()
+    flags = "--columns word,tag,ner --option 'separator=|'"
+    assert run("convert", "-", stdin=text).message == f"columns to tfrecord: 3 records\nread as {flags}\n"
+    assert not run("convert", "-q", "-", stdin=text).message
+    assert flags in run("show", "-", stdin=text).stdout.decode()
+
+
+_cells = [
+    st.sampled_from(["Hund", "dog", "#", "#x", '"', ",", "a b", "é", "7", "word", "O", "|", ""]),
+    st.sampled_from(["O", "B-X", "I-X"]),
+    st.sampled_from(["NN", "VBD", "_"]),
+    st.sampled_from(["1", "2", "0"]),
+    st.sampled_from(["Katze", "cat", "ruht", "rests"]),
+]
+
+
+@st.composite
+def tables(draw):
+    row = st.tuples(*draw(st.lists(st.sampled_from(_cells), min_size=1, max_size=4)))
+    separator = draw(st.sampled_from("\t\t ,;|"))
+    sentences = draw(
+        st.lists(st.lists(row.map(separator.join), min_size=1, max_size=4), min_size=1, max_size=3)
+    )
+    return "".join("\n".join(rows) + "\n\n" for rows in sentences).encode()
+
+
+@settings(max_examples=300)
+@given(tables())
+def test_the_flags_in_a_message_work_on_that_file(data):
+    try:
+        records = converted(data)
+    except recordio.FormatError as error:
+        flag = r"--(?:columns|option|from) (?:'[^']*'|(?!or )\S*[^\s,;])"
+        for flags in re.findall(f"{flag}(?: {flag})*", error.cause):
+            converted(data, **keywords(shlex.split(flags), "from"))
+    else:
+        with Source(io.BytesIO(data), ReadSettings()) as source:
+            if flags := shlex.split(getattr(source.format, "found_flags", "")):
+                assert converted(data, **keywords(flags, "from")) == records
