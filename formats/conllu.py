@@ -31,11 +31,8 @@ class Conllu(ColumnFormat):
             # CoNLL-X has no comments, and its ninth column, PHEAD, may hold a number, which DEPS may not.
             is_conllx = sample.first_row == sample.first_line and sample.first_row.split("\t")[8].isdecimal()
             return Confidence.LIKELY if is_conllx else Confidence.CERTAIN
-        if (
-            sample.mostly(_DAMAGED)
-            and re.search(rb"(?m)^1(\t[^\t\n]*){9}", sample.data)
-            and b"\n0\t" not in sample.data
-        ):
+        has_rows = re.search(rb"(?m)^\d+(\t[^\t\n]*){9}", sample.data)
+        if has_rows and not sample.first_row.startswith("0\t") and sample.mostly(_DAMAGED):
             return max(Confidence.LIKELY, super().recognise(sample))
         return super().recognise(sample)
 

@@ -99,7 +99,10 @@ def _tables(lines: list[str], stated: Mapping[str, Any]) -> Iterator[Table]:
     names: Sequence[str] = stated.get("columns", ())
     plain = [line for line in lines[:400] if line and line[0] != "#" and not line.startswith(DOCSTART)]
     plain = plain or [*filter(None, lines[:400])]
-    for separator in _separators(plain, stated.get("separator", "\t")):
+    separators = _separators(plain, stated.get("separator", "\t"))
+    if names and not all(re.search(r"\w[,;] ", line) for line in plain):  # then the width tells them apart
+        separators.sort(key=lambda mark: mark not in ("\t", " "))
+    for separator in separators:
         table = split_table(lines, separator or "\t", stated.get("quotes", ""))
         if names:
             fixed = len(names) - ("argument" in names)

@@ -55,11 +55,9 @@ def split_table(lines: list[str], separator: str, quotes: str = "", width: int =
             blocks[-1].append(index)
     plain = [[rows[index] for index in block if lines[index][0] != "#"] for block in blocks]
     table.width, table.has_more_cells = (width, False) if width else _usual_width([*filter(None, plain)])
-    openers = [
-        block[at] for block in blocks if block for at in range(min(len(block), 1 + (block is blocks[0])))
-    ]
-    comments = [lines[index] for index in openers if _is_comment(lines[index], rows[index], table)]
-    table.has_comments = len(comments) > 1 or any(re.search(r"[\s=:]|^##", line) for line in comments)
+    # Comments open a sentence, or follow the header.
+    openers = [*blocks[0][:2], *(block[0] for block in blocks[1:] if block)]
+    table.has_comments = _shows_comments([(lines[index], rows[index]) for index in openers], table.width)
     for block in blocks:
         table.has_breaks |= bool(table.sentences)
         _add_block(table, block, lines, rows)
@@ -160,11 +158,21 @@ def _usual_width(blocks: list[list[Row]]) -> tuple[int, bool]:
     return width, False
 
 
+def _shows_comments(openers: list[tuple[str, Row]], width: int) -> bool:
+    """Hashtags are words, so only a line with a key, or one that could be no row, shows that there are any."""
+    marked = [(line, row) for line, row in openers if line[0] == "#"]
+    misfits = [line for line, row in marked if len(row) < width or any(row[width:])]
+    is_unlike_word = len(misfits) > 1 or any(re.search(r"[\s=:]|^##", line) for line in misfits)
+    return is_unlike_word or any(_has_key(line) for line, _ in marked)
+
+
 def _is_comment(line: str, row: Row, table: Table) -> bool:
     if line[0] != "#":
         return False
-    if len(row) < table.width or any(row[table.width :]) or not any(row[1:]):
+    if len(row) < table.width or any(row[table.width :]):
         return True
-    if table.separator in "\t " and "\t" not in line:
-        return " = " in line or line.startswith(("# id ", "# new", "# sent"))
-    return row[0].startswith("# ")
+    return _has_key(line) if table.separator in "\t " and "\t" not in line else row[0].startswith("# ")
+
+
+def _has_key(line: str) -> bool:
+    return " = " in line or line.startswith(("# id ", "# new", "# sent"))
