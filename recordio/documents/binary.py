@@ -9,7 +9,7 @@ from ..errors import RecordioError, UsageError
 from ..kernels.records.framing import find_header
 from ..records import RecordBlock, RecordScanner
 from ..streams import Input
-from .blocks import Limits, Position, RawBlock, Section
+from .blocks import Limits, Position, RawBlock, Rendered, Section
 from .format import DocumentFormat
 
 
@@ -26,7 +26,18 @@ class BlockWriter(Protocol):
         """Let go of what is held. The output is about to be discarded."""
 
 
-class BinaryFormat(DocumentFormat):
+class RecordFormat(DocumentFormat):
+    """A format that is no text. Its output takes records as they are, and does any encoding itself."""
+
+    verbatim = True
+    thread_safe = True
+    one_message_per_record = True
+
+    def render_block(self, block: RecordBlock) -> Iterator[Rendered]:
+        yield Rendered(block.data, block.count)
+
+
+class BinaryFormat(RecordFormat):
     """A file that says itself where its sections lie, as Parquet does of its row groups.
 
     `for_input(source)` opens `source.file`, and returns a format that has its `sections`. `read_section` gives
@@ -34,9 +45,6 @@ class BinaryFormat(DocumentFormat):
     """
 
     magic: ClassVar[tuple[bytes, ...]] = ()  # what a file may start with
-    verbatim = True
-    thread_safe = True
-    one_message_per_record = True
 
     def sections(self) -> Sequence[Section]:
         """In order. `start` and `stop` rise, and need be no more exact than progress and equal shares require."""
@@ -59,14 +67,11 @@ class BinaryFormat(DocumentFormat):
         return False
 
 
-class TFRecord(DocumentFormat):
+class TFRecord(RecordFormat):
     """Any payload, byte for byte."""
 
     name = "tfrecord"
     extensions = (".tfrecord", ".tfrecords", ".tfrec", ".tfr", ".records", ".rio")
-    verbatim = True
-    thread_safe = True
-    one_message_per_record = True
 
     @property
     def can_be_cut(self) -> bool:

@@ -104,6 +104,11 @@ class Rendered(NamedTuple):
     size: int  # messages
     dropped: frozenset[str] = frozenset()  # the fields that they held and the text does not
 
+    @classmethod
+    def join(cls, parts: Sequence[Rendered]) -> Rendered:
+        dropped = frozenset[str]().union(*(part.dropped for part in parts))
+        return cls(b"".join(part.text for part in parts), sum(part.size for part in parts), dropped)
+
 
 def count_of(block: RawBlock) -> int:
     """The number of records in a block."""

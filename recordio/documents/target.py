@@ -1,15 +1,21 @@
-"""Writing blocks of records as a corpus."""
+"""Writing blocks of records in any format."""
 
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
 
-from ..errors import ErrorHandler, FormatError, RecordioError, printable, warn
+from ..errors import ErrorHandler, FormatError, RecordioError, UsageError, printable, warn
 from ..records import RecordBlock
-from ..records.output import IndexedOutput
-from ..storage import Place
+from ..records.output import IndexedOutput, open_record_output
+from ..storage import Place, name_of
 from ..storage.sinks import is_terminal
+from ..streams import Output
 from ..streams.encoding import check_encoding
+from ..streams.sharded_output import ShardedOutput
+from .binary import BinaryFormat, RecordFormat
+from .binary_output import BinaryOutput, open_binary_output
 from .blocks import Rendered
 from .format import DocumentFormat
 from .output_format import INCIDENTAL_FIELDS
@@ -18,8 +24,13 @@ from .output_format import INCIDENTAL_FIELDS
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
+def refuse_terminal(place: Place) -> None:
+    if is_terminal(place):
+        raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `> FILE`")
+
+
 class TextTarget:
-    """A corpus being written. After `begin`, `render` may run in any thread; `write` takes its results in order."""
+    """An output in a format. After `begin`, `render` may run in any thread; `write` takes its results in order."""
 
     def __init__(
         self,
@@ -30,6 +41,8 @@ class TextTarget:
         is_chosen: bool = True,
         compression: str | None = None,
         encoding: str | None = None,
+        shard_size: int | None = None,
+        overwrite: bool = False,
         jobs: int | None = 1,
     ) -> None:
         self.format = corpus_format
@@ -41,14 +54,27 @@ class TextTarget:
         self._encoding = encoding or "utf-8"
         self._encoder = codecs.getincrementalencoder(encoding)() if encoding else None
         self.has_begun = False
-        self.output = IndexedOutput(place, compression, jobs=jobs)
+        self.output: Output | ShardedOutput | BinaryOutput
+        if isinstance(corpus_format, RecordFormat):
+            refuse_terminal(place)
+            if encoding is not None:
+                raise UsageError(f"{corpus_format.name} is no text, and has no encoding", name_of(place))
+            open_output: Any = open_record_output
+            if isinstance(corpus_format, BinaryFormat):
+                open_output = partial(open_binary_output, corpus_format)
+            self.output = open_output(
+                place, compression, shard_size=shard_size, overwrite=overwrite, jobs=jobs
+            )
+        else:
+            self.output = IndexedOutput(place, compression, jobs=jobs)
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:
         self._could_keep = self.format.could_keep
         self.format, header = self.format.for_output(first)
         self.refuse_unencodable(header, first.first)
-        self._write_text(header)
+        if header:
+            self._write_text(header)
         self.has_begun = True
 
     def render(self, block: RecordBlock) -> Iterator[Rendered | RecordioError]:

@@ -6,12 +6,13 @@ from ..documents import BinaryFormat, ReadSettings
 from ..documents.output_format import chosen_format, output_format
 from ..documents.registry import RECORDS, FormatChoice, is_binary, is_records, make_format, option_names
 from ..documents.row_columns import names_fields
+from ..documents.target import refuse_terminal
 from ..errors import UsageError
 from ..storage import Place
 from ..storage.sinks import is_terminal
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import shards_to_write
-from .destination import WriteSettings, refuse_terminal
+from .destination import WriteSettings
 from .inputs import Inputs
 
 _FOR_INPUT = {"fields"}  # whatever its format is

@@ -20,6 +20,7 @@ from ..records import RecordBlock
 from ..records.messages import Serializer, message_class
 from ..records.writer import Writer
 from ..storage import Place, name_of
+from ..streams import Output
 from ..streams.encoding import check_encoding
 from ..streams.sharded_output import shards_to_write
 
@@ -62,7 +63,7 @@ class TextWriter(Writer):
             compression=compression,
             encoding=encoding,
         )
-        self._start(self._target.output)
+        self._start(cast(Output, self._target.output))
         self._is_recoded = check_encoding(encoding) is not None
         self._number = 0
         self._held: list[Rendered] = []
@@ -146,8 +147,7 @@ class TextWriter(Writer):
         held, self._held, self._held_size = self._held, [], 0
         if self._renderer is not None:
             held.append(Rendered(self._take_rendered(self._renderer).text, 0))
-        dropped = frozenset[str]().union(*(one.dropped for one in held))
-        self._target.write([Rendered(b"".join(one.text for one in held), 0, dropped)])
+        self._target.write([Rendered.join(held)])
 
 
 def _serializer(corpus_format: DocumentFormat) -> Serializer:

@@ -92,3 +92,9 @@ def test_each_shard_is_a_file_of_the_format(on_executor):
 def test_its_name_gets_no_other_content():
     with pytest.raises(recordio.UsageError, match="suggests groups"):
         recordio.convert("a.groups", "b.groups", to_format="jsonl")
+
+
+def test_a_text_writer_writes_it_too():
+    with recordio.TextWriter("b.groups") as writer:
+        writer.write(recordio.Sentence(docid="one"))
+    assert Path("b.groups").read_bytes().startswith(b"GRP\0\x0a\x03one")
