@@ -66,7 +66,7 @@ class PredictedCorpus:
             return wanted
         if not self._is_chosen and format_of_name(name_of(self._destination)) in (None, "text"):
             if _is_plain_table(wanted):
-                wider = _with_columns(wanted, [*wanted.columns, *lacking])
+                wider = _with_columns(wanted, lacking)
             else:
                 wider = make_format("conllup", {}).for_output(first)[0]
             if not _lacking(wider, fields, first):
@@ -76,10 +76,9 @@ class PredictedCorpus:
 
     def _beside_gold(self, field: str) -> Any:
         """The gold and the predicted value come last, and every line is a word or blank, as conlleval needs."""
-        if not _is_plain_table(self._stored):
-            return make_format("columns", {"columns": ["word", field, PREDICTED]})
-        others = [column for column in self._stored.columns if column not in (field, "_", PREDICTED)]
-        return _with_columns(self._stored, [*others, field, PREDICTED])
+        columns = [*dict.fromkeys(["word", field]), PREDICTED]
+        is_spaced = isinstance(self._stored, ColumnFormat) and self._stored.separator == " "
+        return make_format("columns", {"columns": columns, "separator": "space" if is_spaced else "tab"})
 
 
 def _lacking(corpus_format: DocumentFormat, fields: Sequence[str], first: RecordBlock) -> list[str]:
@@ -91,8 +90,14 @@ def _is_plain_table(corpus_format: object) -> TypeGuard[ColumnFormat]:
     return isinstance(corpus_format, ColumnFormat) and not {"id", "argument"} & {*corpus_format.columns}
 
 
-def _with_columns(table: ColumnFormat, columns: list[str]) -> DocumentFormat:
-    return make_format("columns", {"columns": columns, "separator": table.separator})
+def _with_columns(table: ColumnFormat, added: list[str]) -> DocumentFormat:
+    options = getattr(table, "stated", {}) | {
+        "columns": [*table.columns, *added],
+        "separator": table.separator,
+    }
+    if table.header_line:
+        options["header"] = table.separator.join([table.header_line, *added])
+    return make_format("columns", options)
 
 
 def _only(columns: Sequence[str], sentence: Sentence) -> Sentence:

@@ -77,11 +77,7 @@ def test_heads_count_from_the_start_of_the_sentence_again(tmp_path, letters):
 
 def test_keep_gold_ends_each_line_in_the_gold_and_the_predicted_tag(tmp_path, entities):
     text = predict(Loader(entities, {"ner": TAGS}), tmp_path / "out.txt", constant("ner", 0), keep_gold=True)
-    assert text.decode().splitlines()[:3] == [
-        "Ada NNP B-NP B-PER O",
-        "left VBD B-VP O O",
-        "Rome NNP B-NP B-LOC O",
-    ]
+    assert text == b"Ada B-PER O\nleft O O\nRome B-LOC O\n\nNo O O\n\n"
     loader = Loader(SAMPLE, {"category": Vocabulary.build(SAMPLE, "category", closed=True)})
     lines = predict(loader, tmp_path / "out.txt", gold("category"), keep_gold=True).decode().splitlines()
     tokens = [token for sentence in Dataset(SAMPLE) for token in sentence.token]
@@ -95,6 +91,9 @@ def test_data_without_the_field_gets_a_column_for_it_or_is_refused(tmp_path):
     features = {"ner": Feature(TAGS, default="")}
     loader = Loader(Dataset(tmp_path / "words.txt", format="columns", columns="word"), features)
     assert predict(loader, tmp_path / "out.txt", constant("ner", 1)) == b"Ada\tB-PER\nleft\tB-PER\n\n"
+    (tmp_path / "titled.tsv").write_text("word\tpos\nAda\tNNP\nleft\tVBD\n\n")
+    text = predict(Loader(tmp_path / "titled.tsv", features), tmp_path / "out.tsv", constant("ner", 0))
+    assert text == b"word\tpos\tner\nAda\tNNP\tO\nleft\tVBD\tO\n\n"
     loader = Loader(SAMPLE, features)
     predict(loader, tmp_path / "out.conllup", constant("ner", 1))
     assert {token.ner for sentence in Dataset(tmp_path / "out.conllup") for token in sentence.token} == {
