@@ -36,6 +36,9 @@ FORMAT_OPTIONS = {name: [{}] for name, _ in seeds.TEXTS} | {
         {"columns": "word,tag,ner"},
         {"columns": "id,word,head", "separator": " "},
         {"columns": "word,ner", "quotes": "remove"},
+        {"columns": "sentence,word,ner", "separator": ",", "header": "Sentence,Word,Tag"},
+        {"columns": "tag,word,ner", "separator": "|", "comments": True, "empty_cells": True},
+        {"columns": "doc,id,word,head,argument", "first_id": 0, "boundaries": "#begin #end"},
     ],
     "conll-sentence": [
         {},

@@ -90,7 +90,7 @@ def _column_format(sample: Sample, is_claimed: bool) -> type[DocumentFormat] | N
     found = infer_layout(sample)
     if isinstance(found, Layout):
         return find_format(found.format)
-    if found is not None and not is_claimed:
+    if found is not None and (found.has_sentences or not is_claimed):
         raise found.error(sample.name)
     return None
 

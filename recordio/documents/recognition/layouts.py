@@ -30,6 +30,7 @@ class Doubt(NamedTuple):
 
     cause: str
     line: int | None = None
+    has_sentences: bool = False  # then it is no table of rows either
 
     def error(self, path: str) -> FormatError:
         return FormatError(self.cause, path, line=self.line)
@@ -133,7 +134,7 @@ def _layout_of(table: Table, stated: Mapping[str, Any], is_table: bool) -> Layou
             return found
         cause = f"the first row, {excerpt(table.first_line)}, has no tag where the others have"
         advice = "give --option header=true if it is a title, or --option header=false if it is a word"
-        return Doubt(f"{cause}; {advice}", table.first_number)
+        return Doubt(f"{cause}; {advice}", table.first_number, has_sentences=True)
     if header:
         table.drop_first_row()
     options: dict[str, Any] = {"separator": table.separator}
@@ -173,7 +174,10 @@ def _name_columns(
     roles |= {lemmas.index: "lemma"} if lemmas and "lemma" not in roles.values() else {}
     roles |= {words[0].index: "word"} if words else {}
     layout = _finish(table, columns, _all_names(table, columns, roles), options)
-    return layout if is_table and len(words) == 1 else _doubt(table, layout if words else None)
+    if is_table and len(words) == 1:
+        return layout
+    has_sentences = is_table and 1 < len(table.sentences) <= len(table.rows) / 2 and "header" not in options
+    return _doubt(table, layout if words else None)._replace(has_sentences=has_sentences)
 
 
 def _divide(table: Table, sentence_column: int) -> None:
