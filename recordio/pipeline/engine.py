@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 SECTION_SIZE = 1 << 20
 SEARCH_SIZES = (1 << 13, 1 << 15, 1 << 18)  # with no boundary this near, the rest is read in order
 EXPANSION = 4  # a compressed section has this much fewer stored bytes
-MAX_EXPANDED = 8 << 20  # a section that holds more is read in order, a block at a time
+MAX_EXPANDED = 3 << 20  # a section that holds more is read in order, a block at a time
 
 
 class Hooks(NamedTuple):
