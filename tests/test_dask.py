@@ -126,7 +126,7 @@ def start_and_wait_for_a_shard(client, corpus):
     while not (receipts := list(corpus.glob(".out.partial/*.json"))):
         assert process.poll() is None
         time.sleep(0.002)
-    return process, receipts[0].with_suffix("")
+    return process, receipts[0].with_name(receipts[0].stem.removeprefix("."))
 
 
 def test_a_rerun_after_the_client_is_killed_keeps_finished_shards(client, corpus):
