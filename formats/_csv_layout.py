@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from recordio import Sample
 AGREEMENT = 0.9  # the share of rows that must be as wide as the header
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?[0-9][0-9.e+-]*")
+_SHORTEST = re.compile(r"-?(0|[1-9][0-9]*)(\.(0|[0-9]*[1-9]))?([eE][-+][0-9]{1,3})?")
 _NAME = re.compile(r"[^!?\n]{0,80}(?<!\.)")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
 
@@ -20,11 +22,14 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
 class Dialect(NamedTuple):
     delimiter: str
     has_quotes: bool  # whether a quote at the start of a cell encloses it
+    is_spaced: bool = False  # a space follows each delimiter, as people type
 
     def reader(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
         csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))  # ours is max_sentence_size
         quoting: Any = csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE
-        return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=strict)
+        return csv.reader(
+            lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.is_spaced, strict=strict
+        )
 
     def is_blank(self, line: str) -> bool:
         return not line.strip(f"{self.delimiter} \t\r\n")
@@ -85,6 +90,13 @@ def read_head(sample: Sample, delimiters: str, quotes: str, count: int) -> Head:
     return max(heads, key=lambda head: head.merit)
 
 
+def without_padding(sample: Sample, head: Head, count: int) -> Head:
+    """`head`, read again if its first row has a space after each delimiter."""
+    if head.width > 1 and all(cell.startswith(" ") for cell in head.rows[0].cells[1:]):
+        return Head(sample, head.dialect._replace(is_spaced=True), count)
+    return head
+
+
 def column_names(cells: Sequence[str]) -> list[str]:
     """A column with no name is called by its number, and a name that comes again gets a count."""
     names: dict[str, None] = {}
@@ -99,7 +111,7 @@ def column_names(cells: Sequence[str]) -> list[str]:
 
 
 def number_type(cells: Iterable[str]) -> type[int | float] | None:
-    """What a column holds, if writing each of its numbers would give the cell back. So `007` and `1.10` are text."""
+    """What a column holds, if reading it as numbers loses nothing. So `007` and `1.10` are text."""
     filled = [cell for cell in cells if cell]
     if filled and all(map(INTEGER.fullmatch, filled)):
         return int
@@ -107,11 +119,11 @@ def number_type(cells: Iterable[str]) -> type[int | float] | None:
 
 
 def exact_float(cell: str) -> float | None:
-    try:
-        number = float(cell) if _DECIMAL.fullmatch(cell) else None
-    except ValueError:
+    """The number, if it has no zeros to spare and a float holds all its digits."""
+    if not _SHORTEST.fullmatch(cell):
         return None
-    return number if cell in (repr(number), repr(number).removesuffix(".0")) else None
+    number = float(cell)
+    return number if repr(number) == cell or Decimal(repr(number)) == Decimal(cell) else None
 
 
 def _rows(sample: Sample, dialect: Dialect) -> Iterator[SampleRow]:

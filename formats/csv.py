@@ -15,6 +15,7 @@ from recordio import (
     register_format,
 )
 from recordio.documents import Source, TextBlock
+from recordio.documents.faults import refuse_cr_line_ends
 from recordio.documents.fields import encoded_names, field_names
 from recordio.documents.sample import has_extension
 from recordio.errors import check_choice, counted, excerpt
@@ -32,6 +33,7 @@ from ._csv_layout import (
     exact_float,
     number_type,
     read_head,
+    without_padding,
 )
 
 SAMPLE_SIZE = 1 << 20
@@ -103,7 +105,9 @@ class Csv(DocumentFormat):
 
     def for_input(self, source: Source) -> DocumentFormat:
         *_, sample = source.samples(SAMPLE_SIZE)
+        refuse_cr_line_ends(sample.first_line.encode(), source.name)
         head = read_head(sample, self.delimiter or self.delimiters, self.quotes, ROWS_LOOKED_AT)
+        head = without_padding(sample, head, ROWS_LOOKED_AT)
         cells, header_lines = self._header_of(head)
         table = self.with_options()
         table._dialect, table._names = head.dialect, tuple(column_names(cells))

@@ -12,9 +12,9 @@ from ..errors import CorruptRecordError, FormatError, TruncatedError
 from ..storage.ranges import RangeFile
 from .types import check_type, is_any_list, is_json
 
-BATCH_SIZE = 1 << 20  # bytes
+BATCH_SIZE = 2 << 20  # bytes
 BATCH_ROWS = 8192
-READ_SIZE, REMOTE_READ_SIZE = 1 << 20, 8 << 20  # at a time, for each column
+READ_SIZE, REMOTE_READ_SIZE = 1 << 16, 8 << 20  # at a time, for each column
 NAMES_SHOWN = 40
 
 

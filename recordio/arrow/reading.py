@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -34,9 +35,8 @@ def records_of(
         row, maker = (Row(wanted), None) if plan is None else plan.maker(path)
         set_types(row, types)
         kernel = ArrayRecords(table, row, maker)
-    for item in runs_and_faults(
-        kernel, lambda out: kernel.convert(len(batch), first, out), len(batch), path, first
-    ):
+    convert = partial(kernel.convert, len(batch), first)
+    for item in runs_and_faults(kernel, convert, len(batch), path, first, batch.nbytes):
         if not isinstance(item, RecordBlock):
             yield _explain(item[1], None if as_json else plan).at(path, record=first + item[0])
         elif as_json:

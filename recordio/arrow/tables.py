@@ -28,6 +28,7 @@ from .types import from_plain, is_json, noted_type
 
 BATCH_SIZE = 2 << 20  # bytes of records
 BATCH_ROWS = 8192
+FIRST_LOOK = 64  # records, which often show all types and so spare making the first batch twice
 UNKEPT_FIELDS = frozenset({"unknown fields", "more columns"})
 _FILLERS = {"Sentence": SentenceFiller, "other": TableFiller}
 _NO_SENTENCES = pa.schema({"docid": pa.string(), "text": pa.string(), "word": pa.list_(pa.string())})
@@ -95,12 +96,13 @@ class Tabulator:
     def look_at(self, batch: Batch) -> None:
         if self._filler is None:
             self._filler = _FILLERS.get(kind_of_block(batch[0]), ExampleFiller)()
+            _fill(self._filler, [batch[0].part(0, FIRST_LOOK)])
+            self._settle(self._filler)
         filler = self._filler
         _fill(filler, batch)
         while filler.root.changes.happened:
             self._kept, self._kept_size, self._kept_first = [], 0, self.count
             self._settle(filler)
-            filler.root.changes.happened = False
             _fill(filler, batch)
         self.count += sum(block.count for block in batch)
         if self._kept_size < self._budget:
@@ -127,6 +129,7 @@ class Tabulator:
 
     def _settle(self, filler: TableFiller) -> None:
         """Make `schema` fit all that has been seen."""
+        filler.root.changes.happened = False
         notes = [_parse_notes(text) for text in filler.type_notes()]
         fields = {}
         for name, column in zip(map(bytes.decode, filler.root.names()), filler.root.children, strict=True):
@@ -203,7 +206,7 @@ def _array(column: ArrayBuilder, kind: pa.DataType) -> pa.Array:
     shown, count = KINDS[column.kind], column.count
     if shown == "null":
         return pa.nulls(count, kind)
-    validity, offsets, values = (None if data is None else pa.py_buffer(data) for data in column.buffers())
+    validity, offsets, values = column.buffers(pa.allocate_buffer)  # its pool spares page faults
     if shown == "struct":
         children = [_array(child, field.type) for child, field in zip(column.children, kind, strict=True)]
         return pa.Array.from_buffers(kind, count, [validity], children=children)

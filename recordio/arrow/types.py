@@ -13,6 +13,7 @@ from ..errors import FormatError
 
 Note = Any  # None, a type's name, a list of a type's name and its parameters, or a dict for a struct
 
+MAX_FIELDS = 10_000
 PLAIN = (pa.null(), pa.bool_(), pa.int64(), pa.float64(), pa.string(), pa.binary())
 _WIDE = {pa.large_string(): pa.string(), pa.large_binary(): pa.binary()}
 _VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
@@ -51,6 +52,9 @@ def plain_type(kind: pa.DataType) -> pa.DataType | None:
 
 def check_type(kind: pa.DataType, name: str) -> None:
     if types.is_struct(kind):
+        if kind.num_fields > MAX_FIELDS:
+            cause = f"{kind.num_fields:,} columns are over the limit of {MAX_FIELDS:,}"
+            raise FormatError(f"{cause}; name some with --fields")
         if len({field.name for field in kind}) < kind.num_fields:
             raise FormatError(f"{f'the column {name}' if name else 'this table'} has two fields of one name")
         for field in kind:

@@ -68,7 +68,7 @@ class SentencePlan(NamedTuple):
     def convert(self, rows: RecordBlock) -> Iterator[RecordBlock | RecordioError]:
         _, maker = self.maker(rows.path)
         convert = partial(maker.convert, rows.data, rows.first)
-        for item in runs_and_faults(maker, convert, rows.count, rows.path, rows.first):
+        for item in runs_and_faults(maker, convert, rows.count, rows.path, rows.first, len(rows.data)):
             yield item if isinstance(item, RecordBlock) else rows.blame(item[0], self.explain(item[1]))
 
     def explain(self, fault: Fault) -> RecordioError:
@@ -121,10 +121,13 @@ def own_targets(names: Sequence[str]) -> dict[str, str] | None:
 
 
 def runs_and_faults(
-    kernel: Any, convert: Callable[[Buffer], None], count: int, path: str | None, first: int
+    kernel: Any, convert: Callable[[Buffer], None], count: int, path: str | None, first: int, size: int
 ) -> Iterator[RecordBlock | tuple[int, Fault]]:
-    """Call `convert` until `kernel.index` is at `count`. Between the runs of records come the faults, with indices."""
-    out = Buffer()
+    """Call `convert` until `kernel.index` is at `count`. Between the runs of records come the faults, with indices.
+
+    `size` is that of the input, in bytes.
+    """
+    out = Buffer(2 * size + 256)
     while kernel.index < count:
         start, found = kernel.index, None
         try:

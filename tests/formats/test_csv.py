@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import re
+from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
@@ -72,10 +74,8 @@ def test_no_cell_is_changed(cells, delimiter, step):
     back = read(saved(rows, delimiter=delimiter, lineterminator="\r\n"), step=step)
     for row, found in zip(rows, back, strict=True):
         for name, cell in row.items():
-            assert cell in (
-                "" if found[name] is None else str(found[name]),
-                str(found[name]).removesuffix(".0"),
-            )
+            value = "" if found[name] is None else found[name]
+            assert value == cell or (Decimal(str(value)) == Decimal(cell) and not re.match(r"-?0\d", cell))
 
 
 def test_a_cell_after_the_sample_stays_as_it_is(monkeypatch):
@@ -91,6 +91,15 @@ def test_numbers_reads_any_spelling():
 
 def test_columns_without_a_name_or_with_the_same_get_one():
     assert read(",a,a\n0,x,y\n") == [{"column_1": 0, "a": "x", "a_2": "y"}]
+
+
+def test_a_space_after_each_comma_is_no_part_of_a_cell():
+    assert read('a, b, c\nx, "y, z", 1\n') == [{"a": "x", "b": "y, z", "c": 1}]
+
+
+def test_rows_that_end_in_cr_alone_are_named():
+    with pytest.raises(recordio.FormatError, match="CR alone"):
+        read(saved(lineterminator="\r"))
 
 
 def test_one_column_is_a_table_too():

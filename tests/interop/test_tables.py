@@ -16,7 +16,7 @@ SAMPLE = TESTDATA / "sample.conllu"
 ROWS = [{"id": n, "meta": {"score": n / 3}, "chat": [{"role": "user"}] * n} for n in range(4)]
 READERS = {
     "pyarrow": lambda data: pa.table(data).to_pylist(),
-    "polars": lambda data: polars.DataFrame(data).to_dicts(),
+    "polars": lambda data: polars.from_arrow(data).to_dicts(),
     "duckdb": lambda data: pa.table(duckdb.sql("SELECT * FROM data")).to_pylist(),
 }
 
@@ -50,7 +50,7 @@ def test_sentences_rows_and_examples_are_handed_over(reader, tmp_path):
 
 def test_duckdb_joins_a_dataset_with_itself(reference):
     data = recordio.Dataset(reference / "ud/en_ewt-ud-dev.conllu")
-    (count,) = duckdb.sql("SELECT count(*) FROM data a JOIN data b USING (text)").fetchone()
+    [(count,)] = duckdb.sql("SELECT count(*) FROM data a JOIN data b USING (text)").fetchall()
     assert count == sum(times**2 for times in Counter(one.text for one in data).values())
 
 
@@ -84,8 +84,8 @@ def test_class_names_come_from_datasets_and_go_back_to_it(tmp_path):
 
 def test_a_treebank_that_polars_or_duckdb_has_rewritten_is_still_one(tmp_path):
     data = recordio.Dataset(SAMPLE)
-    polars.DataFrame(data).write_parquet(tmp_path / "polars.parquet")
-    polars.DataFrame(data).write_ipc(tmp_path / "polars.arrow")
+    polars.from_arrow(data).write_parquet(tmp_path / "polars.parquet")
+    polars.from_arrow(data).write_ipc(tmp_path / "polars.arrow")
     duckdb.sql("SELECT * FROM data").write_parquet(str(tmp_path / "duckdb.parquet"))
     for path in list(tmp_path.iterdir()):
         recordio.convert(path, tmp_path / "back.conllu")

@@ -1,13 +1,13 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from ..base.memory cimport Buffer, bytes_of, doubles_of, fail
+from ..base.memory cimport Buffer, bytes_of, doubles_of, fail, writable_bytes_of
 from ..base.scans cimport check_utf8
 from ..base.terms cimport Terms
 
 cdef int NULLS, BOOLEANS, INTEGERS, UNSIGNEDS, FLOATS, DOUBLES, TEXTS, BINARIES, LISTS, STRUCTS, MIXED
-cdef int64_t EXACT_LIMIT, MAX_OFFSET
+cdef int64_t EXACT_LIMIT, MAX_OFFSET, SHORT
 
 @cython.final
 cdef class Changes:
@@ -31,7 +31,7 @@ cdef class ArrayBuilder:
     @cython.locals(child=ArrayBuilder)
     cpdef clear(self)
     @cython.locals(at=Py_ssize_t)
-    cpdef tuple buffers(self)
+    cpdef tuple buffers(self, object allocate)
     cdef bint become(self, int kind) except -1
     cdef int mix(self) except -1
     @cython.locals(index=Py_ssize_t)
@@ -42,6 +42,10 @@ cdef class ArrayBuilder:
     cdef int add_unsigned(self, int64_t bits) except -1
     cdef int add_double(self, double value) except -1
     cdef int add_string(self, int kind, const uint8_t* data, Py_ssize_t size) except -1
+    @cython.locals(target='uint8_t*', offsets='int32_t*', first=Py_ssize_t, at=Py_ssize_t, is_split=bint,
+                   index=Py_ssize_t, start=Py_ssize_t, length=Py_ssize_t)
+    cdef int add_spans(self, const uint8_t* data, Py_ssize_t size, const int32_t* spans, Py_ssize_t step, Py_ssize_t count) except -1
+    cdef int64_t* add_integers(self, Py_ssize_t count) except NULL
     cdef ArrayBuilder item(self)
     cdef int end_list(self) except -1
     @cython.locals(child=ArrayBuilder)
@@ -49,3 +53,5 @@ cdef class ArrayBuilder:
     cdef int _change(self, int kind) except -1
     cdef inline int _add_offset(self, Py_ssize_t offset) except -1
     cdef int _cover(self, Py_ssize_t size) except -1
+
+cdef object _copy(Buffer buffer, object allocate)

@@ -7,11 +7,14 @@ starts that batch again. They are only ever added to, so this is safe.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, doubles_of, fail
-    from ..base.pointers import Bytes, memcpy, memset
+    from ..base.memory import Buffer, bytes_of, doubles_of, fail, writable_bytes_of
+    from ..base.pointers import Bytes, Integers, memcpy, memset
     from ..base.scans import check_utf8
     from ..base.terms import Terms
 
@@ -30,6 +33,7 @@ MIXED = KINDS.index("mixed")  # no Arrow type holds all of the values, and none 
 
 EXACT_LIMIT = 1 << 53  # up to here a double holds every integer
 MAX_OFFSET = 0x7FFFFFFF
+SHORT = 32  # bytes
 
 
 class Changes:
@@ -60,13 +64,14 @@ class ArrayBuilder:
         for child in self.children:
             child.clear()
 
-    def buffers(self) -> tuple[bytes | None, bytes, bytes]:
-        """The validity bitmap if there are nulls, the offsets and the values. Call `clear` afterwards."""
+    def buffers(self, allocate: Callable[[int], Any]) -> tuple[Any, Any, Any]:
+        """Copies of the validity bitmap (if there are nulls), the offsets and the values. Call `clear` afterwards."""
         if self.missing.size:
             self._cover((self.count + 7) >> 3)
             for at in range(self.missing.size):
                 self.missing.data[at] ^= 0xFF
-        return self.missing.take() or None, self.offsets.take(), self.values.take()
+        validity = _copy(self.missing, allocate) if self.missing.size else None
+        return validity, _copy(self.offsets, allocate), _copy(self.values, allocate)
 
     def names(self) -> list[bytes]:
         return [self.keys.term(index) for index in range(len(self.children))]
@@ -156,6 +161,44 @@ class ArrayBuilder:
         self.values.size += size
         return self._add_offset(self.values.size)
 
+    def add_spans(self, data: Bytes, size: int, spans: Integers, step: int, count: int) -> int:
+        """Many texts that lie apart in data[:size]. Each has a start and an end, and the next are `step` further on.
+
+        Both are -1 for a text that is not there, which is added as an empty one.
+        """
+        self.count += count
+        if not self.become(TEXTS):
+            return 0
+        if self.values.size + size > MAX_OFFSET:
+            return fail(b"too large", 0, 0)
+        self.values.reserve(size + SHORT)
+        self.offsets.reserve(4 * count)
+        target, offsets = self.values.data, self.offsets.int32s() + (self.offsets.size >> 2)
+        first = at = self.values.size
+        is_split = False
+        for index in range(count):
+            start = max(spans[0], 0)
+            length = spans[1] - spans[0]
+            if length <= SHORT and start <= size - SHORT:  # a fixed size needs no call and no guess
+                memcpy(target + at, data + start, 32)
+            else:
+                memcpy(target + at, data + start, length)
+            is_split |= (length > 0) & (target[at] & 0xC0 == 0x80)
+            at += length
+            offsets[index] = at
+            spans += step
+        self.values.size = at
+        self.offsets.size += 4 * count
+        return fail(b"utf-8", 0, 0) if is_split else check_utf8(target, first, at)
+
+    def add_integers(self, count: int) -> Integers:
+        """Room for this many int64s, which the caller writes, in a column that holds nothing else."""
+        self.become(INTEGERS)
+        self.values.reserve(8 * count)
+        self.values.size += 8 * count
+        self.count += count
+        return self.values.int64s() + (self.values.size >> 3) - count
+
     def item(self) -> ArrayBuilder:
         """What takes a list's items. Only for a builder that has become a list."""
         return self.children[0]
@@ -194,3 +237,10 @@ class ArrayBuilder:
             memset(self.missing.data + self.missing.size, 0, size - self.missing.size)
             self.missing.size = size
         return 0
+
+
+def _copy(buffer: Buffer, allocate: Callable[[int], Any]) -> Any:
+    copy = allocate(buffer.size)
+    if buffer.size:
+        memcpy(writable_bytes_of(copy), buffer.data, buffer.size)
+    return copy

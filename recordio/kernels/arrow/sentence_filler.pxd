@@ -30,8 +30,10 @@ cdef class SentenceFiller(TableFiller):
     @cython.locals(slot=Py_ssize_t, index=Py_ssize_t, row='int32_t*', column=ArrayBuilder)
     cdef int _add_token_fields(self, Table table) except -1
     cdef int _add_other_lines(self, Table table) except -1
-    @cython.locals(item=ArrayBuilder, place=Py_ssize_t, index=Py_ssize_t, row='int32_t*')
+    @cython.locals(item=ArrayBuilder, words=Rows, place=Py_ssize_t, index=Py_ssize_t, cell='int32_t*')
     cdef int _add_cells(self, ArrayBuilder column, Table table, Py_ssize_t slot) except -1
+    @cython.locals(index=Py_ssize_t, row='int32_t*')
+    cdef int _add_morphology(self, ArrayBuilder item, Table table) except -1
     @cython.locals(cell=ArrayBuilder)
     cdef int _note_empty_cell(self, Py_ssize_t word, bytes name) except -1
     @cython.locals(level=int64_t)
@@ -47,5 +49,5 @@ cdef class SentenceFiller(TableFiller):
 cdef ArrayBuilder _field(ArrayBuilder parent, bytes name)
 @cython.locals(column=ArrayBuilder)
 cdef ArrayBuilder _list(ArrayBuilder parent, bytes name)
-@cython.locals(item=ArrayBuilder, index=Py_ssize_t, value=int64_t)
+@cython.locals(values='int64_t*', index=Py_ssize_t, value=int64_t)
 cdef int _add_numbers(ArrayBuilder column, Rows words, Py_ssize_t place) except -1

@@ -122,23 +122,30 @@ class SentenceFiller(TableFiller):
         return 0
 
     def _add_cells(self, column: ArrayBuilder, table: Table, slot: int) -> int:
-        item = column.item()
-        item.become(TEXTS)
-        place = CELLS + 2 * slot
+        item, words, place = column.item(), table.words, CELLS + 2 * slot
+        if place == FEATS and table.attributes.count:
+            self._add_morphology(item, table)
+        elif words.count:
+            item.add_spans(table.data, table.size, words.items + place, words.width, words.count)
+        else:
+            item.become(TEXTS)
+        for index in range(words.count if place != WORD else 0):
+            cell = words.items + index * words.width + place
+            if (cell[0] == cell[1]) & (cell[0] != UNSET):
+                self._note_empty_cell(index, self.slot_names[slot])
+        return column.end_list()
+
+    def _add_morphology(self, item: ArrayBuilder, table: Table) -> int:
+        self.morphology.reserve(table.size)
         for index in range(table.words.count):
-            row = table.words.items + index * table.words.width
-            if row[place] < row[place + 1]:
-                item.add_string(TEXTS, table.data + row[place], row[place + 1] - row[place])
-            elif place == FEATS and row[place] == UNSET and row[ATTRIBUTES] != UNSET:
-                self.morphology.reserve(table.size)
+            row = table.words.row(index)
+            if row[FEATS] == UNSET and row[ATTRIBUTES] != UNSET:
                 item.add_string(
                     TEXTS, self.morphology.data, table.store_morphology(self.morphology.data, row)
                 )
             else:
-                item.add_string(TEXTS, table.data, 0)
-                if row[place] != UNSET and place != WORD:
-                    self._note_empty_cell(index, self.slot_names[slot])
-        return column.end_list()
+                item.add_spans(table.data, table.size, row + FEATS, 0, 1)
+        return 0
 
     def _note_empty_cell(self, word: int, name: bytes) -> int:
         self.has_empty_cells = True
@@ -218,8 +225,8 @@ def _list(parent: ArrayBuilder, name: bytes) -> ArrayBuilder:
 
 
 def _add_numbers(column: ArrayBuilder, words: Rows, place: int) -> int:
-    item = column.item()
+    values = column.item().add_integers(words.count)
     for index in range(words.count):
         value = words.items[index * words.width + place]
-        item.add_integer(NO_VALUE if value == UNSET else value - (place == END))
+        values[index] = NO_VALUE if value == UNSET else value - (place == END)
     return column.end_list()

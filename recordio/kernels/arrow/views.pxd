@@ -2,8 +2,8 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from ..base.memory cimport Buffer, bytes_of, doubles_of, int32s_of, int64s_of, uint64s_of
-from ..base.scans cimport check_utf8, is_utf8
-from ..messages.row cimport Row
+from ..base.scans cimport check_utf8
+from ..messages.row cimport DOUBLE, INTEGER, Row
 from ..messages.row_encoder cimport RowEncoder
 from ..messages.row_sentences cimport SentenceMaker
 from ..records.framing cimport begin_record, end_record
@@ -22,7 +22,7 @@ cdef class ArrayView:
     cdef const double* doubles
     cdef Py_ssize_t name_size, first, base
     cdef int kind
-    cdef bint has_nulls, is_large, is_doubtful
+    cdef bint has_nulls, is_large
     cdef ArrayView child
     cdef public ArrayView following
 
@@ -41,5 +41,7 @@ cdef class ArrayRecords:
 
 cpdef set_types(Row row, bytes types)
 cdef int _add_fields(Row row, ArrayView field, Py_ssize_t index) except -1 nogil
-@cython.locals(at=Py_ssize_t, kind=int, start=Py_ssize_t, end=Py_ssize_t, item=Py_ssize_t)
+@cython.locals(kind=int, index=Py_ssize_t)
+cdef int _add_items(Row row, ArrayView items, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+@cython.locals(at=Py_ssize_t, kind=int, start=Py_ssize_t, end=Py_ssize_t)
 cdef int _add_value(Row row, ArrayView view, Py_ssize_t index) except -1 nogil

@@ -13,8 +13,8 @@ import cython
 
 if not cython.compiled:
     from ..base.memory import Buffer, bytes_of, doubles_of, int32s_of, int64s_of, uint64s_of
-    from ..base.scans import check_utf8, is_utf8
-    from ..messages.row import Row
+    from ..base.scans import check_utf8
+    from ..messages.row import DOUBLE, INTEGER, Row
     from ..messages.row_encoder import RowEncoder
     from ..messages.row_sentences import SentenceMaker
     from ..records.framing import begin_record, end_record
@@ -51,13 +51,7 @@ class ArrayView:
             uint64s_of(numbers),
             doubles_of(numbers),
         )
-        self.base = self.offset(first) if len(offsets) and count else 0
-        # Parquet readers take a string's bytes on trust. Only if some are wrong is each looked at.
-        self.is_doubtful = (
-            kind == TEXTS
-            and count > 0
-            and not is_utf8(self.values + self.base, self.offset(first + count) - self.base)
-        )
+        self.base = self.offset(first) if kind == LISTS and count else 0
         # A list could not be walked without the GIL.
         self.child: ArrayView | None = None
         self.following: ArrayView | None = None
@@ -107,6 +101,15 @@ def _add_fields(row: Row, field: ArrayView, index: int) -> int:
     return 0 if field.following is None else _add_fields(row, field.following, index)
 
 
+def _add_items(row: Row, items: ArrayView, start: int, end: int) -> int:
+    if (items.kind == INTEGERS or items.kind == DOUBLES) and not items.has_nulls:
+        kind = INTEGER if items.kind == INTEGERS else DOUBLE
+        return row.add_words(kind, items.integers + items.first + start, end - start)
+    for index in range(start, end):
+        _add_value(row, items, index)
+    return 0
+
+
 def _add_value(row: Row, view: ArrayView, index: int) -> int:
     at, kind = view.first + index, view.kind
     if view.has_nulls and not view.validity[at >> 3] >> (at & 7) & 1:
@@ -115,8 +118,7 @@ def _add_value(row: Row, view: ArrayView, index: int) -> int:
         start, end = view.offset(at), view.offset(at + 1)
         if kind == BINARIES:
             return row.add_bytes(view.values + start, end - start)
-        if view.is_doubtful:
-            check_utf8(view.values, start, end)
+        check_utf8(view.values, start, end)  # Parquet's readers take it on trust
         return row.add_text(view.values + start, end - start)
     if kind == INTEGERS:
         return row.add_integer(view.integers[at])
@@ -128,8 +130,7 @@ def _add_value(row: Row, view: ArrayView, index: int) -> int:
         return row.add_unsigned(view.unsigneds[at])
     if kind == LISTS and view.child is not None:
         row.begin_list()
-        for item in range(view.offset(at) - view.base, view.offset(at + 1) - view.base):
-            _add_value(row, view.child, item)
+        _add_items(row, view.child, view.offset(at) - view.base, view.offset(at + 1) - view.base)
         return row.end()
     if kind == STRUCTS:
         row.begin_object()
