@@ -3,6 +3,7 @@ import io
 import pytest
 
 import recordio
+from support.messages import build
 from support.records import converted, frame
 from support.rows import dicts_in, examples_in, features_of, lines_of, records_of
 
@@ -20,7 +21,7 @@ def test_records_lose_the_same_fields_as_lines():
 @pytest.mark.parametrize("through", ["tfrecord", "jsonl"])
 def test_a_foreign_example_stays_one(through):
     features = {"a/x": {"float_list": {}}, "a/y": {"bytes_list": {"value": [b"\xff"]}}, "ab": {}}
-    records = frame(recordio.Example(features={"feature": features}).SerializeToString())
+    records = frame(build(recordio.Example, features={"feature": features}).SerializeToString())
     (kept,) = examples_in(converted(converted(records, to_format=through), fields="a", to_format="tfrecord"))
     assert features_of(kept) == {"a/x": ("float", []), "a/y": ("bytes", [b"\xff"])}
     assert not kept.layout

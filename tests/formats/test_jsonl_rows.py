@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import recordio
+from support.messages import build
 from support.records import converted
 from support.rows import dicts_in, examples_in, features_of, lines_of, records_of, rows, spelt
 
@@ -140,7 +141,7 @@ def test_a_row_long_after_plain_texts_is_refused_with_advice_that_works():
 
 
 def test_rows_and_other_examples_share_a_file():
-    foreign = recordio.Example(features={"feature": {"a": {"int64_list": {"value": [1]}}}})
+    foreign = build(recordio.Example, features={"feature": {"a": {"int64_list": {"value": [1]}}}})
     records = records_of([{"a": 1}]) + converted(b'{"a":{"int64_list":[1]}}')
     assert examples_in(records)[1] == foreign
     assert converted(converted(records, to_format="jsonl")) == records

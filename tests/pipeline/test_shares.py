@@ -12,10 +12,13 @@ from recordio.jobs.index import index_files
 from recordio.jobs.inputs import Inputs
 from recordio.training.lexicon import write_lexicon
 from support import TESTDATA
+from support.messages import build
 from support.records import converted, frame
 
 SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
-EXAMPLE = recordio.Example(features={"feature": {"n": {"int64_list": {"value": [1, 2]}}}}).SerializeToString()
+EXAMPLE = build(
+    recordio.Example, features={"feature": {"n": {"int64_list": {"value": [1, 2]}}}}
+).SerializeToString()
 
 
 @pytest.fixture(scope="module")

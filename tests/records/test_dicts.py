@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import recordio
+from support.messages import build
 from support.records import converted, frame
 from support.rows import dicts_in, examples_in, features_of, records_of, rows, spelt
 
@@ -75,7 +76,9 @@ def test_integers_after_a_float_are_stored_as_floats():
 
 def test_a_foreign_example_is_a_dict_of_lists():
     features = {"a/b": {"int64_list": {"value": [1]}}, "s": {"bytes_list": {"value": [b"x"]}}, "e": {}}
-    example = recordio.Example(features={"feature": features | {"f": {"float_list": {"value": [0.5, 2]}}}})
+    example = build(
+        recordio.Example, features={"feature": features | {"f": {"float_list": {"value": [0.5, 2]}}}}
+    )
     assert dicts_in(frame(example.SerializeToString())) == [
         {"a/b": [1], "s": [b"x"], "e": [], "f": [0.5, 2.0]}
     ]

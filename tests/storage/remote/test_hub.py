@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pyarrow.parquet
 import pytest
 
 import recordio
@@ -25,6 +26,18 @@ def test_a_glob_is_read_through_limits_expired_redirects_and_broken_connections(
     hub.throttled, web.cuts, web.after_cut = "/resolve/", iter([200]), hub.expire
     result = run("convert", hub / "data/train-*", "--to", "conllu", env=hub.environment)
     assert result.stdout == SAMPLE.read_bytes() * 2
+
+
+@pytest.mark.parametrize("source", ["", "data/train-*.parquet"])
+def test_parquet_is_converted(hub, tmp_path, source):
+    rows = [{"id": number, "text": f"Text {number}"} for number in range(2000)]
+    for shard in range(2):
+        table = pyarrow.Table.from_pylist(rows[1000 * shard : 1000 * (shard + 1)])
+        pyarrow.parquet.write_table(table, tmp_path / "a.parquet", row_group_size=250)
+        hub[f"data/train-0000{shard}-of-00002.parquet"] = (tmp_path / "a.parquet").read_bytes()
+    hub[".gitattributes"] = b"*.parquet filter=lfs"
+    run("convert", (hub / source).rstrip("/"), "-o", tmp_path / "out@2.tfrecord", env=hub.environment)
+    assert list(recordio.ProtoRecordReader(tmp_path / "out@2.tfrecord", dict)) == rows
 
 
 def test_an_epoch_costs_the_hub_a_request_for_each_file(hub, tmp_path):
