@@ -179,7 +179,7 @@ class RowsAsSentences(DocumentFormat):
         return reader
 
     def for_output(self, first: RecordBlock) -> tuple[DocumentFormat, bytes]:
-        raise UsageError("with --columns these are Sentences, and no longer rows; choose a format with --to")
+        return type(self.rows)().for_output(first)
 
     def read_blocks(
         self, stream: Input, limits: Limits, before: Position

@@ -125,6 +125,15 @@ def test_multiword_tokens_and_empty_nodes_count_as_in_conll():
     assert row["empty_node"] == [{"after": 2, "word": "x", "deps": "1:y"}]
 
 
+@pytest.mark.parametrize("rows", [[{"text": "a"}, {"text": "b"}], [{"docid": "d", "text": "a"}]])
+def test_lines_with_only_a_text_make_a_table_of_just_that(rows):
+    assert (
+        table_of(lines_of(rows)).to_pylist()
+        == rows_of(converted(lines_of(rows), to_format="parquet"))
+        == rows
+    )
+
+
 def test_empty_values_spans_and_breaks_are_kept():
     tokens = [
         {"word": "-LRB-", "start": 0, "end": 0, "lemma": "", "break_level": 0, "columns": {"x": ""}},

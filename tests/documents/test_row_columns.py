@@ -43,6 +43,13 @@ def test_rows_become_sentences_for_commands_and_datasets(name, tmp_path):
     assert recordio.Dataset(path, columns=COLUMNS + ",docid=id").by_key("b").token[0].ner == "B-LOC"
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_shuffled_rows_are_written_as_sentences_in_their_own_format(name, tmp_path):
+    (tmp_path / name).write_bytes(FILES[name]())
+    recordio.shuffle(tmp_path / name, tmp_path / f"b{name}", columns=COLUMNS)
+    assert sorted(one.token[0].ner for one in recordio.Dataset(tmp_path / f"b{name}")) == ["B-LOC", "B-PER"]
+
+
 def test_a_vocabulary_takes_the_order_of_the_classes(tmp_path):
     (tmp_path / "a.parquet").write_bytes(parquet_of(hub_table()))
     tags = recordio.Vocabulary.of_classes(tmp_path / "a.parquet", "ner_tags")

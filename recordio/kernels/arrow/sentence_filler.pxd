@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from ..base.memory cimport Buffer, bytes_of
 from ..messages.decoder cimport (
     FIRST_NAME_BIT, HAS_ARGUMENT, HAS_BOUNDARY, HAS_BREAK, HAS_COMMENT, HAS_EMPTY, HAS_HEAD, HAS_MORPHOLOGY,
-    HAS_RANGE, Decoder,
+    HAS_DOCID, HAS_RANGE, HAS_TEXT, Decoder,
 )
 from ..messages.table cimport (
     ARGUMENTS, ATTRIBUTES, CELLS, END, FEATS, FIRST, HEAD, LABEL, LAST, NAMED, START, UNSET, WORD, Rows, Table,
@@ -15,6 +15,7 @@ from .builder cimport LISTS, STRUCTS, TEXTS, ArrayBuilder
 from .filler cimport TableFiller
 
 cdef int64_t NO_VALUE, SPACE_BREAK
+cdef uint64_t HAS_WORD
 
 cdef class SentenceFiller(TableFiller):
     cdef Table table

@@ -2,7 +2,7 @@
 
 A token field is a list with the Loader's values, where "" and -100 stand for what is unset. The rare string that
 is set and empty is listed in `empty_cell`. Multiword tokens and empty nodes are structs, with nulls for what is
-unset. Words count from 1. A column exists once a sentence has needed it.
+unset. Words count from 1. A column exists once a sentence has needed it, so texts alone make a table of texts.
 """
 
 from __future__ import annotations
@@ -20,10 +20,12 @@ if not cython.compiled:
         HAS_BOUNDARY,
         HAS_BREAK,
         HAS_COMMENT,
+        HAS_DOCID,
         HAS_EMPTY,
         HAS_HEAD,
         HAS_MORPHOLOGY,
         HAS_RANGE,
+        HAS_TEXT,
         Decoder,
     )
     from ..messages.table import (
@@ -50,6 +52,7 @@ if not cython.compiled:
 
 NO_VALUE = -100
 SPACE_BREAK = 1
+HAS_WORD = 1 << STRING_FIELDS.index("word")
 
 
 class SentenceFiller(TableFiller):
@@ -60,7 +63,7 @@ class SentenceFiller(TableFiller):
         self.sentence, self.token = Fields(), Fields()
         self.morphology = Buffer()
         self.slot_names = [name.encode() for name in STRING_FIELDS]
-        self.seen = 1  # as Decoder.seen, for all sentences so far; there is always a column of words
+        self.seen = 0  # as Decoder.seen, for all sentences so far
         self.has_empty_cells = self.has_derived_docids = False
 
     def fields_seen(self) -> set[str]:
@@ -80,9 +83,13 @@ class SentenceFiller(TableFiller):
             self.seen |= 1 << (FEATS - CELLS) // 2
         if self.seen >> (LABEL - CELLS) // 2 & 1:  # SyntaxNet's root has a label and no head
             self.seen |= HAS_HEAD
-        self._add_text(_field(self.root, b"docid"), table.docid, table.docid_end)
+        if table.words.count or table.docid_is_derived or self.seen & ~(HAS_DOCID | HAS_TEXT):
+            self.seen |= HAS_WORD | HAS_DOCID
+        if self.seen & HAS_DOCID:
+            self._add_text(_field(self.root, b"docid"), table.docid, table.docid_end)
         self._add_text(_field(self.root, b"text"), table.text, table.text_end)
-        self._add_token_fields(table)
+        if self.seen & HAS_WORD:
+            self._add_token_fields(table)
         self._add_other_lines(table)
         self.has_derived_docids |= table.docid_is_derived
         if self.has_derived_docids:
