@@ -1,12 +1,13 @@
 """The features of Examples and SequenceExamples as columns."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import FormatError, counted
 from ..kernels.base.memory import Fault
 from ..kernels.messages.example_values import KINDS as VALUE_KINDS
 from ..kernels.messages.example_values import ExampleValues
+from ..kernels.messages.integer_lists import IntegerLists
 from ..kernels.messages.payloads import kinds_of
 from ..kernels.training.strings import Strings
 from ..records import RecordBlock
@@ -16,28 +17,48 @@ from .column import RAGGED, BadRow, Column, Request
 NAMES_SHOWN = 40
 
 
-def read_examples(
-    block: RecordBlock, message: str, requests: Sequence[Request], parts: Any = None
-) -> list[Column]:
-    """A Column for each request. Integers are converted where floats are asked for.
+class Varints(NamedTuple):
+    """An integer feature that is not decoded yet, and how many values each record has."""
 
-    `parts` has two int64s for each record, the first and the end of the values to use. Others may hold anything.
-    """
+    lists: IntegerLists
+    counts: Sequence[int]
+
+
+def read_examples(block: RecordBlock, message: str, requests: Sequence[Request]) -> list[Column]:
+    """A Column for each request. Integers are converted where floats are asked for."""
+    return _read(block, message, requests, keeps_varints=False)
+
+
+def read_lists(block: RecordBlock, message: str, requests: Sequence[Request]) -> list[Column | Varints]:
+    """The same for plain lists, of which only parts will be used. Integers are left to be decoded then."""
+    return _read(block, message, requests, keeps_varints=True)
+
+
+def _read(block: RecordBlock, message: str, requests: Sequence[Request], keeps_varints: bool) -> list[Any]:
     names = [request.source.encode("utf-8", "surrogatepass") for request in requests]
-    reader = ExampleValues(names, message == "SequenceExample")
-    if parts is not None:
-        reader.choose_parts(parts)
-    columns = []
+    reader = ExampleValues(names, message == "SequenceExample", keeps_varints)
+    columns: list[Column | Varints] = []
     request = Request("")
     try:
         reader.locate(block.data, block.count)
         for name, request in zip(names, requests, strict=True):
             reader.read(name, VALUE_KINDS[request.kind], request.size, request.variable, request.default)
-            columns.append(_example_column(reader, block, request))
+            is_kept = keeps_varints and request.kind == "int64"
+            columns.append((_varints if is_kept else _example_column)(reader, block, request))
     except Fault as fault:
         record = block.part(reader.record, reader.record + 1)
         raise BadRow(reader.record, _example_error(fault, record, message, request)) from None
     return columns
+
+
+def _varints(reader: ExampleValues, block: RecordBlock, request: Request) -> Varints:
+    lists = IntegerLists(
+        block.data + (request.default or b""), reader.values.take(), reader.value_splits.take()
+    )
+    try:
+        return Varints(lists, lists.count())
+    except Fault:
+        raise BadRow(lists.record, wrong_kind("other", "Example")) from None
 
 
 def _example_column(reader: ExampleValues, block: RecordBlock, request: Request) -> Column:

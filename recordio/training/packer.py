@@ -1,7 +1,8 @@
 """From records and their segments to batches of packed rows."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
@@ -9,20 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..columns import BadRow, Column, Request, read_columns
-from ..columns.examples import read_examples
+from ..columns.examples import Varints, read_lists
 from ..dataset import Dataset
 from ..embeddings import Embeddings
 from ..errors import FormatError, RecordioError, UsageError, check_number, counted
+from ..kernels.messages.integer_lists import IntegerLists
 from ..kernels.training.packing import RowLayout
 from ..records import RecordBlock
 from .collation import Batch, Features
 from .features import Encoder, Feature
 from .order import Numbers, splits_of
 from .packed_rows import Lengths, Segments
+from .plan import NOTHING
 from .tasks import Outcome
 
 ADDED_KEYS = ("index", "position_ids", "segment_ids")
-TASK_TOKENS = 1 << 19  # of records that are read at once. Fewer cost calls, and more cost cache misses
+TASK_TOKENS = 1 << 21  # of records that are read at once. Fewer cost calls, and more cost fresh pages
 EMBEDDED_TASK_TOKENS = 1 << 13
 MAX_WIDTH = 1 << 24
 EMPTY_RECORDS_READ = 1 << 12  # at a time
@@ -68,7 +71,7 @@ class Packer:
             numbers = empty[first : first + EMPTY_RECORDS_READ]
             try:
                 for column, request in zip(self._read(data.read_block(numbers)), self.requests, strict=True):
-                    _starts(column, request, lengths[numbers], self.source)
+                    self._checked_sizes(column, request, lengths[numbers])
             except BadRow as bad:
                 raise data.blame(int(numbers[bad.row]), bad.error) from None
         return lengths
@@ -79,43 +82,112 @@ class Packer:
         firsts = np.flatnonzero(np.diff(tokens // self._task_tokens, prepend=-1)).tolist()
         return starmap(pool.part, pairwise([*firsts, len(tokens)]))
 
-    def batches(self, block: RecordBlock, rows: Numbers, task: PackedTask) -> Iterator[Batch]:
+    def batches(self, block: RecordBlock, rows: Numbers, task: PackedTask) -> Iterable[Batch]:
         """`rows` has the place in `block` of each segment's record. May raise BadRow."""
-        records, firsts, sizes, _, splits = task.segments
         lengths = np.empty(block.count, np.int64)
         lengths[rows] = task.segments.lengths
-        columns = dict(
-            zip(self.requests, self._read(block, _parts(task.segments, rows, lengths)), strict=True)
-        )
-        starts = {}
-        for request, column in columns.items():
-            record_starts = _starts(column, request, lengths, self.source)[rows]
-            starts[request] = np.where(record_starts < 0, -1, record_starts + firsts)
-        arrays = []
-        for encoder in self._encoders:
-            values = np.ascontiguousarray(encoder.encode(columns[encoder.request]).values)
-            padding = np.full(values.shape[1:], encoder.padding, values.dtype).tobytes()
-            arrays.append((encoder.name, values, starts[encoder.request], padding))
-        layout = RowLayout(sizes, splits, self.width)
-        counts = np.diff(splits)
-        widths = np.maximum.reduceat(counts, task.cuts[:-1]).tolist()
+        segments, arrays = task.segments, []
+        for request, column in zip(self.requests, self._read(block), strict=True):
+            sizes = self._checked_sizes(column, request, lengths)
+            is_absent = sizes[rows] == 0
+            encoders = [encoder for encoder in self._encoders if encoder.request == request]
+            if isinstance(column, Varints):
+                used = np.where(is_absent, 0, segments.sizes)
+                values: _Values = partial(
+                    _decoded, column.lists, rows, segments.firsts, used, splits_of(used)
+                )
+                starts = np.where(is_absent, -1, splits_of(used)[:-1])
+                arrays.append(_Arrays(values, starts, _paddings(encoders, NOTHING)))
+                continue
+            starts = np.where(is_absent, -1, splits_of(sizes)[rows] + segments.firsts)
+            for encoder in encoders:
+                whole = np.ascontiguousarray(encoder.encode(column).values)
+                arrays.append(_Arrays(partial(_whole, whole), starts, _paddings([encoder], whole)))
+        return _Batches(task._replace(records=None), arrays, self.width)
+
+    def _read(self, block: RecordBlock) -> Sequence[Column | Varints]:
+        if self.message == "Sentence":
+            return read_columns(block, self.message, self.requests)[0]
+        return read_lists(block, self.message, self.requests)
+
+    def _checked_sizes(self, column: Column | Varints, request: Request, lengths: NDArray[Any]) -> Numbers:
+        """Each record's number of values: its length, or 0 if a default stands in for them."""
+        if isinstance(column, Varints):
+            sizes = np.asarray(column.counts, np.int64)
+        else:
+            sizes = np.diff(np.frombuffer(column.splits[0], np.int64))
+        is_wrong = (sizes != lengths) & ((sizes > 0) | (request.default is None))
+        for row in np.flatnonzero(is_wrong)[:1].tolist():
+            found = f"{counted(sizes[row], 'value')}, and {self.source!r} has {lengths[row]:,}"
+            cause = f"the feature {request.source!r} has {found}; packed features have one for each token"
+            raise BadRow(row, FormatError(cause))
+        return sizes
+
+
+# For the segments from one number up to another: values that hold theirs, and the number of the first value.
+_Values = Callable[[int, int], tuple[NDArray[Any], int]]
+
+
+class _Arrays(NamedTuple):
+    """Features with the same values. `starts` has the number of each segment's first value, or -1 for none."""
+
+    values: _Values
+    starts: Numbers
+    paddings: dict[str, bytes]  # one item for each feature
+
+
+def _paddings(encoders: list[Encoder], like: NDArray[Any]) -> dict[str, bytes]:
+    return {one.name: np.full(like.shape[1:], one.padding, like.dtype).tobytes() for one in encoders}
+
+
+def _whole(values: NDArray[Any], first: int, end: int) -> tuple[NDArray[Any], int]:
+    return values, 0
+
+
+def _decoded(
+    lists: IntegerLists, rows: Numbers, firsts: Numbers, sizes: Numbers, starts: Numbers, first: int, end: int
+) -> tuple[Numbers, int]:
+    values = lists.decode(rows[first:end], firsts[first:end], sizes[first:end])
+    return np.frombuffer(values, np.int64), int(starts[first])
+
+
+@dataclass
+class _Batches:
+    """Each is made when the loop asks for it, in memory that the last one has left in the processor's cache."""
+
+    task: PackedTask
+    arrays: list[_Arrays]
+    width: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process sends the batches, which are smaller than the records."""
+        return list, (list(self),)
+
+    def __iter__(self) -> Iterator[Batch]:
+        segments, cuts = self.task.segments, self.task.cuts
+        layout = RowLayout(segments.sizes, segments.splits, self.width)
+        counts = np.diff(segments.splits)
+        widths = np.maximum.reduceat(counts, cuts[:-1]).tolist()
         index = np.full((len(counts), max(widths)), -1)
-        index[np.arange(max(widths)) < counts[:, None]] = records
-        for (first, end), most in zip(pairwise(task.cuts.tolist()), widths, strict=True):
+        index[np.arange(max(widths)) < counts[:, None]] = segments.records
+        for (first, end), most in zip(pairwise(cuts.tolist()), widths, strict=True):
             shape = end - first, self.width
-            batch = {}
-            for name, values, places, padding in arrays:
-                batch[name] = np.empty(shape + values.shape[1:], values.dtype)
-                layout.copy(batch[name], first, values, places, padding, name == "labels")
+            batch: Batch = {}
+            for arrays in self.arrays:
+                batch |= self._laid_out(arrays, layout, first, end)
             batch["position_ids"], batch["segment_ids"] = np.empty(shape, np.int64), np.empty(shape, np.int64)
             layout.number(batch["position_ids"], batch["segment_ids"], first)
             batch["index"] = index[first:end, :most].copy()
             yield batch
 
-    def _read(self, block: RecordBlock, parts: Numbers | None = None) -> list[Column]:
-        if self.message == "Sentence":
-            return read_columns(block, self.message, self.requests)[0]
-        return read_examples(block, self.message, self.requests, parts)
+    def _laid_out(self, arrays: _Arrays, layout: RowLayout, first: int, end: int) -> Batch:
+        splits = self.task.segments.splits
+        values, base = arrays.values(splits[first], splits[end])
+        batch = {}
+        for name, padding in arrays.paddings.items():
+            batch[name] = np.empty((end - first, self.width, *values.shape[1:]), values.dtype)
+            layout.copy(batch[name], first, values, arrays.starts, base, padding, name == "labels")
+        return batch
 
 
 class PackPerformer:
@@ -141,7 +213,7 @@ class PackPerformer:
         rising, rows = np.unique(task.numbers, return_inverse=True)
         try:
             block = self._data.read_block(rising) if task.records is None else task.records
-            return Outcome(list(self._packer.batches(block, rows, task)))
+            return Outcome(self._packer.batches(block, rows, task))
         except BadRow as bad:
             return Outcome([], BadRow(int(rising[bad.row]), bad.error))
         except (RecordioError, OSError) as error:
@@ -186,23 +258,3 @@ def _encoder(name: str, kind: Any, message: str) -> Encoder:
     if feature.kind is str or feature.kind is bytes or encoder.is_head:
         raise UsageError(f"{name!r} cannot be packed; rows hold ids and numbers, and no strings or heads")
     return encoder
-
-
-def _parts(segments: Segments, rows: Numbers, lengths: Numbers) -> Numbers:
-    """The first and the end of the tokens that are needed of each record."""
-    firsts, ends = lengths.copy(), np.zeros_like(lengths)
-    np.minimum.at(firsts, rows, segments.firsts)
-    np.maximum.at(ends, rows, segments.firsts + segments.sizes)
-    return np.stack([firsts, ends], axis=1)
-
-
-def _starts(column: Column, request: Request, lengths: NDArray[Any], first_source: str) -> Numbers:
-    """Where each record's values start, or -1 if a default stands in for them."""
-    splits = np.frombuffer(column.splits[0], np.int64)
-    sizes = np.diff(splits)
-    is_absent = (sizes == 0) & (request.default is not None)
-    for row in np.flatnonzero((sizes != lengths) & ~is_absent)[:1].tolist():
-        found = f"{counted(sizes[row], 'value')}, and {first_source!r} has {lengths[row]:,}"
-        cause = f"the feature {request.source!r} has {found}; packed features have one for each token"
-        raise BadRow(row, FormatError(cause))
-    return np.where(is_absent, -1, splits[:-1])

@@ -10,7 +10,6 @@ values is reserved before they are written.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import cython
 
@@ -26,7 +25,7 @@ KINDS = {"bytes": 1, "float": 2, "int64": 3}  # their field numbers in Feature
 BYTES, FLOAT, INT64 = KINDS.values()
 NO_KIND = 0
 ANY_SIZE = -1
-STRIDE = 128  # bytes whose varints are counted together, in a byte
+SHORT_RUN = 1024  # bytes of short varints that are decoded together
 
 FEATURES_TAG = length_tag("SequenceExample", "context")  # and Example.features
 LISTS_TAG = length_tag("SequenceExample", "feature_lists")
@@ -38,18 +37,19 @@ FLOAT_TAG = ITEM_TAG - LENGTH + FIXED32
 class ExampleValues:
     """`locate` is called once, and `read` for each feature. After a Fault, `record` says which one it was."""
 
-    def __init__(self, names: Sequence[bytes], with_lists: bool) -> None:
+    def __init__(self, names: Sequence[bytes], with_lists: bool, keeps_varints: bool = False) -> None:
         self.names = Terms(len(names))
         for name in names:
             self.names.add_term(name)
         self.with_lists = with_lists
+        self.keeps_varints = keeps_varints  # integers then come as the spans of their runs, as bytes do
         self.outer, self.entry, self.pair = Fields(), Fields(), Fields()
         self.feature, self.items = Fields(), Fields()
         self.values, self.value_splits = Buffer(), Buffer()
         self.step_splits, self.step_value_splits = Buffer(), Buffer()
         self.integers, self.float_storage = Buffer(), bytearray(4)  # for integers that are read as floats
         self.one_float, self.float_bytes = floats_of(self.float_storage), bytes_of(self.float_storage)
-        self.record = self.count = self.part_count = 0
+        self.record = self.count = 0
 
     def locate(self, records: bytes, count: int) -> None:
         self.records = records
@@ -84,14 +84,6 @@ class ExampleValues:
                     row[4 * name], row[4 * name + 1] = entry.start, entry.at
         return 0
 
-    def choose_parts(self, parts: Any) -> None:
-        """Two int64s for each record: the first and the end of the values that will be used.
-
-        The other integers of a packed list keep their places, but are not decoded, and hold anything.
-        """
-        self.part_storage, self.parts = parts, int64s_of(parts)
-        self.part_count = memoryview(parts).nbytes // 16
-
     def read(self, name: bytes, kind: int, size: int, variable: bool, default: bytes | None) -> None:
         """Collect a feature that has `size` values: in each record, or if `variable` in each element.
 
@@ -102,7 +94,9 @@ class ExampleValues:
         if number < 0 or not BYTES <= kind <= INT64 or size == 0 or size < ANY_SIZE:
             raise ValueError("no such feature was located")
         self.kind, self.size, self.variable = kind, size, variable
-        self.item_size = 16 if kind == BYTES else 4 if kind == FLOAT else 8
+        self.item_size = (
+            16 if kind == BYTES or (kind == INT64 and self.keeps_varints) else 4 if kind == FLOAT else 8
+        )
         self.fallback = bytes_of(default or b"")
         self.fallback_size = -1 if default is None else len(default)
         self.values.size = self.value_splits.size = self.step_splits.size = self.step_value_splits.size = 0
@@ -212,61 +206,81 @@ class ExampleValues:
 
     def _add_items(self, items: Fields, values: Buffer) -> int:
         while items.next():
-            if self.found == INT64 and items.tag == ITEM_TAG:
-                if self.record < self.part_count and self.kind == INT64:
-                    self._add_part(items.data, items.start, items.at, values)
-                else:
-                    add_varints(values, items.data, items.start, items.at)
+            if self.item_size == 16:
+                self._add_span(items, values)
+            elif self.found == INT64 and items.tag == ITEM_TAG:
+                add_varints(values, items.data, items.start, items.at)
             elif self.found == INT64 and items.tag == INTEGER_TAG:
                 values.add_int64(as_signed(items.value))
             elif self.found == FLOAT and (items.tag == ITEM_TAG or items.tag == FLOAT_TAG):
                 if (items.at - items.start) & 3:
                     return fail(b"wire", items.at, 0)
                 values.add(items.data + items.start, items.at - items.start)
-            elif self.found == BYTES and items.tag == ITEM_TAG:
-                values.add_int64(self.base + items.start)
-                values.add_int64(self.base + items.at)
         return 0
 
-    def _add_part(self, data: Bytes, start: int, end: int, values: Buffer) -> int:
-        values.reserve(8 * (end - start))
-        done = (values.size - self.step) // 8
-        skipped = max(self.parts[2 * self.record] - done, 0)
-        first = _after_varints(data, start, end, skipped)
-        stop = _after_varints(data, first, end, self.parts[2 * self.record + 1] - done - skipped)
-        values.size += 8 * (skipped if first < end else _count_varints(data, start, end))
-        add_varints(values, data, first, stop)
-        values.size += 8 * _count_varints(data, stop, end)
-        return 0
-
-
-def _after_varints(data: Bytes, start: int, end: int, count: int) -> int:
-    """Where the first `count` varints end, or `end` if there are fewer."""
-    while count > STRIDE and start + STRIDE <= end:
-        count -= _count_varints(data, start, start + STRIDE)
-        start += STRIDE
-    while count > 0 and start < end:
-        count -= data[start] < 0x80
-        start += 1
-    return start
-
-
-def _count_varints(data: Bytes, start: int, end: int) -> int:
-    total = 0
-    while start < end:
-        count, stop = 0, min(start + STRIDE, end)
-        for at in range(start, stop):
-            count += data[at] < 0x80
-        total, start = total + count, stop
-    return total
+    def _add_span(self, items: Fields, values: Buffer) -> int:
+        start = items.start
+        if (
+            self.found == INT64 and items.tag == INTEGER_TAG
+        ):  # back to its tag, whose last byte does not go on
+            start = items.at - 1
+            while items.data[start - 1] >= 0x80:
+                start -= 1
+        elif items.tag != ITEM_TAG:
+            return 0
+        values.add_int64(self.base + start)
+        return values.add_int64(self.base + items.at)
 
 
 def as_signed(value: int) -> int:
     return cython.cast(cython.longlong, value) if cython.compiled else (value + 2**63) % 2**64 - 2**63
 
 
+def _add_short_varints(out: Buffer, data: Bytes, start: int, end: int) -> int:
+    """Add varints while they have three bytes at most, as ids do, and return where they end.
+
+    One loop keeps the four bytes that end with each one, in room behind the values. The C compiler vectorises
+    the other, which takes the values out of them. The byte before `start` must not go on, and have two before it.
+    """
+    out.reserve(8 * (end - start) + 4 * SHORT_RUN)
+    words = out.int32s() + out.size // 4 + 2 * (end - start)
+    while end - start >= 8:
+        stop, place = start + min(SHORT_RUN, (end - start) // 8 * 8), words
+        for at in range(start - 3, stop - 3, 8):
+            for step in range(8):
+                word = _four_bytes(data + at + step)
+                place[step] = word
+                place += word >> 31  # back by one, if the last byte goes on
+            place += 8
+        values, count, is_long = out.int64s() + out.size // 8, place - words, 0
+        for at in range(count):
+            word = words[at]
+            has_two = -(word >> 23 & 1)
+            has_three = has_two & -(word >> 15 & 1)
+            is_long |= has_three & word
+            one = word >> 24
+            two = one << 7 | word >> 16 & 0x7F
+            value = one ^ (one ^ two) & has_two
+            values[at] = cython.cast(cython.uint, value ^ (value ^ (two << 7 | word >> 8 & 0x7F)) & has_three)
+        if is_long & 0x80:
+            break
+        out.size += 8 * count
+        start = stop
+    while data[start - 1] >= 0x80:
+        start -= 1
+    return start
+
+
+def _four_bytes(data: Bytes) -> int:
+    """As a signed number. The C compiler makes one load of this."""
+    word = cython.cast(cython.uint, data[3]) << 24 | data[2] << 16 | data[1] << 8 | data[0]
+    return cython.cast(cython.int, word) if cython.compiled else word - (word >> 31 << 32)
+
+
 def add_varints(out: Buffer, data: Bytes, start: int, end: int) -> int:
     """A packed list. The loop has no branch on a value's size, which token ids would make unpredictable."""
+    if end - start > 16 and start >= 3 and data[start - 1] < 0x80:
+        start = _add_short_varints(out, data, start, end)
     out.reserve(8 * (end - start))
     values = out.int64s()
     count = out.size // 8

@@ -34,7 +34,8 @@ cdef class RowLayout:
     @cython.locals(item=Py_ssize_t, end=Py_ssize_t, target='uint8_t*', source='const uint8_t*',
                    filler='const uint8_t*', places='const int64_t*', item_count=Py_ssize_t, row=Py_ssize_t,
                    room=Py_ssize_t, segment=Py_ssize_t, size=Py_ssize_t)
-    cpdef copy(self, object result, Py_ssize_t first, object items, object starts, bytes padding, bint masks)
+    cpdef copy(self, object result, Py_ssize_t first, object items, object starts, Py_ssize_t base, bytes padding,
+               bint masks)
     @cython.locals(end=Py_ssize_t, counted='int64_t*', named='int64_t*', at=Py_ssize_t, row=Py_ssize_t,
                    segment=Py_ssize_t)
     cpdef number(self, object positions, object segments, Py_ssize_t first)

@@ -158,27 +158,30 @@ class RowLayout:
                     raise IndexError("a segment does not fit its row")
                 room -= self.sizes[segment]
 
-    def copy(self, result: Any, first: int, items: Any, starts: Any, padding: bytes, masks: bool) -> None:
+    def copy(
+        self, result: Any, first: int, items: Any, starts: Any, base: int, padding: bytes, masks: bool
+    ) -> None:
         """Each segment's items, from its int64 start on. With a negative start, it is padding.
 
-        `padding` is one item. With `masks`, it also takes the place of each segment's first item.
+        The first of `items` has the number `base`. `padding` is one item.
+        With `masks`, it also takes the place of each segment's first item.
         """
         item = len(padding)
         end = self._end_of(result, first, item)
-        if memoryview(starts).nbytes != 8 * self.segment_count:
+        if starts.nbytes != 8 * self.segment_count or base < 0:
             raise ValueError("there is not a start for each segment")
         target, source, filler = writable_bytes_of(result), bytes_of(items), bytes_of(padding)
-        places, item_count = int64s_of(starts), memoryview(items).nbytes // item
+        places, item_count = int64s_of(starts), items.nbytes // item
         for row in range(first, end):
             room = self.width
             for segment in range(self.splits[row], self.splits[row + 1]):
                 size = self.sizes[segment]
-                if places[segment] > item_count - size:
+                if places[segment] >= 0 and not base <= places[segment] <= base + item_count - size:
                     raise IndexError("a segment lies outside the items")
                 if places[segment] < 0:
                     _fill(target, size, filler, item)
                 else:
-                    memcpy(target, source + places[segment] * item, size * item)
+                    memcpy(target, source + (places[segment] - base) * item, size * item)
                     _fill(target, masks, filler, item)
                 target += size * item
                 room -= size
