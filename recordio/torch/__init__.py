@@ -153,7 +153,8 @@ class _Steps:
         self._loader = loader
 
     def set_epoch(self, epoch: int) -> None:
-        self._loader._epochs.follow(check_number("epoch", epoch, 0), self.__len__)
+        loader = self._loader
+        loader._epochs.follow(check_number("epoch", epoch, 0), loader._batching, loader.rank)
 
     def __len__(self) -> int:
         return len(self._loader)

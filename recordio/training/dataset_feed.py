@@ -14,6 +14,7 @@ from .plan import Plan
 from .positions import Positions
 from .progress import Progress, Stages, parted
 from .recent import Recent
+from .tasks import divide
 from .units import Records, Rows
 
 
@@ -30,6 +31,9 @@ class DatasetFeed(Feed):
     def steps(self, progress: Progress, batching: Batching, rank: int) -> int:
         return self._plan(Progress(progress.epoch), batching).steps(rank)
 
+    def steps_left(self, progress: Progress, batching: Batching, rank: int) -> int:
+        return self._plan(progress, batching).steps(rank) - parted(progress.stages, batching)[1]
+
     def left_out(self, progress: Progress, batching: Batching) -> int:
         return self._plan(progress, batching).left_out
 
@@ -38,7 +42,10 @@ class DatasetFeed(Feed):
         plan, step = self._plan(progress, batching), parted(progress.stages, batching)[1]
         for pool in plan.pools(rank, step):
             step += len(pool.splits) - 1
-            yield self._units.pool_of(pool, plan.order)
+            for part in (
+                [pool] if self.window else divide(pool, self._units.pool_size)
+            ):  # a window is read whole
+                yield self._units.pool_of(part, plan.order)
         if isinstance(self._units, Rows) and step < plan.steps(rank):  # the other ranks have one more row
             yield self._units.pool([], np.array([0, 1]))
 

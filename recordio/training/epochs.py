@@ -4,7 +4,6 @@ A pass that ends, or is left after two batches or more, is followed by the next 
 look, and the next pass begins at the same place, unless the pass before was a look too.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from .batching import Batching
@@ -47,18 +46,20 @@ class Epochs:
         elif self._pass is not None:
             self._pass.is_repeated = True
 
-    def follow(self, epoch: int, count_batches: Callable[[], int]) -> None:
-        """Choose the epoch that Lightning has counted to, unless that would skip records.
+    def follow(self, epoch: int, batching: Batching, rank: int) -> None:
+        """Choose the epoch that Lightning has counted to, unless that would skip records after a resume.
 
-        With `max_steps` it counts one too far after two kinds of checkpoint. If a run stopped inside an epoch,
-        it goes on there under the next number. If it was saved at an epoch's end, it cuts the next one off
-        after a batch.
+        It goes on inside an epoch that `max_steps` stopped, but under the next number. It cuts off the epoch
+        after one that `max_steps` ended, and one that now has other batches than it has counted.
         """
-        if self._loaded is not None and epoch == self.start.epoch + 1:
-            saved, length = sum(stage.steps for stage in self._loaded.stages), count_batches()
-            if self._pass is None and self.start is self._loaded and 0 < saved < length:
-                return
-            if self._pass is not None and self._pass.steps == 1 < length <= saved:
+        loaded, last = self._loaded, self._pass
+        if loaded is not None and loaded.stages and epoch == self.start.epoch + 1:
+            is_inside = self.start is loaded
+            if last is None:
+                is_cut = is_inside
+            else:
+                is_cut = loaded.stages[-1].batching != batching if is_inside else last.steps == 1
+            if is_cut and self._feed.steps_left(self.reached, batching, rank) > 0:
                 self.load(self.reached)
                 return
         self.choose(epoch)

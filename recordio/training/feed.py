@@ -17,6 +17,10 @@ class Feed(ABC):
     def steps(self, progress: Progress, batching: Batching, rank: int) -> int:
         """A rank's batches in the whole of the epoch."""
 
+    def steps_left(self, progress: Progress, batching: Batching, rank: int) -> int:
+        """A rank's batches in the rest of the epoch."""
+        return self.steps(progress, batching, rank)
+
     @abstractmethod
     def left_out(self, progress: Progress, batching: Batching) -> int:
         """How many records no rank gets in the rest of the epoch."""

@@ -31,7 +31,7 @@ from .plan import Plan, Pool
 from .positions import Positions
 from .progress import Progress, Stages, extended, parted
 from .recent import Recent
-from .tasks import Outcomes
+from .tasks import Outcomes, divide
 from .units import Records, Rows, Shuffling
 
 ROUND_UNITS = 1 << 15
@@ -85,20 +85,26 @@ class MixFeed(Feed):
         self._beginnings: Recent[Place] = Recent(2)
 
     def steps(self, progress: Progress, batching: Batching, rank: int) -> int:
-        return self._steps_left((), batching)
+        return self._steps_after((), batching)
+
+    def steps_left(self, progress: Progress, batching: Batching, rank: int) -> int:
+        earlier, before = parted(progress.stages, batching)
+        return self._steps_after(earlier, batching) - before
 
     def left_out(self, progress: Progress, batching: Batching) -> int:
         return 0
 
     def pools(self, progress: Progress, batching: Batching, rank: int) -> Iterator[Any]:
         """A rank's batches in the rest of the epoch."""
+        pool_size = min(source.units.pool_size for source in self._sources if source.size)
         for _, current, steps in self._rounds(progress, batching, 0, self._place_of(progress, batching)):
-            for indices, splits in current.batches(rank):
-                if steps > 0:
-                    splits = splits[: steps + 1]
-                    parts = parts_of(self._sources, current.units.at(indices[: splits[-1]]))
-                    yield self._sources[0].units.pool(parts, splits)
-                    steps -= len(splits) - 1
+            for pool in current.batches(rank):
+                for indices, splits in divide(pool, pool_size):
+                    if steps > 0:
+                        splits = splits[: steps + 1]
+                        parts = parts_of(self._sources, current.units.at(indices[: splits[-1]]))
+                        yield self._sources[0].units.pool(parts, splits)
+                        steps -= len(splits) - 1
 
     def blame(self, index: int, error: RecordioError) -> RecordioError:
         return self._data.blame(index, error)
@@ -157,7 +163,7 @@ class MixFeed(Feed):
         def after_skipped() -> Place:
             place = began
             for _ in range(skipped):
-                steps = self._steps_left((), batching)
+                steps = self._steps_after((), batching)
                 place = self._walk(Progress(0, (), MixPlace(place, 0, None)), batching, steps)
             return place
 
@@ -184,7 +190,7 @@ class MixFeed(Feed):
     ) -> Iterator[tuple[int, _Round, int]]:
         """From `place`, which is `done` steps after `start`: the steps before each round, it, and its steps."""
         earlier, before = parted(start.stages, batching)
-        total = self._steps_left(earlier, batching) - before
+        total = self.steps_left(start, batching, 0)
         while done < total:
             self._marks.append((start, batching, done, place))
             if not place.stages and place.cursor.weights != self._origin.cursor.weights:
@@ -276,7 +282,7 @@ class MixFeed(Feed):
             (stage.steps * self._step_size(stage.batching) for stage in stages), Fraction()
         )
 
-    def _steps_left(self, earlier: Stages, batching: Batching) -> int:
+    def _steps_after(self, earlier: Stages, batching: Batching) -> int:
         steps = self._units_left(earlier) / self._step_size(batching)
         return max(math.floor(steps) if batching.drop_last else math.ceil(steps), 0)
 

@@ -14,12 +14,13 @@ from .datasets import mean_record_size
 from .order import Numbers, Order
 from .packed_rows import PackedRows, Segments
 from .packer import PackedTask, Packer
-from .plan import Pool
+from .plan import NO_LIMIT, Pool
 from .reading import WINDOW_BYTES
 from .recent import Recent
 
 # Up to this size, a window's worth of sentences has about two from a gzip member.
 SHARING_BYTES = 32 * WINDOW_BYTES
+POOL_SEGMENTS = 1 << 16
 
 
 class Shuffling(NamedTuple):
@@ -37,6 +38,7 @@ class Records:
         self.data, self.offset = data, offset
         self._shuffling, self._name = shuffling, name
         self.window = self._choose_window() if shuffling.window is None else shuffling.window
+        self.pool_size = NO_LIMIT  # the units whose content may be spelt out at once
         self._orders: Recent[Order] = Recent(2)
 
     def __len__(self) -> int:
@@ -101,6 +103,7 @@ class Rows(Records):
         self._packer = packer
         chunk_starts = self._chunk_starts if self.window else None
         self.rows = PackedRows(packer.lengths(data), packer.width, chunk_starts, self.window)
+        self.pool_size = max(POOL_SEGMENTS * len(self.rows) // (len(data) + len(self.rows) or 1), 1)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -119,6 +119,15 @@ def test_a_run_that_max_steps_stopped_goes_on(folder, stop):
     assert [sorted(records[start : start + COUNT]) for start in range(0, len(records), COUNT)] == [ALL] * 3
 
 
+@pytest.mark.parametrize(("before", "after"), [(2, 8), (8, 2), (3, 4)])
+def test_a_resume_with_other_batches_finishes_its_epoch(folder, before, after):
+    first, checkpoints = fit(folder, {"batch_size": before}, saving={"every_n_train_steps": 2}, max_epochs=1)
+    rest, _ = fit(folder, {"batch_size": after}, checkpoints[0])
+    records = flat(records_of(first[:2] + rest))
+    assert len(records) >= 2 * COUNT
+    assert all(sorted(records[start : start + COUNT]) == ALL for start in range(0, len(records), COUNT))
+
+
 def test_limited_epochs_have_other_records(folder):
     for limit in (1, 2):
         steps, _ = fit(folder, {"batch_size": 4}, limit_train_batches=limit)

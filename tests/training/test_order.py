@@ -292,6 +292,17 @@ def test_a_damaged_state_is_refused(data, damage):
         loader.load_state_dict(loader.state_dict() | damage)
 
 
+def test_states_of_version_2_still_give_their_batches():
+    """Each was saved in the second epoch of a job of 3 ranks."""
+    data = recordio.Dataset(TESTDATA / "training/numbered-v1.tfrecord", chunk_size=600)
+    for case in json.loads((TESTDATA / "training/loader-states-v2.json").read_text()):
+        source = recordio.Mix({"all": data, "some": data[:9]}, **case["mix"]) if case["mix"] else data
+        loaders = ranks(source, 2, **case["options"])
+        for loader in loaders:
+            loader.load_state_dict(case["state"])
+        assert [indices(loader) for loader in loaders] == case["rest"]
+
+
 def test_states_of_version_1_still_give_their_unseen_records():
     """Each was saved by a job of 3 ranks, and again after a restart on 2."""
     data = recordio.Dataset(TESTDATA / "training/numbered-v1.tfrecord", chunk_size=600)
