@@ -5,7 +5,8 @@ over GPT-2's vocabulary. recordio checks every checksum, keeps documents whole, 
 those alone, through its StreamingDataLoader with no workers. Grain's first fit packs a tenth of the documents
 from arrays in memory, cut to the row's width beforehand, with 128 open rows; its time is scaled by the tokens.
 The last rows open 10 million indexed documents in a new process, and are set against their limits. Those
-documents and their rows are a sixteenth as long, so that they fit in memory."""
+documents and their rows are a sixteenth as long, so that they fit in memory. Private memory leaves out the
+mapped index, which ranks share. For 100 million, that file is given ten times, and the limits are ten times as high."""
 
 import json
 import logging
@@ -33,9 +34,10 @@ import json, sys, time
 from recordio import Dataset, Loader
 
 start = time.perf_counter()
-loader = Loader(Dataset(sys.argv[1]), {"input_ids": int}, 8, pack=128, rank=1, world_size=int(sys.argv[2]))
-if sys.argv[3:]:
-    loader.load_state_dict(json.loads(sys.argv[3]))
+paths, options, state = json.loads(sys.argv[1])
+loader = Loader(Dataset(paths), {"input_ids": int}, 8, pack=128, rank=1, **options)
+if state:
+    loader.load_state_dict(state)
 next(iter(loader))
 seconds = time.perf_counter() - start
 memory = next(int(line.split()[1]) for line in open("/proc/self/status") if "RssAnon" in line) / 1024
@@ -98,8 +100,8 @@ def grain_epoch(texts):
     return epoch
 
 
-def first_batch(path, world_size, *state):
-    command = [sys.executable, "-c", FIRST_BATCH, path, str(world_size), *map(json.dumps, state)]
+def first_batch(paths, state=None, **options):
+    command = [sys.executable, "-c", FIRST_BATCH, json.dumps([paths, options, state])]
     return min((json.loads(subprocess.check_output(command)) for _ in range(2)), key=lambda run: run[0])
 
 
@@ -123,9 +125,12 @@ def run(scratch):
     yield Row(f"{work} and mixed by tokens", "litdata's TokensLoader, not mixed", mixed, blocks)
 
     many = write_records(scratch / "many.tfrecord", documents(100_000, 600 // 16), copies=100)
-    *fresh, state = first_batch(many, 8)
-    *resumed, _ = first_batch(many, 1024, state)
-    for name, (seconds, memory) in (("fresh", fresh), ("resumed on other ranks", resumed)):
-        work = f"The first packed batch of 10 million documents, {name}"
-        yield Row(work, "the limit", seconds, 2, 1)
-        yield Row(f"{work}: private memory", "the limit", memory, 200, 1, "MB")
+    for copies, window in ((1, 0), (10, 1)):
+        *fresh, state = first_batch([str(many)] * copies, world_size=512, window=window)
+        *resumed, _ = first_batch([str(many)] * copies, state, world_size=1024, window=window)
+        for name, (seconds, memory) in (("fresh", fresh), ("resumed on other ranks", resumed)):
+            work = (
+                f"The first packed batch of {10 * copies} million documents{' in windows' * window}, {name}"
+            )
+            yield Row(work, "the limit", seconds, 2 * copies, 1)
+            yield Row(f"{work}: private memory", "the limit", memory, 200 * copies, 1, "MB")
