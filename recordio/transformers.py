@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers  # type: ignore[import-not-found, unused-ignore]
-from accelerate.utils import extract_model_from_parallel, recursively_apply  # type: ignore[import-not-found, unused-ignore]
+import transformers
+from accelerate.utils import extract_model_from_parallel, recursively_apply
 
 from .torch import Loader
 
