@@ -46,9 +46,9 @@ if TYPE_CHECKING:
     from .records import ProtoRecordReader as ProtoRecordReader
     from .records import RecordReader as RecordReader
     from .training.features import Feature as Feature
+    from .training.flattening import flatten as flatten
     from .training.loader import Loader as Loader
     from .training.mix import Mix as Mix
-    from .training.packer import flatten as flatten
     from .training.vocabulary import Vocabulary as Vocabulary
     from .views.drawing import display as display
 
@@ -84,7 +84,7 @@ _EXPORTS = {
     "training.features": ["Feature"],
     "training.loader": ["Loader"],
     "training.mix": ["Mix"],
-    "training.packer": ["flatten"],
+    "training.flattening": ["flatten"],
     "training.vocabulary": ["Vocabulary"],
     "views.drawing": ["display"],
 }

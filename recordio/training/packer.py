@@ -115,7 +115,8 @@ class Packer:
         if isinstance(column, Varints):
             sizes = np.asarray(column.counts, np.int64)
         else:
-            sizes = np.diff(np.frombuffer(column.splits[0], np.int64))
+            splits: Numbers = np.frombuffer(column.splits[0], np.int64)
+            sizes = splits[1:] - splits[:-1]
         is_wrong = (sizes != lengths) & ((sizes > 0) | (request.default is None))
         for row in np.flatnonzero(is_wrong)[:1].tolist():
             found = f"{counted(sizes[row], 'value')}, and {self.source!r} has {lengths[row]:,}"
@@ -218,29 +219,6 @@ class PackPerformer:
             return Outcome([], BadRow(int(rising[bad.row]), bad.error))
         except (RecordioError, OSError) as error:
             return Outcome([], error)
-
-
-def flatten(batch: dict[str, Any]) -> dict[str, Any]:
-    """A packed batch as one row with no padding, in the form of transformers' `DataCollatorWithFlattening`.
-
-    It has the features, `position_ids`, `seq_idx`, `cu_seq_lens_q`, `cu_seq_lens_k`, `max_length_q` and
-    `max_length_k`, as arrays or as tensors.
-    """
-    if "segment_ids" not in batch:
-        raise UsageError("flatten takes a batch of a Loader with pack=")
-    kept = batch["segment_ids"] > 0
-    if not kept.any():  # the filler of a rank that has run out: a model needs a token
-        kept[0, 0] = True
-    flat = {name: batch[name][kept][None] for name in batch if name not in ("index", "source", "segment_ids")}
-    positions = flat["position_ids"]
-    is_tensor = not isinstance(positions, np.ndarray)
-    opens = (positions.cpu().numpy() if is_tensor else positions) == 0
-    bounds = np.append(np.flatnonzero(opens), opens.size).astype(np.int32)
-    longest = int(np.diff(bounds).max())
-    numbers = {"seq_idx": opens.cumsum(1, np.int32) - 1, "cu_seq_lens_q": bounds, "cu_seq_lens_k": bounds}
-    if is_tensor:
-        numbers = {name: positions.new_tensor(array).int() for name, array in numbers.items()}
-    return flat | numbers | {"max_length_q": longest, "max_length_k": longest}
 
 
 def _encoder(name: str, kind: Any, message: str) -> Encoder:
