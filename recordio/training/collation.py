@@ -99,7 +99,7 @@ class Collator:
             columns = [Column(memoryview(b""), (tokens,))]
         if not columns:
             raise UsageError(
-                "max_tokens needs a feature of varying length, with shape=(None,); use batch_size"
+                "counting tokens, for max_tokens or a Mix, needs a feature of varying length, with shape=(None,)"
             )
         lengths: Numbers = np.max([np.diff(_levels(column)[0]) for column in columns], axis=0)
         return lengths
