@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 from ..errors import CorruptRecordError, FormatError
 from ..index import TOKENS, Index
 from ..kernels.messages.index_entries import IndexEntries
-from ..storage.shards import set_of_shard
 from .cache import IndexCache
 from .parts import Numbers, Part
 from .signatures import cache_signature
 
 
 def documents_of(part: Part, cache: IndexCache) -> Numbers:
-    """The numbers of the records that open a document. Any record but a Sentence is a document by itself."""
+    """The numbers of the Sentences that have a header. Any other record is a document by itself."""
     if not part.holds_sentences:
         return np.arange(len(part.index))
 
@@ -38,9 +37,7 @@ def documents_of(part: Part, cache: IndexCache) -> Numbers:
     marked = _column(part, cache, "documents", find)
     if len(marked) and (marked[0] < 0 or marked[-1] >= len(part.index) or (np.diff(marked) <= 0).any()):
         raise part.mismatch()
-    shards = set_of_shard(part.file.name)
-    is_later_shard = shards is not None and shards.name(0) != part.file.name
-    return marked if is_later_shard or 0 in marked[:1] else np.append(0, marked)
+    return marked
 
 
 def tokens_of(part: Part, cache: IndexCache, feature: str) -> NDArray[np.uint32]:

@@ -4,7 +4,7 @@ import weakref
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..records import RecordBlock
 from ..storage import Storage, storage_of
 from ..storage.limits import usable_memory
 from ..storage.ranges import RangeFile, changed
+from ..storage.sources import is_next_shard
 from ..streams.input import BLOCK_SIZE
 from .cache import IndexCache
 from .corpus_builder import is_one_to_one
@@ -98,14 +99,23 @@ class Files:
         return np.array([*starts, self.count], np.int64)
 
     @cached_property
+    def corpus_starts(self) -> Numbers:
+        """The number of each file's first record, but for shards that go on from the file before."""
+        names = ["", *(part.file.name for part in self.parts)]
+        goes_on = [is_next_shard(*pair) for pair in pairwise(names)]
+        return np.array([first for first, on in zip(self.firsts, goes_on, strict=False) if not on], np.int64)
+
+    @cached_property
     def document_starts(self) -> Numbers:
-        starts = [
+        marked = [
             first + documents_of(part, self._cache)
             for part, first in zip(self.parts, self.firsts, strict=False)
             if len(part.index)
         ]
-        joined = np.concatenate([*starts, [self.count]])
-        return np.append(0, joined) if joined[0] else joined
+        starts = np.concatenate([*marked, [self.count]])
+        firsts = np.unique(self.corpus_starts)
+        unmarked = firsts[starts[np.searchsorted(starts, firsts)] != firsts]
+        return np.insert(starts, np.searchsorted(starts, unmarked), unmarked)
 
     def token_counts(self, feature: str) -> NDArray[np.uint32]:
         counts = [tokens_of(part, self._cache, feature) for part in self.parts if len(part.index)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import RecordioError
 from ..kernels.messages.document_headers import copy_with_headers, headers_of
+from ..records.messages import anonymous_header
 from .files import Files
 from .parts import Numbers
 from .selection import Selection
@@ -22,7 +23,10 @@ class RecordStream(io.RawIOBase):
         self.file_paths = [part.file.path for part in files.parts]
         self._files = files
         self._selection = selection
-        self._may_part_documents = selection.run is None and any(part.holds_sentences for part in files.parts)
+        may_jump = selection.run is None or len(files.corpus_starts) > 1
+        self._may_part_documents = may_jump and all(
+            part.holds_sentences for part in files.parts if len(part.index)
+        )
         self._pieces = self._read_all()
         self._rest = memoryview(b"")
 
@@ -55,12 +59,22 @@ class RecordStream(io.RawIOBase):
         # A sentence that comes without its document's first gets that one's header, or it would join another.
         openers = self._openers(numbers)
         before = self._openers(self._selection.numbers_at(np.maximum(indices - 1, 0)))
-        is_parted = (openers != before) & (openers != numbers)
+        is_change = openers != before
+        is_parted = is_change & (openers != numbers)
         needed, choices = np.unique(openers[is_parted], return_inverse=True)
-        chosen = np.full(len(numbers), -1)
+        chosen, headers = np.full(len(numbers), -1), self._headers(needed)
         chosen[is_parted] = choices
+        # Only a file's first document can lack a header. It needs one to end the document before it.
+        starts_file = is_change & np.isin(openers, self._files.corpus_starts)
+        rows = np.flatnonzero(starts_file)
+        for row, own, last in zip(
+            rows, self._headers(openers[rows]), self._headers(before[rows]), strict=True
+        ):
+            if last and not own:
+                chosen[row] = len(headers)
+                headers.append(anonymous_header(last))
         bounds = np.asarray(block.starts)
-        return copy_with_headers(block.data, bounds[:-1], bounds[1:], chosen, self._headers(needed))
+        return copy_with_headers(block.data, bounds[:-1], bounds[1:], chosen, headers)
 
     def _openers(self, numbers: Numbers) -> Numbers:
         starts = self._files.document_starts

@@ -30,11 +30,18 @@ INCIDENTAL_FIELDS = frozenset({"break_level"})
 _UNANNOTATED = {"word", "text", "docid", "break_level"}
 # Extensions that mean text but no one format, and the formats that they suit unasked.
 _COLUMNS = ("conllu", "conllup", "conllx", "conll2003", "conll2009", "columns")
-_TEXT_EXTENSIONS = {".conll": _COLUMNS, ".tsv": _COLUMNS, ".csv": ()}
+_TEXT_EXTENSIONS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((".conll", ".tsv", ".tab"), _COLUMNS),
+    ".cupt": ("conllup",),
+    **dict.fromkeys(
+        (".csv", ".conll03", ".conll12", ".gold_conll", ".bioes", ".bmes", ".vrt", ".md", ".psv"), ()
+    ),
+}
 _FOREIGN_EXTENSIONS = (
-    *(".parquet", ".arrow", ".feather", ".avro", ".orc", ".lance", ".db", ".sqlite", ".duckdb"),
+    *(".pq", ".parq", ".arrows", ".ipc", ".avro", ".orc", ".lance", ".db", ".sqlite", ".duckdb"),
     *(".npy", ".npz", ".h5", ".hdf5", ".pkl", ".pickle", ".pt", ".pth", ".safetensors", ".spacy"),
     *(".array_record", ".arrayrecord", ".bagz", ".riegeli", ".mds", ".rioidx", ".fifu"),
+    *(".msgpack", ".cbor", ".bson", ".lmdb", ".mdb", ".hdf", ".mat", ".rds", ".joblib", ".vec"),
     *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".lzma", ".br", ".snappy"),
     *(".xls", ".xlsx", ".ods", ".doc", ".docx", ".pdf", ".html", ".xml", ".yaml", ".yml", ".toml"),
 )

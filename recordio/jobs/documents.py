@@ -57,11 +57,3 @@ class Documents:
         self._number += len(starts)
         self._records += block.count
         return found
-
-    def anonymous_header(self) -> bytes:
-        """A header in the corpus's own style, which ends the document before a sentence that belongs to none."""
-        from ..protos.sentence_pb2 import Sentence
-
-        if Sentence.FromString(self.last_header).boundary_before:
-            return self.last_header
-        return Sentence(comment=["# newdoc"]).SerializeToString()

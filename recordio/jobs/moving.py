@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from ..documents import BinaryFormat, DocumentFormat, Rendered, Source, TextBlock
 from ..documents.blocks import RawBlock
-from ..errors import RecordioError
+from ..documents.format import fields_of
+from ..errors import RecordioError, UsageError
 from ..kernels.formats.line_records import frame_spans
 from ..kernels.messages.index_entries import document_starts
 from ..pipeline import Workers, scan
 from ..records import RecordBlock
+from ..records.messages import kind_of_block
 from ..storage import Place
+from ..storage.sources import is_next_shard
 from .destination import WriteSettings
 from .inputs import Inputs
 from .output_settings import settle_output
@@ -47,6 +50,11 @@ class Unchanged(DocumentFormat):
             if isinstance(item, RecordioError):
                 yield item
                 index += 1
+            elif _marks_documents(item):
+                cause = "this marks documents, and the first records have no words"
+                raise UsageError(
+                    f"{cause}; convert all to records first, so that headers can move", source.name
+                )
             elif is_same and isinstance(block, TextBlock):
                 spans = block.part(index, index + item.count).spans
                 yield Moved(RecordBlock(frame_spans(block.data, spans), item.count), item)
@@ -82,10 +90,18 @@ def settle_moving(inputs: Inputs, place: Place, writing: WriteSettings) -> Write
         return writing
     if isinstance(first.format, BinaryFormat) and not writing.options:  # it knows the input's schema
         return writing._replace(format=first.format)
-    # The sentences of documents may need headers.
-    if first.format.moves_unchanged(writing.options) and not document_starts(first.first_records().data):
+    if first.format.moves_unchanged(writing.options) and not _may_need_headers(first.first_records()):
         return writing._replace(format=Unchanged(first.format), options={})
     return writing
+
+
+def _may_need_headers(first: RecordBlock) -> bool:
+    """A corpus of tokens may mark its first document anywhere, and text that is moved cannot be given a header."""
+    return _marks_documents(first) or (kind_of_block(first) == "Sentence" and "word" in fields_of(first))
+
+
+def _marks_documents(block: RecordBlock) -> bool:
+    return bool(document_starts(block.data)) and kind_of_block(block) == "Sentence"
 
 
 def read_to_move(
@@ -94,7 +110,10 @@ def read_to_move(
     begin_input: Callable[[], object],
     consume: Callable[[Moved], object],
 ) -> None:
-    """`consume` all records in order, for a Destination whose settings come from `settle_moving`."""
+    """`consume` all records in order, for a Destination whose settings come from `settle_moving`.
+
+    The shards of a set are one input.
+    """
     total = 0
 
     def take(moved: Moved) -> None:
@@ -104,9 +123,12 @@ def read_to_move(
             consume(moved)
 
     work = writing.format.texts_of if isinstance(writing.format, Unchanged) else _messages_of
+    previous = ""
     with Workers(writing.jobs) as workers:
         for source in inputs:
-            begin_input()
+            if not is_next_shard(previous, source.name):
+                begin_input()
+            previous = source.name
             scan(source, partial(work, source), take, workers)
             workers.drain()
     inputs.refuse_total_loss(total)

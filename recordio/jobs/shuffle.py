@@ -20,6 +20,7 @@ from ..kernels.messages.document_headers import copy_with_headers
 from ..kernels.records.framing import record_starts
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
+from ..records.messages import anonymous_header
 from ..storage import Place, Sources, refuse_overlap
 from ..storage.sinks import scratch_folder
 from ..streams.input import BLOCK_SIZE
@@ -135,7 +136,7 @@ class _Keying:
             return block
         bounds, choices = np.asarray(block.starts), (keys & UNMARKED).astype(np.int64) - 1
         data = copy_with_headers(
-            block.data, bounds[:-1], bounds[1:], choices, [self.documents.anonymous_header()]
+            block.data, bounds[:-1], bounds[1:], choices, [anonymous_header(self.documents.last_header)]
         )
         return RecordBlock(data, block.count)
 

@@ -15,7 +15,7 @@ from ..errors import UsageError, counted, excerpt, warn
 from ..kernels.messages.document_headers import copy_with_headers
 from ..kernels.records.framing import boundary_after
 from ..records import RecordBlock
-from ..records.messages import kind_of_block
+from ..records.messages import anonymous_header, kind_of_block
 from ..storage import Sources, path_of, refuse_overlap
 from ..storage.sinks import scratch_folder
 from ..storage.sources import is_file
@@ -208,7 +208,8 @@ class _Split:
         needs_header = is_change & ~found.opens[chosen] & (is_marked | ends_document)
         headers = found.headers
         if ends_document.any():
-            headers = [header or self._documents.anonymous_header() for header in headers]
+            anonymous = anonymous_header(self._documents.last_header)
+            headers = [header or anonymous for header in headers]
         starts, ends = found.bounds[chosen], found.bounds[chosen + 1]
         data = copy_with_headers(group.data, starts, ends, np.where(needs_header, documents, -1), headers)
         self._parts[number].write(RecordBlock(data, len(chosen)))

@@ -208,3 +208,14 @@ def _payload_of_row(encoder: DictEncoder, row: Any) -> bytes:
         is_deep = fault.kind == "row depth"
         cause = f"is nested more than {fault.detail} deep" if is_deep else "is over protobuf's limit of 2 GiB"
         raise FormatError(f"the row {cause}") from None
+
+
+def anonymous_header(like: bytes) -> bytes:
+    """A header in the style of `like`, which ends a document before a sentence that belongs to none."""
+    from ..protos.sentence_pb2 import Sentence
+
+    return (
+        like
+        if Sentence.FromString(like).boundary_before
+        else Sentence(comment=["# newdoc"]).SerializeToString()
+    )

@@ -13,7 +13,7 @@ from ..errors import UsageError
 from .base import Result
 from .filesystem import storage_of
 from .listings import check_glob, check_list, files_of_folder
-from .shards import missing_shards, parse_shard_set
+from .shards import missing_shards, parse_shard_set, set_of_shard
 from .urls import INDEX_SUFFIX as INDEX_SUFFIX
 from .urls import is_url, without_secrets
 
@@ -151,3 +151,12 @@ def _identity(place: Place, standard: IO[str]) -> tuple[int, int] | str | None:
     except (OSError, AttributeError, ValueError):  # not there yet, or no real file
         return None
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def is_next_shard(before: str, name: str) -> bool:
+    """Whether the file `name` goes on where the file `before` ends, so that a document may span the two."""
+    shards = set_of_shard(before)
+    if shards is None:
+        return False
+    number = int(before[len(shards.stem) + 1 :].partition("-")[0])
+    return name == shards.name(number + 1)

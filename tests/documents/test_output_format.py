@@ -38,7 +38,8 @@ WRITERS = {
 
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
 @pytest.mark.parametrize(
-    "name", ["a.npy", "a.XLSX", "a.pkl.gz", "a.zip@2", "z.conllu@2", "z@2.conllu", "z.tsv@2"]
+    "name",
+    ["a.npy", "a.XLSX", "a.pq", "a.msgpack", "a.pkl.gz", "a.zip@2", "z.conllu@2", "z@2.conllu", "z.tsv@2"],
 )
 def test_a_name_of_another_kind_is_refused_and_nothing_is_written(tmp_path, write, name):
     with pytest.raises(recordio.UsageError, match=r"\.tfrecord"):
@@ -52,6 +53,17 @@ def test_a_name_of_another_kind_is_refused_and_nothing_is_written(tmp_path, writ
 def test_records_and_text_do_not_get_each_others_names_even_when_asked_for(tmp_path, name, chosen):
     with pytest.raises(recordio.UsageError, match="this name suggests"):
         recordio.convert(SAMPLE, tmp_path / name, to_format=chosen)
+
+
+@pytest.mark.parametrize("name", ["a.cupt", "a.conll03", "a.gold_conll", "a.vrt", "a.md"])
+def test_the_name_of_a_text_that_recordio_has_no_format_for_needs_one_chosen(tmp_path, name):
+    with pytest.raises(recordio.UsageError, match="choose a format with --to"):
+        recordio.convert(SAMPLE, tmp_path / name)
+    with pytest.raises(recordio.UsageError, match="this name suggests text"):
+        recordio.ProtoRecordWriter(tmp_path / name)
+    recordio.convert(SAMPLE, tmp_path / name, to_format="conllu")
+    recordio.shuffle(tmp_path / name, tmp_path / f"b{name}")
+    assert recordio.count(tmp_path / f"b{name}") == 4
 
 
 def test_any_text_format_may_be_asked_for_under_the_name_of_a_text(tmp_path):

@@ -104,6 +104,45 @@ def test_documents_are_whole_again_in_a_split_after_a_shuffle(tmp_path, name):
     assert ([len(part) for part in parts], shared_documents(parts)) == ([160, 20, 20], 0)
 
 
+@pytest.mark.parametrize("name", ["all@7.tfrecord", "all@7.tfrecord.gz"])
+def test_a_document_that_spans_two_shards_is_one(tmp_path, name):
+    text = corpus([9] * 30)
+    recordio.convert(io.BytesIO(text), tmp_path / name)
+    parts = [read(path) for path in recordio.split(tmp_path / name, tmp_path / "{}.conllu")]
+    assert parts == split_of(tmp_path, text)
+    recordio.shuffle(tmp_path / name, tmp_path / "a.conllu", by="document")
+    assert sorted((tmp_path / "a.conllu").read_bytes().split(b"# newdoc")) == sorted(text.split(b"# newdoc"))
+
+
+def test_a_shard_does_not_go_on_from_a_file_that_is_not_the_one_before_it(tmp_path):
+    paths = [tmp_path / "a-00000-of-00001", tmp_path / "b-00001-of-00002"]
+    recordio.convert(io.BytesIO(corpus([2, 2])), paths[0])
+    recordio.convert(io.BytesIO(corpus([-3])), paths[1])
+    assert recordio.Dataset(paths).document_starts().tolist() == [0, 2, 4, 7]
+    recordio.shuffle(paths, tmp_path / "a.conllu")
+    assert len(read(tmp_path / "a.conllu")) == 7
+
+
+@pytest.mark.parametrize("picks", [slice(None), [0, 1, 5, 6, 2, 3, 4, 7]])
+def test_added_datasets_do_not_run_their_documents_together(tmp_path, picks):
+    (tmp_path / "a.conllu").write_bytes(corpus([2, 2]))
+    (tmp_path / "b.conllu").write_bytes(corpus([-3, 1], 100))
+    both = recordio.Dataset(tmp_path / "a.conllu") + recordio.Dataset(tmp_path / "b.conllu")
+    recordio.convert(both[picks], tmp_path / "c.conllu")
+    assert [name for name, _ in read(tmp_path / "c.conllu")] == [one.token[0].lemma for one in both[picks]]
+
+
+def test_json_lines_whose_documents_start_late_get_their_headers(tmp_path):
+    paths = [tmp_path / "a.jsonl", tmp_path / "b.jsonl"]
+    recordio.convert(io.BytesIO(corpus([-5])), paths[0])
+    recordio.convert(io.BytesIO(corpus([4] * 5)), paths[1])
+    recordio.shuffle(paths, tmp_path / "c.jsonl")
+    assert len(read(tmp_path / "c.jsonl")) == 25
+    paths[0].write_text('{"text": "Moved as it is."}\n')
+    with pytest.raises(recordio.UsageError, match=r"b\.jsonl: this marks documents"):
+        recordio.shuffle(paths, tmp_path / "c.jsonl")
+
+
 def test_docstart_lines_mark_documents_too(tmp_path):
     text = "".join("-DOCSTART- -X- -X- O\n\n" + f"d{number} NN B-NP O\n\n" * 3 for number in range(20))
     (tmp_path / "a.txt").write_text(text)
