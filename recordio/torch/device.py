@@ -57,6 +57,8 @@ class _Copier:
 
     def copy(self, batches: Batches) -> Batches:
         """Few calls do it all, as each takes the GIL from the loop. Every tensor has memory of its own."""
+        if self._is_cuda:  # a new thread starts on GPU 0, where every rank would then take memory
+            torch.cuda.set_device(self._device)
         for dtype, tensor_type in ((np.int64, torch.int64), (np.float32, torch.float32)):
             places = [
                 (batch, key) for batch in batches for key, array in batch.items() if _holds(array, dtype)
