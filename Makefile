@@ -97,7 +97,7 @@ $(VENV)/ready: pyproject.toml | $(VENV)/pyvenv.cfg
 
 # The lowest allowed version of every library. uv finds the tools that fit them in seconds, where pip takes minutes.
 $(OLDEST)/ready: pyproject.toml .ci/requirements.py | $(TOOLS)/ready
-	$(PYTHON) -m venv --clear --without-pip $(OLDEST)
+	$(PYTHON) -m venv --clear $(OLDEST)
 	$(PYTHON) .ci/requirements.py libraries > $(OLDEST)/libraries.txt
 	$(PYTHON) .ci/requirements.py tools > $(OLDEST)/tools.txt
 	$(UV) pip compile --python $(OLDEST) --resolution lowest-direct --no-deps --no-strip-extras \
@@ -106,7 +106,7 @@ $(OLDEST)/ready: pyproject.toml .ci/requirements.py | $(TOOLS)/ready
 	touch $@
 
 $(NEWEST)/ready: pyproject.toml | $(TOOLS)/ready
-	$(NEWEST_PYTHON) -m venv --clear --without-pip $(NEWEST)
+	$(NEWEST_PYTHON) -m venv --clear $(NEWEST)
 	$(UV) pip install --python $(NEWEST) --editable '.[dev]'
 	touch $@
 

@@ -30,8 +30,11 @@ class Hub(FileSystem):
     def locate(self, url: str) -> tuple[Any, str]:
         try:
             return self._files, self._files.resolve_path(url).unresolve()
-        except FileNotFoundError as error:  # the Hub says the same of a private repository, as this explains
-            raise RecordioError(str(error), without_secrets(url)) from None
+        except FileNotFoundError as error:
+            if "@" in url.rpartition("/")[2]:  # older versions take a shard set's count for a revision
+                raise
+            cause = f"{error}; `hf auth login` gives access to a private one"
+            raise RecordioError(cause, without_secrets(url)) from None
 
     def call(self, url: str, action: Callable[[Any, str], Result]) -> Result:
         with self._listing:

@@ -50,7 +50,7 @@ data = recordio.Dataset(sys.argv[1], chunk_size=1 << 17)
 print(sum(len(batch["index"]) for batch in recordio.Loader(data, {"head": int}, 500)))
 """
     command = [sys.executable, "-c", program, hub / "a@2.tfrecord"]
-    assert subprocess.run(command, env=hub.environment, capture_output=True).stdout == b"12000\n"
+    assert subprocess.run(command, env=hub.environment, stdout=subprocess.PIPE).stdout == b"12000\n"
     assert sum("/resolve/" in path for path in hub.paths) <= 4
     assert sum("/api/" in path for path in hub.paths) == 2
 
@@ -64,7 +64,7 @@ def test_a_revision_is_read_and_a_limit_on_the_api_is_waited_out(hub):
 
 def test_what_cannot_be_done_is_explained(hub):
     private = run("count", "hf://datasets/lab/other/a", env=hub.environment, status=1)
-    assert "make sure you are authenticated" in private.message
+    assert "hf auth login" in private.message
     assert (
         "hf upload" in run("convert", SAMPLE, "-o", hub / "a.tfrecord", env=hub.environment, status=2).message
     )
