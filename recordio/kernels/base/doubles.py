@@ -2,7 +2,7 @@
 
 Reading is Eisel and Lemire's method, and writing is Giulietti's Schubfach. Both multiply by the first 128 bits of a
 power of ten, which `tens` holds as a high and a low word for each exponent from LEAST_POWER to MOST_POWER. A double
-travels as its 64 bits. Reading stays before `end`, and writing takes less than DOUBLE_ROOM bytes.
+travels as its 64 bits. Writing takes less than DOUBLE_ROOM bytes.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ import cython
 
 if not cython.compiled:
     from .decimals import powers
-    from .lines import store_number
     from .memory import uint64s_of
     from .pointers import Bytes, memcpy, memmove, memset
 
@@ -24,7 +23,7 @@ WHOLE_POWER = 55  # and 128 bits hold them up to this one
 HIDDEN_BIT = 1 << 52
 INFINITY_BITS = 0x7FF << 52
 WORD = (1 << 64) - 1
-FULL_MANTISSA = 10**18  # one more digit still fits in 64 bits
+ZEROS = int.from_bytes(b"00000000")
 
 
 def _table_of_tens() -> array[int]:
@@ -82,29 +81,12 @@ def _high_product(left: int, right: int) -> int:
     return product * right >> 64
 
 
-def read_double(data: Bytes, start: int, end: int) -> float:
-    """The double nearest to data[start:end]: digits, then perhaps a fraction and an exponent, as in JSON."""
-    mantissa = power = 0
-    is_fraction = is_cut = False
-    at = start
-    while at < end and data[at] <= ord("9"):
-        if data[at] == ord("."):
-            is_fraction = True
-        elif mantissa < FULL_MANTISSA:
-            mantissa = 10 * mantissa + (data[at] - ord("0"))
-            power -= is_fraction
-        else:
-            is_cut = True
-        at += 1
-    if at + 1 < end:
-        exponent = 0
-        for place in range(at + 1 + (data[at + 1] < ord("0")), end):
-            exponent = min(10 * exponent + (data[place] - ord("0")), 2_000_000_000)
-        power += -exponent if data[at + 1] == ord("-") else exponent
+def nearest_double(mantissa: int, power: int) -> float:
+    """The double nearest to mantissa x 10^power, or -1 in the rare cases that take longer numbers."""
     if mantissa <= 2 * HIDDEN_BIT and -EXACT_POWER <= power <= EXACT_POWER:
         return mantissa / powers[-power] if power < 0 else mantissa * powers[power]
-    bits = 0 if is_cut else _nearest(mantissa, power)
-    return double_of(bits) if bits else _read_hard_double(data, start, end)
+    bits = _nearest(mantissa, power)
+    return double_of(bits) if bits else -1
 
 
 def _nearest(mantissa: int, power: int) -> int:
@@ -127,8 +109,31 @@ def _nearest(mantissa: int, power: int) -> int:
     return (cython.cast(cython.ulonglong, exponent - 1) << 52) + (kept + 1 >> 1)  # a carry moves the exponent
 
 
-def _read_hard_double(data: Bytes, start: int, end: int) -> float:
-    return float(data[start:end])
+def store_digits(target: Bytes, at: int, number: int) -> int:
+    """Write a number of any length, eight digits at a time, and return where it ends. It needs DOUBLE_ROOM."""
+    if number >= 100_000_000:
+        at = store_digits(target, at, number // 100_000_000)
+        _store_word(target + at, _eight_digits(number % 100_000_000) | ZEROS)
+        return at + 8
+    digits = _eight_digits(number)
+    bits = digits | cython.cast(cython.ulonglong, 1) << 56
+    unused = (trailing_zeros(bits) if cython.compiled else (bits & -bits).bit_length() - 1) >> 3  # type: ignore[name-defined]  # noqa: F821
+    _store_word(target + at, (digits | ZEROS) >> 8 * unused)
+    return at + 8 - unused
+
+
+def _eight_digits(number: int) -> int:
+    """A digit in each byte, the first in the lowest. Each step halves all parts at once."""
+    fours = number // 10000 | number % 10000 << 32
+    high = fours * 10486 >> 20 & cython.cast(cython.ulonglong, 0x7F0000007F)
+    twos = high | fours - 100 * high << 16
+    high = twos * 103 >> 10 & cython.cast(cython.ulonglong, 0x000F000F000F000F)
+    return high | twos - 10 * high << 8
+
+
+def _store_word(target: Bytes, word: int) -> None:
+    for place in range(8):
+        target[place] = word >> 8 * place & 0xFF
 
 
 def store_double(target: Bytes, at: int, bits: int) -> int:
@@ -172,7 +177,7 @@ def _store_scaled(target: Bytes, at: int, digits: int, power: int) -> int:
         digits //= 10
         power += 1
     target += at
-    count = store_number(target, 0, digits)
+    count = store_digits(target, 0, digits)
     point = count + power
     if not -4 < point <= 16:
         memmove(target + 2, target + 1, count - 1)
@@ -180,7 +185,7 @@ def _store_scaled(target: Bytes, at: int, digits: int, power: int) -> int:
         count += count > 1
         memcpy(target + count, b"e-0" if point < 0 else b"e+0", 3)
         power = 1 - point if point < 0 else point - 1
-        return at + store_number(target, count + 2 + (power < 10), power)
+        return at + store_digits(target, count + 2 + (power < 10), power)
     if point <= 0:
         memmove(target + 2 - point, target, count)
         memcpy(target, b"0.000", 2 - point)

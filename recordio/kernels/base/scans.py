@@ -11,9 +11,10 @@ import cython
 
 if not cython.compiled:
     from .memory import Buffer, bytes_of, fail, int32s_of
-    from .pointers import Bytes, Integers, memset
+    from .pointers import Bytes, Integers, memcpy, memset
 
 MAX_BYTE_SUM = 240  # whole vectors, whose count fits the byte that it is summed in
+STRETCH = 256
 
 # For each byte, eight int32s that start with the places of its set bits; and their number.
 _set_bits = array(
@@ -25,39 +26,67 @@ set_bits, set_bit_counts = int32s_of(_set_bits), bytes_of(_set_bit_counts)
 
 def check_utf8(data: Bytes, start: int, end: int) -> int:
     """Fail at the first invalid byte. `bytes.decode` would hold the GIL, and take longer than parsing."""
-    bits = 0
-    for at in range(start, end):
-        bits |= data[at]
-    if bits < 0x80:
-        return 0
-    wrong = 0
-    for at in range(start + 3, end):
-        wrong |= _breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at])
-    _check_bytewise(data, start, start, end if wrong else min(start + 3, end), end)
-    return _check_bytewise(data, start, end, end + 1, end)
+    return 0 if is_utf8(data + start, end - start) else _check_bytewise(data, start, end)
 
 
 def is_utf8(data: Bytes, size: int) -> bool:
-    """For text that may well be invalid, where a Fault would cost too much."""
-    byte = 0
-    for at in range(size):
-        byte |= data[at]
-    if byte < 0x80:
+    """Text is taken in stretches, as most has long ones of ASCII."""
+    at = seen = 0
+    while at < size:
+        stop = at + STRETCH if size - at >= 2 * STRETCH else size
+        bits = _all_bits(data + at, stop - at) | (data[at - 1] if at else 0)
+        if bits >= 0x80 and _stretch_breaks_utf8(data, max(at, 3), stop):
+            return False
+        seen |= bits
+        at = stop
+    if seen < 0x80:
         return True
-    byte = 0
-    for at in range(3, size):
-        byte |= _breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at])
-    third = second = last = 0
+    wrong = third = second = last = 0
     for at in range(min(3, size)):
-        byte |= _breaks_utf8(third, second, last, data[at])
+        wrong |= _breaks_utf8(third, second, last, data[at])
         third, second, last = second, last, data[at]
     third, second = data[size - 3] if size > 2 else 0, data[size - 2] if size > 1 else 0
-    return not (byte | _breaks_utf8(third, second, data[size - 1], 0))
+    return not (wrong | _breaks_utf8(third, second, data[size - 1], 0))
 
 
-def _check_bytewise(data: Bytes, start: int, first: int, stop: int, end: int) -> int:
-    """Check the places from `first` up to `stop`, with ASCII on both sides of the span."""
-    for at in range(first, stop):
+def _all_bits(data: Bytes, size: int) -> int:
+    """0x80 if any byte has that bit. The last word overlaps the one before, which spares a loop over the rest."""
+    bits = 0
+    if size < 8:
+        for at in range(size):
+            bits |= data[at]
+    else:
+        bits = _eight_bytes(data + size - 8)
+        for at in range(size // 8):
+            bits |= _eight_bytes(data + 8 * at)
+    return 0x80 if bits & cython.cast(cython.ulonglong, 0x8080808080808080) else 0
+
+
+def _stretch_breaks_utf8(data: Bytes, start: int, end: int) -> bool:
+    """Letters of up to three bytes need only half the work. `start` must be 3 or more."""
+    if start >= end:
+        return False
+    wrong, least, most = 0, 0xFF, max(data[start - 3], data[start - 2], data[start - 1])
+    for at in range(start, end):
+        second, last, byte = data[at - 2], data[at - 1], data[at]
+        twice = second + second & 0xFF
+        wrong |= (last & last + last | second & twice & twice + twice) ^ byte & ~(byte + byte)
+        barred = 0xED if byte & 0x20 else 0xE0  # before this byte, as a surrogate or overlong
+        barred ^= last
+        overlong = byte & 0xFE ^ 0xC0
+        least = min(least, min(barred, overlong))
+        most = max(most, byte)
+    if most < 0xF0:
+        return wrong >= 0x80 or least == 0
+    wrong = 0
+    for at in range(start, end):
+        wrong |= _breaks_utf8(data[at - 3], data[at - 2], data[at - 1], data[at])
+    return wrong != 0
+
+
+def _check_bytewise(data: Bytes, start: int, end: int) -> int:
+    """Check each place in turn, with ASCII on both sides of the span."""
+    for at in range(start, end + 1):
         third = data[at - 3] if at - 3 >= start else 0
         second = data[at - 2] if at - 2 >= start else 0
         last = data[at - 1] if at > start else 0
@@ -122,14 +151,8 @@ def _pack_flags(flags: Bytes) -> int:
 
 
 def _eight_bytes(data: Bytes) -> int:
-    """The C compiler makes one load of this."""
-    return (
-        cython.cast(cython.ulonglong, data[0])
-        | cython.cast(cython.ulonglong, data[1]) << 8
-        | cython.cast(cython.ulonglong, data[2]) << 16
-        | cython.cast(cython.ulonglong, data[3]) << 24
-        | cython.cast(cython.ulonglong, data[4]) << 32
-        | cython.cast(cython.ulonglong, data[5]) << 40
-        | cython.cast(cython.ulonglong, data[6]) << 48
-        | cython.cast(cython.ulonglong, data[7]) << 56
-    )
+    if not cython.compiled:
+        return int.from_bytes(data[:8], "little")
+    word = 0
+    memcpy(cython.address(word), data, 8)  # type: ignore[arg-type]
+    return word

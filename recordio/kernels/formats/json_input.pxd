@@ -10,8 +10,6 @@ from ..base.decimals cimport read_decimal
 
 cdef double TOO_LARGE
 cdef Py_ssize_t SAFE_DIGITS
-cdef enum:
-    NO_NUMBER, SHORT_WHOLE, LONG_WHOLE, FRACTIONAL
 
 @cython.final
 cdef class JsonInput:
@@ -23,7 +21,7 @@ cdef class JsonInput:
     cdef const uint8_t* data
     cdef const uint8_t* text
     cdef Py_ssize_t at, end, start, size
-    cdef bint quoted, negative, is_in_place, takes_surrogates
+    cdef bint quoted, negative, takes_surrogates
 
     cdef void open(self, const uint8_t* data, Py_ssize_t size) noexcept nogil
     @cython.locals(byte=uint8_t)
@@ -39,11 +37,6 @@ cdef class JsonInput:
     cdef int _read_escaped(self, Py_ssize_t first, Py_ssize_t at) except -1 nogil
     @cython.locals(byte=uint8_t)
     cdef int skip_value(self) except -1 nogil
-    @cython.locals(text='const uint8_t*', size=Py_ssize_t, at=Py_ssize_t, first=Py_ssize_t, magnitude=uint64_t,
-                   is_signed=bint)
-    cdef int as_number(self) noexcept nogil
-    @cython.locals(at=Py_ssize_t)
-    cdef Py_ssize_t _digits_end(self, Py_ssize_t start) noexcept nogil
     cdef bint is_word(self, const uint8_t* word, Py_ssize_t size) noexcept nogil
     cdef void note_sign(self) noexcept nogil
     @cython.locals(magnitude=uint64_t, at=Py_ssize_t, digit=int)

@@ -19,8 +19,6 @@ if not cython.compiled:
     from .json_schema import MAX_EXACT
     from .json_strings import plain_end, unescape, value_end
 
-    NO_NUMBER, SHORT_WHOLE, LONG_WHOLE, FRACTIONAL = range(4)
-
 TOO_LARGE = float("inf")
 SAFE_DIGITS = 19  # any number this long fits in 64 bits
 
@@ -98,7 +96,6 @@ class JsonInput:
         self.text = data + first
         self.size = at - first
         self.at = at + self.quoted
-        self.is_in_place = True
         return 0
 
     def _read_escaped(self, first: int, at: int) -> int:
@@ -106,7 +103,6 @@ class JsonInput:
         self.unescaped.add(self.data + first, at - first)
         self.at = unescape(self.data, at, self.end, self.unescaped, self.takes_surrogates)
         self.text, self.size = self.unescaped.data, self.unescaped.size
-        self.is_in_place = False
         return 0
 
     def skip_value(self) -> int:
@@ -117,36 +113,6 @@ class JsonInput:
             return 0 if self.size else fail(b"json scalar", self.start, 0)
         self.at = value_end(self.data, self.at, self.end)
         return 0 if self.at <= self.end else fail(b"json", self.end, ord("}"))
-
-    def as_number(self) -> int:
-        """What the scalar is by JSON's grammar. A SHORT_WHOLE's magnitude then is in bits[0]."""
-        self.note_sign()
-        text, size = self.text, self.size
-        at = first = 1 if self.negative else 0
-        magnitude = 0
-        while at < size and ord("0") <= text[at] <= ord("9"):
-            magnitude = 10 * magnitude + (text[at] - ord("0"))
-            at += 1
-        if at == first or (text[first] == ord("0") and at > first + 1):
-            return NO_NUMBER
-        if at == size and size - first > SAFE_DIGITS:
-            return LONG_WHOLE
-        if at == size:
-            self.bits[0] = magnitude
-            return SHORT_WHOLE
-        if text[at] == ord("."):
-            at = self._digits_end(at + 1)
-        if at < size and text[at] | 0x20 == ord("e"):
-            is_signed = at + 1 < size and (text[at + 1] == ord("-") or text[at + 1] == ord("+"))
-            at = self._digits_end(at + 1 + is_signed)
-        return FRACTIONAL if at == size else NO_NUMBER
-
-    def _digits_end(self, start: int) -> int:
-        """Past the scalar's end if no digit is at `start`."""
-        at = start
-        while at < self.size and ord("0") <= self.text[at] <= ord("9"):
-            at += 1
-        return at if at > start else self.size + 1
 
     def is_word(self, word: Bytes | bytes, size: int) -> bool:
         """Whether the scalar is `word`, after the sign that `note_sign` found."""

@@ -1,4 +1,8 @@
-"""From any JSON object to a row's Example. It takes what Python's `json` takes, and reads only through JsonInput."""
+"""From any JSON object to a row's Example. It takes what Python's `json` takes.
+
+The methods take a place in `data` and return the one after what they have read. `_byte` is the only look at a byte
+that is not compared with `end` on the spot, and gives 0 from there on.
+"""
 
 from __future__ import annotations
 
@@ -7,23 +11,26 @@ from collections.abc import Iterable
 import cython
 
 if not cython.compiled:
-    from ..base.doubles import INFINITY_BITS, double_of, read_double
+    from ..base.doubles import INFINITY_BITS, double_of, nearest_double
+    from ..base.lines import starts_with
     from ..base.memory import fail
     from ..base.pointers import Bytes
     from ..base.terms import Terms
     from ..messages.example_values import as_signed
-    from ..messages.row import DIGITS, MAX_ROW_DEPTH, TEXT, Row
+    from ..messages.row import BOOLEAN, DIGITS, INTEGER, MAX_ROW_DEPTH, TEXT, Row
     from ..messages.row_encoder import RowEncoder
     from ..records.wire import ALL_BITS
-    from .json_input import FRACTIONAL, LONG_WHOLE, SHORT_WHOLE, JsonInput
+    from .json_input import SAFE_DIGITS, JsonInput
     from .json_parser import JsonParser
     from .json_schema import Schema, is_bytes_key
+    from .json_strings import plain_end, unescape
 
 # The keys of a Feature in an Example's typed JSON.
 TYPED_KEYS = frozenset(
     ["bytes_list", "float_list", "int64_list", "base64_list", "float_strings", "int64_strings", "@bytes"]
 )
 LEAST_MAGNITUDE = 1 << 63  # of an int64
+SPACES = sum(1 << byte for byte in b" \t\r\n")
 
 
 class JsonRowParser(JsonParser):
@@ -52,16 +59,14 @@ class JsonRowParser(JsonParser):
     def parse(self, data: Bytes, size: int) -> int:
         if self.takes_typed and self._is_typed(data, size):
             return JsonParser.parse(self, data, size)
-        self.input.open(data, size)
+        self.data, self.end = data, size
         self.row.clear()
         self.row.source = data
-        if not self.input.take(ord("{")):
-            return fail(b"json object", self.input.at, 0)
-        self._read_members()
-        self.input.peek()
-        if self.input.at < size:
-            return fail(b"json end", self.input.at, 0)
-        return self.encoder.encode(self.out)
+        at = self._skip_space(0)
+        if self._byte(at) != ord("{"):
+            return fail(b"json object", at, 0)
+        at = self._skip_space(self._read_members(at + 1))
+        return fail(b"json end", at, 0) if at < size else self.encoder.encode(self.out)
 
     def _is_typed(self, data: Bytes, size: int) -> bool:
         self.input.open(data, size)
@@ -81,64 +86,166 @@ class JsonRowParser(JsonParser):
             more = self.input.has_more(ord("}"))
         return True
 
-    def _read_members(self) -> int:
-        more = not self.input.take(ord("}"))
-        while more:
-            self.input.read_key()
-            if self.row.add_key(self.input.text, self.input.size):
-                self._read_any()
-            else:
-                self.input.skip_value()
-            more = self.input.has_more(ord("}"))
-        return 0
+    def _byte(self, at: int) -> int:
+        return self.data[at] if at < self.end else 0
 
-    def _read_any(self) -> int:
-        byte = self.input.peek()
-        if byte != ord("{") and byte != ord("["):
-            self.input.read_scalar()
-            if not self.input.quoted:
-                return self._add_unquoted()
-            if self.input.is_in_place:
-                return self.row.add_borrowed(TEXT, self.input.start + 1, self.input.size)
-            return self.row.add_text(self.input.text, self.input.size)
+    def _skip_space(self, at: int) -> int:
+        while (byte := self._byte(at)) <= ord(" ") and SPACES >> byte & 1:
+            at += 1
+        return at
+
+    def _read_members(self, at: int) -> int:
+        at = self._skip_space(at)
+        if self._byte(at) == ord("}"):
+            return at + 1
+        while True:
+            at = self._skip_space(self._read_pair(at))
+            if self._byte(at) != ord(","):
+                return at + 1 if self._byte(at) == ord("}") else fail(b"json", at, ord("}"))
+            at = self._skip_space(at + 1)
+
+    def _read_pair(self, at: int) -> int:
+        if self._byte(at) != ord('"'):
+            return fail(b"json", at, ord('"'))
+        end = plain_end(self.data, at + 1, self.end)
+        if self._byte(end) == ord('"'):
+            is_wanted = self.row.add_key(self.data + at + 1, end - at - 1)
+            end += 1
+        else:
+            start = self.row.texts.size
+            end = unescape(self.data, at + 1, self.end, self.row.texts, True)
+            is_wanted = self.row.add_key(self.row.texts.data + start, self.row.texts.size - start)
+        at = self._skip_space(end)
+        if self._byte(at) != ord(":"):
+            return fail(b"json", at, ord(":"))
+        if is_wanted:
+            return self._read_any(self._skip_space(at + 1))
+        self.input.open(self.data, self.end)
+        self.input.at = at + 1
+        self.input.skip_value()
+        return self.input.at
+
+    def _read_any(self, at: int) -> int:
+        byte = self._byte(at)
+        if byte == ord('"'):
+            return self._read_text(at + 1)
+        if byte | 0x20 != ord("{"):  # nor the square one
+            return self._read_number(at)
         if self.row.depth == MAX_ROW_DEPTH:
-            return fail(b"json depth", self.input.at, MAX_ROW_DEPTH)
-        self.input.at += 1
+            return fail(b"json depth", at, MAX_ROW_DEPTH)
         if byte == ord("{"):
             self.row.begin_object()
-            self._read_members()
-            return self.row.end()
-        self.row.begin_list()
-        more = not self.input.take(ord("]"))
-        while more:
-            self._read_any()
-            more = self.input.has_more(ord("]"))
-        return self.row.end()
+            at = self._read_members(at + 1)
+        else:
+            self.row.begin_list()
+            at = self._read_items(at + 1)
+        self.row.end()
+        return at
 
-    def _add_unquoted(self) -> int:
-        number = self.input.as_number()
-        negative = self.input.negative
-        if number == FRACTIONAL:
-            value = read_double(self.input.text, negative, self.input.size)
-            return self.row.add_double(-value if negative else value)
-        if number == SHORT_WHOLE or (number == LONG_WHOLE and self.input.as_integer()):
-            magnitude = self.input.bits[0]
-            if not negative:
-                return self.row.add_unsigned(magnitude)
-            if magnitude <= LEAST_MAGNITUDE:
-                return self.row.add_integer(as_signed((ALL_BITS - magnitude + 1) & ALL_BITS))
-        if number == SHORT_WHOLE or number == LONG_WHOLE:
-            return self.row.add_borrowed(DIGITS, self.input.start, self.input.size)
-        return self._add_word(negative)
+    def _read_items(self, at: int) -> int:
+        at = self._skip_space(at)
+        if self._byte(at) == ord("]"):
+            return at + 1
+        while True:
+            at = self._skip_space(self._read_any(at))
+            if self._byte(at) != ord(","):
+                return at + 1 if self._byte(at) == ord("]") else fail(b"json", at, ord("]"))
+            at = self._skip_space(at + 1)
 
-    def _add_word(self, negative: bool) -> int:
-        if not negative:
-            if self.input.is_word(b"null", 4):
-                return self.row.add_null()
-            if self.input.is_word(b"true", 4) or self.input.is_word(b"false", 5):
-                return self.row.add_boolean(self.input.size == 4)
-            if self.input.is_word(b"NaN", 3):
-                return self.row.add_double(double_of(INFINITY_BITS | INFINITY_BITS >> 1))
-        if self.input.is_word(b"Infinity", 8):
-            return self.row.add_double(-double_of(INFINITY_BITS) if negative else double_of(INFINITY_BITS))
-        return fail(b"json scalar", self.input.start, 0)
+    def _read_text(self, start: int) -> int:
+        at = plain_end(self.data, start, self.end)
+        if self._byte(at) == ord('"'):
+            self.row.add(TEXT, start << 32 | at - start << 1 | 1)
+            return at + 1
+        first = self.row.texts.size
+        self.row.texts.add(self.data + start, at - start)
+        at = unescape(self.data, at, self.end, self.row.texts, True)
+        self.row.add(TEXT, first << 32 | self.row.texts.size - first << 1)
+        return at
+
+    def _read_number(self, start: int) -> int:
+        negative = self._byte(start) == ord("-")
+        first = start + negative
+        self.mantissa = 0
+        at = self._read_digits(first)
+        if at == first:
+            return self._read_word(start, first)
+        if self.data[first] == ord("0") and at > first + 1:
+            return fail(b"json scalar", start, 0)
+        if self._byte(at) == ord(".") or self._byte(at) | 0x20 == ord("e"):
+            return self._read_fraction(start, first, at)
+        if at - first < SAFE_DIGITS:
+            whole = cython.cast(cython.longlong, self.mantissa)
+            self.row.add(INTEGER, -whole if negative else whole)
+        else:
+            self._add_long_integer(start, at)
+        return at
+
+    def _read_digits(self, at: int) -> int:
+        """Take them into `mantissa`, which is right as long as it has no more than SAFE_DIGITS."""
+        data, end, mantissa = self.data, self.end, self.mantissa
+        while at < end and (digit := data[at] - ord("0") & 0xFF) <= 9:
+            mantissa = 10 * mantissa + digit & cython.cast(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
+            at += 1
+        self.mantissa = mantissa
+        return at
+
+    def _add_long_integer(self, start: int, end: int) -> int:
+        self.input.open(self.data + start, end - start)
+        self.input.size = end - start
+        if not self.input.as_integer() or (self.input.negative and self.input.bits[0] > LEAST_MAGNITUDE):
+            return self.row.add_borrowed(DIGITS, start, end - start)
+        if self.input.negative:
+            return self.row.add(INTEGER, as_signed(ALL_BITS - self.input.bits[0] + 1))
+        return self.row.add_unsigned(self.input.bits[0])
+
+    def _read_fraction(self, start: int, first: int, at: int) -> int:
+        """The rest of a number whose whole part is data[first:at]."""
+        count, power = at - first, 0
+        if self._byte(at) == ord("."):
+            point = zeros = at + 1
+            while self.mantissa == 0 and count == 1 and self._byte(zeros) == ord("0"):
+                zeros += 1
+            at = self._read_digits(zeros)
+            if at == point:
+                return fail(b"json scalar", start, 0)
+            count, power = count + at - zeros, point - at
+        mantissa = self.mantissa
+        if self._byte(at) | 0x20 == ord("e"):
+            is_negative = self._byte(at + 1) == ord("-")
+            exponent = at + 1 + (is_negative or self._byte(at + 1) == ord("+"))
+            self.mantissa = 0
+            at = self._read_digits(exponent)
+            if at == exponent:
+                return fail(b"json scalar", start, 0)
+            size = as_signed(self.mantissa) if at - exponent < SAFE_DIGITS else 0
+            count += SAFE_DIGITS * (at - exponent >= SAFE_DIGITS)
+            power += -size if is_negative else size
+        value = nearest_double(mantissa, power) if count <= SAFE_DIGITS else -1
+        if value < 0:
+            value = _read_hard_double(self.data, first, at)
+        self.row.add_double(-value if first > start else value)
+        return at
+
+    def _read_word(self, start: int, first: int) -> int:
+        """`first` is after a minus, if there is one."""
+        if starts_with(self.data, start, self.end, b"null", 4):
+            self.row.add_null()
+            return start + 4
+        if starts_with(self.data, start, self.end, b"true", 4):
+            self.row.add(BOOLEAN, 1)
+            return start + 4
+        if starts_with(self.data, start, self.end, b"false", 5):
+            self.row.add(BOOLEAN, 0)
+            return start + 5
+        if starts_with(self.data, start, self.end, b"NaN", 3):
+            self.row.add_double(double_of(INFINITY_BITS | INFINITY_BITS >> 1))
+            return start + 3
+        if starts_with(self.data, first, self.end, b"Infinity", 8):
+            self.row.add_double(-double_of(INFINITY_BITS) if first > start else double_of(INFINITY_BITS))
+            return first + 8
+        return fail(b"json scalar", start, 0)
+
+
+def _read_hard_double(data: Bytes, start: int, end: int) -> float:
+    return float(data[start:end])
