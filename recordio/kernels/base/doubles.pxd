@@ -21,8 +21,9 @@ cdef uint64_t bits_of(double value) noexcept nogil
 cdef double double_of(uint64_t bits) noexcept nogil
 @cython.locals(single=float, bits=uint32_t)
 cdef uint32_t single_bits_of(double value) noexcept nogil
+cdef uint32_t narrowed(uint64_t bits) noexcept nogil
 @cython.locals(single=float)
-cdef double single_of(uint32_t bits) noexcept nogil
+cdef uint64_t widened(uint32_t bits) noexcept nogil
 @cython.locals(product=uint128_t)
 cdef uint64_t _high_product(uint64_t left, uint64_t right) noexcept nogil
 

@@ -68,12 +68,18 @@ def single_bits_of(value: float) -> int:
     return bits
 
 
-def single_of(bits: int) -> float:
+def narrowed(bits: int) -> int:
+    """From a double's bits to those of the nearest float."""
+    return single_bits_of(double_of(bits))
+
+
+def widened(bits: int) -> int:
+    """From a float's bits to those of the same double."""
     if not cython.compiled:
-        return memoryview(array("I", [bits])).cast("B").cast("f")[0]
+        return bits_of(memoryview(array("I", [bits])).cast("B").cast("f")[0])
     single = 0.0
     memcpy(cython.address(single), cython.address(bits), 4)  # type: ignore[arg-type]
-    return single
+    return bits_of(single)
 
 
 def _high_product(left: int, right: int) -> int:

@@ -30,7 +30,7 @@ TYPED_KEYS = frozenset(
     ["bytes_list", "float_list", "int64_list", "base64_list", "float_strings", "int64_strings", "@bytes"]
 )
 LEAST_MAGNITUDE = 1 << 63  # of an int64
-SPACES = sum(1 << byte for byte in b" \t\r\n")
+SPACES = 0x1_0000_2600  # a bit for each of space, carriage return, line feed and tab
 
 
 class JsonRowParser(JsonParser):

@@ -2,8 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from ..base.doubles cimport DOUBLE_ROOM, INFINITY_BITS, store_double
-from ..base.lines cimport store_number
+from ..base.doubles cimport DOUBLE_ROOM, INFINITY_BITS, store_digits, store_double
 from ..base.memory cimport Buffer
 from ..base.scans cimport check_utf8, is_utf8
 from ..messages.row cimport (
@@ -11,21 +10,29 @@ from ..messages.row cimport (
     Row,
 )
 from ..messages.row_decoder cimport RowDecoder
+from ..messages.row_paths cimport NameTable
 from ..records.wire cimport ALL_BITS
 from .json_renderer cimport JsonRenderer
 from .json_schema cimport Schema
 from .json_strings cimport put_quoted
 
+cdef enum:
+    SHORT_KEY = 32
+
 cdef class JsonRowRenderer(JsonRenderer):
     cdef Row row
     cdef RowDecoder row_decoder
-    cdef Buffer closers
+    cdef Buffer closers, keys
+    cdef NameTable key_spans
+    cdef int64_t generation
     cdef public bint has_bytes
 
     cdef int _add(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(events='int64_t*', closers='uint8_t*', depth=Py_ssize_t, index=Py_ssize_t, kind=int, word=int64_t,
-                   path=Py_ssize_t, text='const uint8_t*')
+                   text='const uint8_t*')
     cdef int _put_row(self, bint is_wary) except -1 nogil
+    @cython.locals(span='int64_t*', size=Py_ssize_t)
+    cdef inline int _put_key(self, Py_ssize_t path) except -1 nogil
     @cython.locals(start=Py_ssize_t)
     cdef int _put_rare_string(self, int kind, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cdef inline void _put_closer(self, uint8_t bracket) noexcept nogil

@@ -8,8 +8,7 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from ..base.doubles import DOUBLE_ROOM, INFINITY_BITS, store_double
-    from ..base.lines import store_number
+    from ..base.doubles import DOUBLE_ROOM, INFINITY_BITS, store_digits, store_double
     from ..base.memory import Buffer
     from ..base.pointers import Bytes, memcpy
     from ..base.scans import check_utf8, is_utf8
@@ -31,10 +30,13 @@ if not cython.compiled:
         Row,
     )
     from ..messages.row_decoder import RowDecoder
+    from ..messages.row_paths import NameTable
     from ..records.wire import ALL_BITS
     from .json_renderer import JsonRenderer
     from .json_schema import Schema
     from .json_strings import put_quoted
+
+    SHORT_KEY = 32  # a copy of a fixed size needs no call
 
 
 class JsonRowRenderer(JsonRenderer):
@@ -45,6 +47,8 @@ class JsonRowRenderer(JsonRenderer):
         self.row = Row()
         self.row_decoder = RowDecoder(self.row)
         self.closers = Buffer(MAX_ROW_DEPTH + 1)
+        self.key_spans, self.keys = NameTable(2), Buffer()  # each path's key as JSON, once it has come
+        self.generation = 0
         self.has_bytes = False
 
     def _add(self, data: Bytes, size: int) -> int:
@@ -63,13 +67,15 @@ class JsonRowRenderer(JsonRenderer):
         """Nearly all text is valid, so only a second, wary try looks at each string."""
         events = self.row.events
         closers, depth = self.closers.data, 0
+        if self.generation != self.row.paths.generation:
+            self.generation = self.row.paths.generation
+            self.key_spans.storage.size = self.keys.size = 0
+        self.key_spans.cover(self.row.paths.terms.count)
         self.out.add_byte(ord("{"))
         for index in range(self.row.count):
             kind, word = events[2 * index] & KIND_MASK, events[2 * index + 1]
             if kind == KEY:
-                path = events[2 * index] >> PATH_SHIFT
-                put_quoted(self.out, self.row.paths.key_of(path), self.row.paths.key_size(path), is_wary)
-                self._put_last(ord(":"))
+                self._put_key(events[2 * index] >> PATH_SHIFT)
                 continue
             if kind == TEXT and not is_wary:
                 text = (self.row.source if word & 1 else self.row.texts.data) + (word >> 32)
@@ -94,6 +100,24 @@ class JsonRowRenderer(JsonRenderer):
         self.out.reserve(2)
         self._put_closer(ord("}"))
         self._put_last(ord("\n"))
+        return 0
+
+    def _put_key(self, path: int) -> int:
+        span = self.key_spans.table + 2 * path
+        if span[1] == 0:
+            span[0] = self.keys.size
+            put_quoted(self.keys, self.row.paths.key_of(path), self.row.paths.key_size(path), True)
+            self.keys.add_byte(ord(":"))
+            self.keys.reserve(SHORT_KEY)
+            span[1] = self.keys.size - span[0]
+        size = span[1]
+        if self.out.size + size + SHORT_KEY > self.out.capacity:
+            self.out.reserve(size + SHORT_KEY)
+        self.out.size += size
+        if size <= SHORT_KEY:
+            memcpy(self.out.data + self.out.size - size, self.keys.data + span[0], SHORT_KEY)
+        else:
+            memcpy(self.out.data + self.out.size - size, self.keys.data + span[0], size)
         return 0
 
     def _put_rare_string(self, kind: int, data: Bytes, size: int) -> int:
@@ -123,9 +147,9 @@ def _store_scalar(target: Bytes, at: int, kind: int, word: int) -> int:
     bits = word & ALL_BITS
     target[at] = ord("-")
     if kind == UNSIGNED or (kind == INTEGER and word >= 0):
-        return store_number(target, at, bits)
+        return store_digits(target, at, bits)
     if kind == INTEGER:
-        return store_number(target, at + 1, ALL_BITS - bits + 1)
+        return store_digits(target, at + 1, ALL_BITS - bits + 1)
     if kind == DOUBLE:
         bits &= ALL_BITS >> 1
         if bits < INFINITY_BITS:

@@ -10,7 +10,6 @@ cdef extern from *:
 cdef enum:
     ESCAPE_SIZE = 6
     WORD_SIZE = 8
-    STRIDE = 32
 cdef const uint8_t* unescapes
 cdef const uint8_t* escapes
 cdef const uint8_t* hex_digits
@@ -19,11 +18,9 @@ cdef const uint8_t* hex_values
 @cython.locals(word=uint64_t, ones=uint64_t)
 cdef uint64_t _special_bits(const uint8_t* data) noexcept nogil
 cdef Py_ssize_t _plain_count(uint64_t bits) noexcept nogil
-@cython.locals(place=int, flipped=uint8_t, word=int)
-cdef inline Py_ssize_t _plain_in_stride(const uint8_t* data) noexcept nogil
-@cython.locals(bits=uint64_t, count=Py_ssize_t)
+@cython.locals(bits=uint64_t)
 cdef Py_ssize_t plain_end(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
-@cython.locals(at=Py_ssize_t, bits=uint64_t, count=Py_ssize_t)
+@cython.locals(at=Py_ssize_t, bits=uint64_t)
 cdef Py_ssize_t _copy_plain(uint8_t* target, const uint8_t* data, Py_ssize_t size) noexcept nogil
 @cython.locals(depth=Py_ssize_t, byte=uint8_t)
 cdef Py_ssize_t value_end(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil

@@ -1,7 +1,7 @@
 """JSON's strings: finding their ends, and their escapes in both directions.
 
-Text is looked at by strides and by words, and only where a whole one is left before `end`. These are copied whole, into
-room for all that is left. Half a surrogate pair is three bytes, as in Python's `surrogatepass`.
+Text is looked at eight bytes at a time, and only where eight are left before `end`. Words are copied whole, so room
+is reserved for a word more than is kept. Half a surrogate pair is three bytes, as in Python's `surrogatepass`.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ if not cython.compiled:
     from ..base.memory import Buffer, bytes_of, fail
     from ..base.pointers import Bytes, memcpy
 
-    ESCAPE_SIZE, WORD_SIZE, STRIDE = 6, 8, 32  # of \u001f, of a uint64, and of two vectors
+    ESCAPE_SIZE, WORD_SIZE = 6, 8  # of \u001f, and of a uint64
 
 _LETTERS, _MEANINGS = b'"\\/bfnrt', b'"\\/\b\f\n\r\t'
 # The byte that each letter after a backslash stands for, or 0.
@@ -42,29 +42,8 @@ def _plain_count(bits: int) -> int:
     return (trailing_zeros(bits) if cython.compiled else (bits & -bits).bit_length() - 1) >> 3  # type: ignore[name-defined]  # noqa: F821
 
 
-def _plain_in_stride(data: Bytes) -> int:
-    """How many of STRIDE bytes come before one that needs an escape. The C compiler vectorises the loop."""
-    if not cython.compiled:
-        return next((place for place in range(STRIDE) if escapes[data[place]]), STRIDE)
-    flags = cython.declare(cython.uchar[32])
-    words = cython.declare(cython.ulonglong[4])
-    for place in range(STRIDE):
-        flipped = data[place] ^ 2
-        flags[place] = 0xFF if (flipped <= 0x20) | (flipped == 0x5C ^ 2) else 0
-    memcpy(words, flags, STRIDE)
-    if not words[0] | words[1] | words[2] | words[3]:
-        return STRIDE
-    word = (words[0] == 0) + (words[0] | words[1] == 0) + (words[0] | words[1] | words[2] == 0)
-    return WORD_SIZE * word + _plain_count(words[word])
-
-
 def plain_end(data: Bytes, at: int, end: int) -> int:
     """The place of the next quote, backslash or control character, or `end`."""
-    while end - at >= STRIDE:
-        count = _plain_in_stride(data + at)
-        if count < STRIDE:
-            return at + count
-        at += STRIDE
     while end - at >= WORD_SIZE:
         if bits := _special_bits(data + at):
             return at + _plain_count(bits)
@@ -77,15 +56,6 @@ def plain_end(data: Bytes, at: int, end: int) -> int:
 def _copy_plain(target: Bytes, data: Bytes, size: int) -> int:
     """Copy up to the next quote, backslash or control character, and return how far that is."""
     at = 0
-    while size - at >= STRIDE:
-        count = _plain_in_stride(data + at)
-        memcpy(target + at, data + at, STRIDE)
-        if count < STRIDE:
-            return at + count
-        at += STRIDE
-    if at and _plain_in_stride(data + size - STRIDE) == STRIDE:
-        memcpy(target + size - STRIDE, data + size - STRIDE, STRIDE)
-        return size
     while size - at >= WORD_SIZE:
         bits = _special_bits(data + at)
         memcpy(target + at, data + at, WORD_SIZE)

@@ -1,10 +1,13 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp
 
 from ..base.doubles cimport bits_of, double_of
 from ..base.memory cimport Buffer, fail
 from .example_values cimport as_signed
-from .row_paths cimport CHOICE, LAST_SEEN, PARENT, PATH_WIDTH, UNWANTED, WANTED, RowPaths
+from .row_paths cimport (
+    CHOICE, FIRST_KEY, KEY_AT, KEY_SIZE, LAST_SEEN, NEXT_KEY, PARENT, PATH_WIDTH, UNWANTED, WANTED, RowPaths,
+)
 
 cdef enum:
     KEY, OBJECT, LIST, END, NONE, BOOLEAN, INTEGER, UNSIGNED, DOUBLE, TEXT, BYTES, DIGITS, REPLACED
@@ -27,7 +30,7 @@ cdef class Row:
     cdef bint is_foreign, has_replaced
 
     cdef int clear(self) except -1 nogil
-    @cython.locals(entry='int64_t*')
+    @cython.locals(link=Py_ssize_t, entry='int64_t*', known='const uint8_t*')
     cdef bint add_key(self, const uint8_t* key, Py_ssize_t size) except -1 nogil
     cdef void add_no_value(self) noexcept nogil
     cdef int begin_object(self) except -1 nogil

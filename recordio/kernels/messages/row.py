@@ -16,9 +16,21 @@ import cython
 if not cython.compiled:
     from ..base.doubles import bits_of, double_of
     from ..base.memory import Buffer, fail
-    from ..base.pointers import Bytes, Integers
+    from ..base.pointers import Bytes, Integers, memcmp
     from .example_values import as_signed
-    from .row_paths import CHOICE, LAST_SEEN, PARENT, PATH_WIDTH, UNWANTED, WANTED, RowPaths
+    from .row_paths import (
+        CHOICE,
+        FIRST_KEY,
+        KEY_AT,
+        KEY_SIZE,
+        LAST_SEEN,
+        NEXT_KEY,
+        PARENT,
+        PATH_WIDTH,
+        UNWANTED,
+        WANTED,
+        RowPaths,
+    )
 
     # The kinds up to DIGITS, an integer beyond 64 bits, are stored in layouts: never renumber them.
     KEY, OBJECT, LIST, END, NONE, BOOLEAN, INTEGER, UNSIGNED, DOUBLE, TEXT, BYTES, DIGITS, REPLACED = range(
@@ -55,8 +67,14 @@ class Row:
 
     def add_key(self, key: Bytes, size: int) -> bool:
         """Returns whether the key is wanted. If it is not, its value must be left out."""
-        self.place = self.paths.find_key(self.inside, self.place, key, size)
+        link = self.place * PATH_WIDTH + (FIRST_KEY if self.place == self.inside else NEXT_KEY)
+        self.place = self.paths.table[link]  # the key that came here last time
         entry = self.paths.table + self.place * PATH_WIDTH
+        known = self.paths.terms.text.data + entry[KEY_AT]
+        if self.place == 0 or entry[KEY_SIZE] != size or memcmp(known, key, size) != 0:
+            self.place = self.paths.find_key(self.inside, key, size)
+            self.paths.table[link] = self.place
+            entry = self.paths.table + self.place * PATH_WIDTH
         if entry[CHOICE] == UNWANTED:
             return False
         if entry[LAST_SEEN] >= self.starts[self.depth]:  # the last value counts, as in Python and JavaScript

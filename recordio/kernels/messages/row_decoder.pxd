@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
-from ..base.doubles cimport double_of, single_bits_of
+from ..base.doubles cimport double_of, narrowed
 from ..base.memory cimport Buffer, fail
 from ..base.scans cimport is_utf8
 from ..records.framing cimport load64
-from ..records.wire cimport Fields
+from ..records.wire cimport ALL_BITS, Fields
 from .example_values cimport as_signed
 from .row cimport (
     BOOLEAN, BYTES, BYTES_LIST, DIGITS, DOUBLE, END, FLOAT_LIST, INT64_LIST, INTEGER, KEY, KIND_MASK, LIST, LIST_SHIFT,
@@ -35,7 +35,7 @@ cdef class RowDecoder:
     cdef bint open(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     @cython.locals(index=Py_ssize_t, name=Py_ssize_t, found='int64_t*')
     cdef int read(self) except -1 nogil
-    @cython.locals(key='const uint8_t*', size=Py_ssize_t, found='int64_t*', is_text=bint)
+    @cython.locals(key='const uint8_t*', size=Py_ssize_t, path=Py_ssize_t, found='int64_t*', is_text=bint)
     cdef int _add_unplaced(self, Py_ssize_t name) except -1 nogil
     @cython.locals(index=Py_ssize_t, word=int64_t)
     cdef bint _is_text(self, const int64_t* found) noexcept nogil
@@ -44,7 +44,7 @@ cdef class RowDecoder:
     cdef inline int _read_value(self, int code) except -1 nogil
     @cython.locals(last_kind=int, code=int, entry='int64_t*', found='int64_t*')
     cdef int _read_list(self) except -1 nogil
-    @cython.locals(kind=int, count=Py_ssize_t, exact=Py_ssize_t, path=Py_ssize_t, name=Py_ssize_t, depth=Py_ssize_t,
+    @cython.locals(kind=int, count=Py_ssize_t, exact=Py_ssize_t, path=Py_ssize_t, place=Py_ssize_t, depth=Py_ssize_t,
                    found='int64_t*', left=Py_ssize_t)
     cdef inline int _read_run(self, int code) except -1 nogil
     @cython.locals(level=Py_ssize_t, name=Py_ssize_t)

@@ -9,12 +9,12 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from ..base.doubles import double_of, single_bits_of
+    from ..base.doubles import double_of, narrowed
     from ..base.memory import Buffer, fail
     from ..base.pointers import Bytes, Integers
     from ..base.scans import is_utf8
     from ..records.framing import load64
-    from ..records.wire import Fields
+    from ..records.wire import ALL_BITS, Fields
     from .example_values import as_signed
     from .row import (
         BOOLEAN,
@@ -116,10 +116,10 @@ class RowDecoder:
         self.key.add(self.paths.names.data_of(name), self.paths.names.size_of(name))
         key, size = self.key.data, self.key.size
         if not self.paths.keeps_all:
-            self.row.place = self.paths.find_key(0, self.row.place, key, size)
-            if self.paths.table[self.row.place * PATH_WIDTH + CHOICE] != WANTED:
+            path = self.paths.find_key(0, key, size)
+            if self.paths.table[path * PATH_WIDTH + CHOICE] != WANTED:
                 return 0
-        found = self.features.load(name)
+        found = self.features.by_name.table + self.features.load(name)
         if found[FEATURE_KIND] == NO_LIST and not self.row.is_foreign:  # as an empty object is
             return 0
         self.row.add_key(key, size)
@@ -164,9 +164,8 @@ class RowDecoder:
             last_kind = code & KIND_MASK if code & IN_FEATURE else last_kind
         entry = self.paths.table + self.row.place * PATH_WIDTH
         if last_kind != NONE and entry[LIST_DEPTH] == 1 and self.features.has(entry[FEATURE]):
-            found = self.features.load(
-                entry[FEATURE]
-            )  # this list is its only place, and takes what was added
+            # This list is the feature's only place, and takes what was added.
+            found = self.features.by_name.table + self.features.load(entry[FEATURE])
             self._take(found, last_kind, found[LAST_WORD] - found[NEXT_WORD])
         return self.row.end()
 
@@ -178,14 +177,12 @@ class RowDecoder:
         if code & IN_LAYOUT:
             self._pass(8 * count)
         path = self.row.place
-        name, depth = (
-            self.paths.table[path * PATH_WIDTH + FEATURE],
-            self.paths.table[path * PATH_WIDTH + LIST_DEPTH],
-        )
-        if not self.features.has(name):
+        depth = self.paths.table[path * PATH_WIDTH + LIST_DEPTH]
+        place = self.features.load(self.paths.table[path * PATH_WIDTH + FEATURE])
+        if place < 0:
             self.row.add_no_value()
             return 0
-        found = self.features.load(name)
+        found = self.features.by_name.table + place
         left = found[LAST_WORD] - found[NEXT_WORD]
         if depth > 1:
             self._imply_lengths(path, depth)
@@ -240,7 +237,7 @@ class RowDecoder:
         code = kind if kind == DOUBLE else kind | FLOAT_LIST << LIST_SHIFT
         for index in range(count):
             word = as_signed(load64(exact + 8 * index))
-            if nearest_float(kind, word) == single_bits_of(double_of(self.features.words[found[NEXT_WORD]])):
+            if nearest_float(kind, word) == narrowed(self.features.words[found[NEXT_WORD]] & ALL_BITS):
                 found[NEXT_WORD] += 1
                 self.row.add(code, word)
             else:

@@ -3,6 +3,7 @@
 A first pass over the events gives each feature a slot, SLOT_WIDTH int64s, and counts its bytes. Room for all features
 is then reserved, and a second pass writes each value where its slot has got to, and the layout beside them.
 Both passes take the same values in the same runs, so a slot gets just the bytes that were counted.
+The layout gets room for the most that it could take, and SHORT_NAME bytes more.
 """
 
 from __future__ import annotations
@@ -10,10 +11,10 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from ..base.doubles import bits_of, double_of, single_bits_of, single_of
+    from ..base.doubles import narrowed, single_bits_of, widened
     from ..base.memory import Buffer
     from ..base.pointers import Bytes, Integers, memcpy
-    from ..records.wire import ALL_BITS, LENGTH, length_tag, put_bytes
+    from ..records.wire import ALL_BITS, begin_message, end_message, length_tag, put_bytes
     from .row import (
         BOOLEAN,
         BYTES_LIST,
@@ -27,17 +28,31 @@ if not cython.compiled:
         LIST,
         LIST_SHIFT,
         NO_LIST,
-        OBJECT,
         PATH_SHIFT,
         TEXT,
         UNSIGNED,
         Row,
     )
     from .row_lengths import RowLengths
-    from .row_paths import FEATURE, IS_FLOAT, LIST_DEPTH, NO_NAME, PATH_WIDTH, SLOT, STAMP, NameTable
+    from .row_paths import (
+        FEATURE,
+        IS_FLOAT,
+        ITEMS,
+        KEY_AT,
+        KEY_SIZE,
+        LIST_DEPTH,
+        NO_NAME,
+        PATH_WIDTH,
+        SHORT_NAME,
+        SLOT,
+        STAMP,
+        NameTable,
+    )
 
     # A slot: whose it is, its Feature's kind, its values and their bytes unless floats, and where the next goes.
-    OWNER, LIST_KIND, VALUE_COUNT, VALUE_BYTES, CURSOR, SLOT_WIDTH = range(6)
+    OWNER, LIST_KIND, VALUE_COUNT, VALUE_BYTES, CURSOR = range(5)
+    # The sizes of the messages around the values, and the span of its name.
+    LIST_SIZE, FEATURE_SIZE, ENTRY_SIZE, NAME_AT, NAME_SIZE, SLOT_WIDTH = range(5, 11)
     NO_SLOT = -1
     # What a layout's code adds to its kind.
     IN_FEATURE, IN_LAYOUT, REPEATED, LAYOUT_MARK = 0x10, 0x20, 0x40, 0xFF
@@ -54,7 +69,7 @@ class RowEncoder:
     def __init__(self, row: Row, learns: bool = False) -> None:
         self.row, self.paths = row, row.paths
         self.learns = learns
-        self.slot_storage, self.layout = Buffer(), Buffer()
+        self.slot_storage = Buffer()
         self.slots = self.slot_storage.int64s()
         self.taken = NameTable(1)
         self.lengths = RowLengths(row, self.taken)
@@ -66,31 +81,41 @@ class RowEncoder:
         self.taken.cover(self.paths.names.count)
         self.slot_storage.size = self.lengths.entries.size = 0
         self.is_ragged = False
-        self._measure()
+        layout_room = self._measure()
         if self.is_ragged:
             self._add_row_lengths()
-        self._put_features(out)
-        self._put_values(out.data)
-        if not self.row.is_foreign:
-            put_bytes(out, LAYOUT_TAG, self.layout.data, self.layout.size)
+        self._put_features(out, layout_room)
+        features_end = out.size
+        start = begin_message(out, LAYOUT_TAG)
+        out.size = self._put_values(out.data, start)
+        end_message(out, start)
+        if self.row.is_foreign:
+            out.size = features_end
         if self.row.types.size:
             put_bytes(out, TYPES_TAG, self.row.types.data, self.row.types.size)
         return 0
 
     def _measure(self) -> int:
+        """Returns the most that the layout can take."""
         events, count = self.row.events, self.row.count
-        index = 0
+        index = room = 0
         while index < count:
             head = events[2 * index]
             kind = head & KIND_MASK
             end = index + 1
-            if BOOLEAN <= kind < DIGITS:
+            room += CODE_ROOM
+            if kind == KEY:
+                room += self.paths.table[(head >> PATH_SHIFT) * PATH_WIDTH + KEY_SIZE]
+            elif kind >= BOOLEAN:
                 end = _run_end(events, index, count)
-                self._measure_run(head, events + 2 * index, end - index)
-            elif (kind == LIST or kind == OBJECT) and events[2 * end] & KIND_MASK == END:
+                size = _texts_size(events + 2 * index, end - index) if kind >= TEXT else 8 * (end - index)
+                room += size
+                if kind != DIGITS:
+                    self._measure_run(head, events + 2 * index, end - index, size)
+            elif kind <= LIST and events[2 * end] & KIND_MASK == END:
                 self._measure_empty(head)
             index = end
-        return 0
+        return room
 
     def _measure_empty(self, head: int) -> int:
         """An empty list, or an empty object outside lists, is a Feature with no values, and not a missing one."""
@@ -104,7 +129,7 @@ class RowEncoder:
             self.slots[place + LIST_KIND] = head >> LIST_SHIFT & 3
         return 0
 
-    def _measure_run(self, head: int, run: Integers, count: int) -> int:
+    def _measure_run(self, head: int, run: Integers, count: int, size: int) -> int:
         path, kind = head >> PATH_SHIFT, head & KIND_MASK
         place = self._slot_of(path)
         if place == NO_SLOT:
@@ -116,18 +141,17 @@ class RowEncoder:
         if (slot[LIST_KIND] == BYTES_LIST) != (kind >= TEXT):
             return 0
         slot[VALUE_COUNT] += count
-        size = 0
         if kind >= TEXT:
-            for index in range(count):
-                size += _field_size(run[2 * index + 1] >> 1 & 0x7FFFFFFF)
+            slot[VALUE_BYTES] += size
         elif kind == DOUBLE or head >> LIST_SHIFT & 3 == FLOAT_LIST:
             slot[LIST_KIND] = FLOAT_LIST
             if self.learns and not is_float:
                 self.paths.keep_as_float(path)
         else:
+            size = 0
             for index in range(count):
                 size += _varint_size(run[2 * index + 1])
-        slot[VALUE_BYTES] += size
+            slot[VALUE_BYTES] += size
         return 0
 
     def _slot_of(self, path: int) -> int:
@@ -147,6 +171,8 @@ class RowEncoder:
         self.slot_storage.size += 8 * SLOT_WIDTH
         slot = self.slots + entry[SLOT]
         slot[OWNER], slot[LIST_KIND], slot[VALUE_COUNT], slot[VALUE_BYTES] = path, NO_LIST, 0, 0
+        name = self.paths.names.offsets + entry[FEATURE]
+        slot[NAME_AT], slot[NAME_SIZE] = name[0], name[1] - name[0]
         return entry[SLOT]
 
     def _add_row_lengths(self) -> int:
@@ -156,125 +182,126 @@ class RowEncoder:
             self.lengths.add_feature(slot[OWNER], slot[LIST_KIND] == BYTES_LIST)
         return self.lengths.finish()
 
-    def _put_features(self, out: Buffer) -> int:
-        """Write all but the values, and note where those go. CURSOR first holds the size of the Feature's list."""
+    def _put_features(self, out: Buffer, layout_room: int) -> int:
+        """Write all but the values, and note where those go."""
+        slots, count = self.slots, self.slot_storage.size // (8 * SLOT_WIDTH)
         total = self.lengths.entries.size
-        for index in range(self.slot_storage.size // (8 * SLOT_WIDTH)):
-            slot = self.slots + index * SLOT_WIDTH
-            if slot[LIST_KIND] == FLOAT_LIST:
-                slot[VALUE_BYTES] = 4 * slot[VALUE_COUNT]
-            is_packed = slot[LIST_KIND] != BYTES_LIST and slot[VALUE_COUNT] > 0
-            slot[CURSOR] = _field_size(slot[VALUE_BYTES]) if is_packed else slot[VALUE_BYTES]
-            total += _field_size(self._entry_size(slot))
-        out.reserve(total + CODE_ROOM)
-        target = out.data
+        for index in range(count):
+            total += _size_entry(slots + index * SLOT_WIDTH)
+        out.reserve(total + layout_room + 2 * CODE_ROOM + SHORT_NAME)
+        target, names = out.data, self.paths.names.text.data
         at = _store_head(target, out.size, FIRST_FIELD, total)
-        for index in range(self.slot_storage.size // (8 * SLOT_WIDTH)):
-            at = self._put_entry(target, at, self.slots + index * SLOT_WIDTH)
-        memcpy(target + at, self.lengths.entries.data, self.lengths.entries.size)
+        for index in range(count):
+            at = _store_entry(target, at, slots + index * SLOT_WIDTH, names)
+        if self.is_ragged:
+            memcpy(target + at, self.lengths.entries.data, self.lengths.entries.size)
         out.size = at + self.lengths.entries.size
         return 0
 
-    def _entry_size(self, slot: Integers) -> int:
-        name = self.paths.names.offsets + self.paths.table[slot[OWNER] * PATH_WIDTH + FEATURE]
-        return _field_size(name[1] - name[0]) + _field_size(_feature_size(slot))
-
-    def _put_entry(self, target: Bytes, at: int, slot: Integers) -> int:
-        name = self.paths.names.offsets + self.paths.table[slot[OWNER] * PATH_WIDTH + FEATURE]
-        size = name[1] - name[0]
-        at = _store_head(target, at, FIRST_FIELD, self._entry_size(slot))
-        at = _store_head(target, at, FIRST_FIELD, size)
-        memcpy(target + at, self.paths.names.text.data + name[0], size)
-        at = _store_head(target, at + size, SECOND_FIELD, _feature_size(slot))
-        if slot[LIST_KIND] != NO_LIST:
-            at = _store_head(target, at, slot[LIST_KIND] << 3 | LENGTH, slot[CURSOR])
-        if slot[CURSOR] > slot[VALUE_BYTES]:
-            at = _store_head(target, at, FIRST_FIELD, slot[VALUE_BYTES])
-        slot[CURSOR] = at
-        return at + slot[VALUE_BYTES]
-
-    def _put_values(self, target: Bytes) -> int:
+    def _put_values(self, target: Bytes, at: int) -> int:
+        """Write the layout at `at`, and return where it ends."""
         events, count = self.row.events, self.row.count
-        self.layout.size = 0
-        self._put_code(LAYOUT_MARK, 1, 0)
+        table, keys = self.paths.table, self.paths.terms.text.data
+        target[at] = LAYOUT_MARK
+        at += 1
         index = 0
         while index < count:
             head = events[2 * index]
-            kind = head & KIND_MASK
+            kind, entry = head & KIND_MASK, table + (head >> PATH_SHIFT) * PATH_WIDTH
             end = index + 1
-            if kind >= BOOLEAN:
-                end = _run_end(events, index, count)
-                self._put_run(target, head, index, end)
-            else:
-                self._put_code(kind, 1, 0)
             if kind == KEY:
-                self._put_inline(index)
-            elif kind == LIST and events[2 * end] & KIND_MASK == END:
-                items = self.paths.find_items(head >> PATH_SHIFT)
-                if self.paths.table[items * PATH_WIDTH + SLOT] != NO_SLOT:
-                    self._put_code(TEXT | IN_FEATURE, 0, 0)  # where values go if the feature is given some
+                at = _store_name(target, at, KEY, keys + entry[KEY_AT], entry[KEY_SIZE])
+            elif kind >= BOOLEAN:
+                end = _run_end(events, index, count)
+                place = NO_SLOT if kind == DIGITS else entry[SLOT]
+                at = self._put_run(target, at, kind, place, events + 2 * index, end - index)
+            else:
+                target[at] = kind
+                at += 1
+                is_empty = kind == LIST and events[2 * end] & KIND_MASK == END
+                if is_empty and table[entry[ITEMS] * PATH_WIDTH + SLOT] != NO_SLOT:
+                    at = _store_head(
+                        target, at, TEXT | IN_FEATURE | REPEATED, 0
+                    )  # for values that an edit adds
             index = end
-        return 0
+        return at
 
-    def _put_run(self, target: Bytes, head: int, first: int, end: int) -> int:
-        kind = head & KIND_MASK
-        place = NO_SLOT if kind == DIGITS else self.paths.table[(head >> PATH_SHIFT) * PATH_WIDTH + SLOT]
-        run, count = self.row.events + 2 * first, end - first
-        where = IN_FEATURE
-        if place == NO_SLOT or (self.slots[place + LIST_KIND] == BYTES_LIST) != (kind >= TEXT):
-            where = IN_LAYOUT
+    def _put_run(self, target: Bytes, at: int, kind: int, place: int, run: Integers, count: int) -> int:
+        slot = self.slots + place
+        code = kind | IN_FEATURE
+        if place == NO_SLOT or (slot[LIST_KIND] == BYTES_LIST) != (kind >= TEXT):
+            code = kind | IN_LAYOUT
         elif kind >= TEXT:
-            self.slots[place + CURSOR] = self._put_texts(target, self.slots[place + CURSOR], run, count)
-        elif self.slots[place + LIST_KIND] == INT64_LIST:
-            self.slots[place + CURSOR] = _store_varints(target, self.slots[place + CURSOR], run, count)
+            slot[CURSOR] = self._put_texts(target, slot[CURSOR], run, count, True)
+        elif slot[LIST_KIND] == INT64_LIST:
+            slot[CURSOR] = _store_varints(target, slot[CURSOR], run, count)
         else:
-            if not _store_floats(target + self.slots[place + CURSOR], kind, run, count):
-                where |= IN_LAYOUT
-            self.slots[place + CURSOR] += 4 * count
-        self._put_code(kind | where, count, 8 * count)
-        if where & IN_LAYOUT:
-            for index in range(count):
-                if kind >= TEXT:
-                    self._put_inline(first + index)
-                else:
-                    memcpy(self.layout.data + self.layout.size, run + 2 * index + 1, 8)
-                    self.layout.size += 8
-        return 0
+            code |= 0 if _store_floats(target + slot[CURSOR], kind, run, count) else IN_LAYOUT
+            slot[CURSOR] += 4 * count
+        target[at] = code
+        at = at + 1 if count == 1 else _store_head(target, at, code | REPEATED, count)
+        if not code & IN_LAYOUT:
+            return at
+        if kind >= TEXT:
+            return self._put_texts(target, at, run, count, False)
+        for index in range(count):
+            memcpy(target + at + 8 * index, run + 2 * index + 1, 8)
+        return at + 8 * count
 
-    def _put_texts(self, target: Bytes, at: int, run: Integers, count: int) -> int:
+    def _put_texts(self, target: Bytes, at: int, run: Integers, count: int, are_fields: bool) -> int:
         for index in range(count):
             word = run[2 * index + 1]
             size = word >> 1 & 0x7FFFFFFF
-            at = _store_head(target, at, FIRST_FIELD, size)
+            target[at] = FIRST_FIELD
+            at = _store_varint(target, at + are_fields, size)
             memcpy(target + at, (self.row.source if word & 1 else self.row.texts.data) + (word >> 32), size)
             at += size
         return at
 
-    def _put_code(self, code: int, count: int, room: int) -> int:
-        """`room` more bytes may be written after it."""
-        if self.layout.size + CODE_ROOM + room > self.layout.capacity:
-            self.layout.reserve(CODE_ROOM + room)
-        if count == 1:
-            self.layout.data[self.layout.size] = code
-            self.layout.size += 1
-        else:
-            self.layout.size = _store_head(self.layout.data, self.layout.size, code | REPEATED, count)
-        return 0
 
-    def _put_inline(self, index: int) -> int:
-        size = self.row.size(index)
-        if self.layout.size + CODE_ROOM + size > self.layout.capacity:
-            self.layout.reserve(CODE_ROOM + size)
-        at = _store_varint(self.layout.data, self.layout.size, size)
-        memcpy(self.layout.data + at, self.row.text(index), size)
-        self.layout.size = at + size
-        return 0
+def _size_entry(slot: Integers) -> int:
+    """Work out the sizes of a feature's messages, and return that of its field in the map."""
+    if slot[LIST_KIND] == FLOAT_LIST:
+        slot[VALUE_BYTES] = 4 * slot[VALUE_COUNT]
+    is_packed = slot[LIST_KIND] != BYTES_LIST and slot[VALUE_COUNT] > 0
+    slot[LIST_SIZE] = _field_size(slot[VALUE_BYTES]) if is_packed else slot[VALUE_BYTES]
+    slot[FEATURE_SIZE] = 0 if slot[LIST_KIND] == NO_LIST else _field_size(slot[LIST_SIZE])
+    slot[ENTRY_SIZE] = _field_size(slot[NAME_SIZE]) + _field_size(slot[FEATURE_SIZE])
+    return _field_size(slot[ENTRY_SIZE])
+
+
+def _store_entry(target: Bytes, at: int, slot: Integers, names: Bytes) -> int:
+    at = _store_head(target, at, FIRST_FIELD, slot[ENTRY_SIZE])
+    at = _store_name(target, at, FIRST_FIELD, names + slot[NAME_AT], slot[NAME_SIZE])
+    at = _store_head(target, at, SECOND_FIELD, slot[FEATURE_SIZE])
+    if slot[LIST_KIND] != NO_LIST:
+        at = _store_head(target, at, slot[LIST_KIND] << 3 | 2, slot[LIST_SIZE])
+    if slot[LIST_SIZE] > slot[VALUE_BYTES]:
+        at = _store_head(target, at, FIRST_FIELD, slot[VALUE_BYTES])
+    slot[CURSOR] = at
+    return at + slot[VALUE_BYTES]
+
+
+def _store_name(target: Bytes, at: int, tag: int, name: Bytes, size: int) -> int:
+    at = _store_head(target, at, tag, size)
+    if size <= SHORT_NAME:
+        memcpy(target + at, name, SHORT_NAME)
+    else:
+        memcpy(target + at, name, size)
+    return at + size
+
+
+def _texts_size(run: Integers, count: int) -> int:
+    size = 0
+    for index in range(count):
+        size += _field_size(run[2 * index + 1] >> 1 & 0x7FFFFFFF)
+    return size
 
 
 def nearest_float(kind: int, word: int) -> int:
     """The 32 bits that a FloatList holds for a number."""
     if kind == DOUBLE:
-        return single_bits_of(double_of(word))
+        return narrowed(word & ALL_BITS)
     if kind == UNSIGNED:
         return single_bits_of(cython.cast(cython.ulonglong, word & ALL_BITS))
     return single_bits_of(word)
@@ -289,7 +316,7 @@ def _store_floats(target: Bytes, kind: int, run: Integers, count: int) -> bool:
         for place in range(4):
             target[4 * index + place] = bits >> 8 * place & 0xFF
         if is_exact and kind == DOUBLE:
-            is_exact = bits_of(single_of(bits)) == word & ALL_BITS
+            is_exact = widened(bits) == word & ALL_BITS
         elif is_exact:
             is_exact = kind != UNSIGNED and -(1 << 24) <= word <= 1 << 24
     return is_exact
@@ -304,12 +331,8 @@ def _run_end(events: Integers, index: int, count: int) -> int:
     return index
 
 
-def _feature_size(slot: Integers) -> int:
-    return 0 if slot[LIST_KIND] == NO_LIST else _field_size(slot[CURSOR])
-
-
 def _field_size(size: int) -> int:
-    return size + 2 if size < 0x80 else size + 1 + _varint_size(size)
+    return size + 2 + (size >= 0x80) if size < 0x4000 else size + 1 + _varint_size(size)
 
 
 def _varint_size(value: int) -> int:

@@ -1,17 +1,18 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memcmp, memset
+from libc.string cimport memset
 
 from ..base.memory cimport Buffer
 from ..base.terms cimport Terms
 
 cdef enum:
     PARENT, ITEMS, FIRST_KEY, NEXT_KEY, LIST_ITEMS, LIST_DEPTH, CHOICE, JOINED, FEATURE, LENGTH_NAMES
-    LAST_SEEN, STAMP, SLOT, ITEM_COUNT, ITEM_LENGTHS, VALUE_LENGTHS, IS_FLOAT, PATH_WIDTH
+    LAST_SEEN, STAMP, SLOT, ITEM_COUNT, ITEM_LENGTHS, VALUE_LENGTHS, IS_FLOAT, KEY_AT, KEY_SIZE, PATH_WIDTH
 cdef enum:
     UNWANTED, PARTLY_WANTED, WANTED
     NO_NAME = -1
     KEY_START = 8
+    SHORT_NAME = 16
 cdef Py_ssize_t MAX_PARENT_NAME, MAX_LIST_DEPTH, MAX_KEPT, MAX_KEPT_SIZE
 
 @cython.final
@@ -26,8 +27,7 @@ cdef class RowPaths:
     cdef int _forget(self) except -1 with gil
     cdef const uint8_t* key_of(self, Py_ssize_t path) noexcept nogil
     cdef Py_ssize_t key_size(self, Py_ssize_t path) noexcept nogil
-    @cython.locals(link=Py_ssize_t, path=Py_ssize_t)
-    cdef Py_ssize_t find_key(self, Py_ssize_t parent, Py_ssize_t previous, const uint8_t* key, Py_ssize_t size) except -1 nogil
+    cdef Py_ssize_t find_key(self, Py_ssize_t parent, const uint8_t* key, Py_ssize_t size) except -1 nogil
     @cython.locals(path=Py_ssize_t)
     cdef Py_ssize_t find_items(self, Py_ssize_t parent) except -1 nogil
     @cython.locals(count=Py_ssize_t, path=Py_ssize_t, entry='int64_t*', above='int64_t*')

@@ -13,7 +13,7 @@ import cython
 
 if not cython.compiled:
     from ..base.memory import Buffer
-    from ..base.pointers import Bytes, Integers, memcmp, memset
+    from ..base.pointers import Bytes, Integers, memset
     from ..base.terms import Terms
 
     # The path above; that of the items, or 0; and the keys that last came first in it, and after it.
@@ -23,10 +23,15 @@ if not cython.compiled:
     # Numbers in `names`, or NO_NAME: its keys joined, and its feature. Where its row lengths' names start.
     JOINED, FEATURE, LENGTH_NAMES = range(7, 10)
     # For the Row, its encoder and its decoder. SLOT is theirs to use in the row that STAMP names.
-    LAST_SEEN, STAMP, SLOT, ITEM_COUNT, ITEM_LENGTHS, VALUE_LENGTHS, IS_FLOAT, PATH_WIDTH = range(10, 18)
+    LAST_SEEN, STAMP, SLOT, ITEM_COUNT, ITEM_LENGTHS, VALUE_LENGTHS, IS_FLOAT = range(10, 17)
+    # Its key's span in `terms.text`.
+    KEY_AT, KEY_SIZE, PATH_WIDTH = range(17, 20)
     UNWANTED, PARTLY_WANTED, WANTED = range(3)
     NO_NAME = -1
     KEY_START = 8  # in a term, after the parent
+    SHORT_NAME = (
+        16  # this many bytes may be read at any key or name, which is faster than a copy of its own size
+    )
 
 # Names repeat what is above them, so values beyond these get no feature, and stay in the layout.
 MAX_PARENT_NAME = 255
@@ -68,19 +73,13 @@ class RowPaths:
         return 0
 
     def key_of(self, path: int) -> Bytes:
-        return self.terms.text.data + self.terms.offsets[path] + KEY_START
+        return self.terms.text.data + self.table[path * PATH_WIDTH + KEY_AT]
 
     def key_size(self, path: int) -> int:
-        return self.terms.offsets[path + 1] - self.terms.offsets[path] - KEY_START
+        return self.table[path * PATH_WIDTH + KEY_SIZE]
 
-    def find_key(self, parent: int, previous: int, key: Bytes, size: int) -> int:
-        """The path of a key in the object at `parent`. `previous` is the key before it, or else `parent`."""
-        link = previous * PATH_WIDTH + (FIRST_KEY if previous == parent else NEXT_KEY)
-        path = self.table[link]
-        if path == 0 or self.key_size(path) != size or memcmp(self.key_of(path), key, size) != 0:
-            path = self._find(parent, False, key, size)
-            self.table[link] = path
-        return path
+    def find_key(self, parent: int, key: Bytes, size: int) -> int:
+        return self._find(parent, False, key, size)
 
     def find_items(self, parent: int) -> int:
         path = self.table[parent * PATH_WIDTH + ITEMS]
@@ -99,7 +98,7 @@ class RowPaths:
             return path
         entry = self._new_entry()
         above = self.table + parent * PATH_WIDTH
-        entry[PARENT] = parent
+        entry[PARENT], entry[KEY_AT], entry[KEY_SIZE] = parent, self.terms.offsets[path] + KEY_START, size
         entry[LIST_ITEMS] = path if is_items else above[LIST_ITEMS]
         entry[LIST_DEPTH] = above[LIST_DEPTH] + is_items
         entry[CHOICE] = above[CHOICE]
@@ -107,6 +106,8 @@ class RowPaths:
         if entry[CHOICE] == PARTLY_WANTED and entry[JOINED] != NO_NAME:
             entry[CHOICE] = self._choose(entry[JOINED])
         self._name_features(entry)
+        self.terms.text.reserve(SHORT_NAME)
+        self.names.text.reserve(SHORT_NAME)
         return path
 
     def _new_entry(self) -> Integers:
