@@ -52,7 +52,8 @@ class Row:
         self.start_storage = Buffer(8 * (MAX_ROW_DEPTH + 1))
         self.starts = self.start_storage.int64s()  # the serial number of each open object's first event
         self.source = self.texts.data
-        self.count = self.capacity = 0
+        self.count = 0
+        self._reserve(1)
         self.first = 1  # the serial number of event 0. They run on from row to row
         self.clear()
 
