@@ -122,9 +122,10 @@ def test_of_two_equal_keys_the_last_counts():
     }
 
 
+@pytest.mark.compiled_only
 def test_keys_that_never_come_again_do_not_mix_rows_up():
     objects = [{"id": n, "by": {f"{n}-{key}" * 200: key for key in range(3)}} for n in range(500)]
-    assert dicts_in(records_of(objects)) == objects
+    assert dicts_in(records_of(objects)) == as_json(records_of(objects)) == objects
 
 
 def test_lines_with_a_text_are_rows_if_a_later_one_has_more():
