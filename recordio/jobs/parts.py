@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ..documents import TFRecord
-from ..errors import ErrorHandler, warn
+from ..documents.output_format import chosen_format
+from ..errors import ErrorHandler, UsageError, warn
 from ..records import RecordBlock
 from ..records.output import renew_sidecar
 from ..storage import name_of, storage_of
 from ..storage.shards import parse_shard_set
 from ..storage.staging import Replacement, Staging, commit, has_sidecar, with_sidecars
+from ..storage.urls import is_url
 from ..streams.compression import split_extension
 from .destination import Destination, WriteSettings
 from .moving import Unchanged
@@ -24,6 +26,16 @@ def part_path(template: str, part: str) -> str:
     shards = parse_shard_set(template)
     stem = shards.stem if shards and shards.extension else split_extension(template)[0]
     return f"{stem}-{part}{template[len(stem) :]}"
+
+
+def check_paths(paths: Sequence[str]) -> None:
+    """The parts share a format, so their names must agree on it, and no part may be written over another."""
+    for path in paths[1:]:
+        if chosen_format(path, None) != chosen_format(paths[0], None):
+            cause = f"this name suggests another format than {name_of(paths[0])}"
+            raise UsageError(f"{cause}; the parts need the same extension", name_of(path))
+    if len({path if is_url(path) else os.path.realpath(path) for path in paths}) < len(paths):
+        raise UsageError("two of the parts would be the same file; give them other names")
 
 
 @contextlib.contextmanager

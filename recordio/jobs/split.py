@@ -26,7 +26,7 @@ from .documents import NO_DOCUMENTS, UNITS, Documents, Integers, Membership
 from .field_values import values_of
 from .inputs import Inputs
 from .moving import Moved, Unchanged, read_to_move, settle_moving
-from .parts import open_parts, part_path
+from .parts import check_paths, open_parts, part_path
 
 DEFAULT_RATIOS = {"train": 80.0, "dev": 10.0, "test": 10.0}
 GROUP_SIZE = 4 << 20
@@ -73,6 +73,7 @@ def split_inputs(
     if template == "-":
         raise UsageError("the parts need names; give an output such as data-{}.tfrecord")
     paths = [part_path(template, part) for part in ratios]
+    check_paths(paths)
     old = [[path_of(place) for place in replaced_by(path, writing) if is_file(place)] for path in paths]
     all_old = [path for files in old for path in files]
     refuse_overlap(inputs.all_read, all_old)

@@ -7,6 +7,7 @@ A bucket cannot rename, so the old set is removed and the new one copied, and th
 import contextlib
 import errno
 import os
+import stat
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -104,6 +105,14 @@ class _Renaming:
         self._parent = os.path.dirname(staging.folder)
         for path in filter(os.path.isdir, self._old):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+        self._keep_permissions()
+
+    def _keep_permissions(self) -> None:
+        """A new file gets those of the file that it replaces, or with a new name, those of the last old file."""
+        modes = {path: stat.S_IMODE(os.stat(path).st_mode) for path in self._old if os.path.isfile(path)}
+        for staged, path in self._new.items() if modes else ():
+            if os.path.isfile(staged):
+                os.chmod(staged, modes.get(path, next(reversed(modes.values()))))
 
     def remove_old(self) -> None:
         if self._old:

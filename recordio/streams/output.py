@@ -44,7 +44,7 @@ class Output(Completable):
             raise with_name(error, self.name) from None
         self._members = MemberWriter(self.sink.write, codec, boundary, jobs) if codec else None
         self._finished = False
-        self._unclosed = Unclosed(self, self.sink, self.name)
+        self._unclosed = Unclosed(self, self.sink.discard, self.name, is_part=is_staged)
 
     @property
     def closed(self) -> bool:

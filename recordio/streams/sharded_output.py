@@ -15,6 +15,7 @@ from ..storage.urls import is_url, split_query
 from .completion import Completable
 from .compression import split_extension
 from .members import Boundary
+from .unclosed import Unclosed
 
 LOOKAHEAD = (
     4 << 20
@@ -63,7 +64,7 @@ class ShardedOutput(Completable):
     ) -> None:
         self.staging = ShardStaging(shards, overwrite=overwrite)
         self.name = self.staging.name
-        self.closed = False
+        self._unclosed = Unclosed(self, self.staging.discard, self.name)
         self.progress: float | None = None  # the share of all that has been written after the next write
         self.staged: list[str] = []
         self._count, self._shard_size = shards.size, shard_size
@@ -74,6 +75,10 @@ class ShardedOutput(Completable):
         self._held_size = 0
         self._spool: IO[bytes] | None = None
         self._spooled: list[int] = []  # the size of each write, as only there is a boundary known
+
+    @property
+    def closed(self) -> bool:
+        return not self._unclosed
 
     def write(self, data: bytes | memoryview) -> None:
         if self.closed:
@@ -116,12 +121,12 @@ class ShardedOutput(Completable):
             self.finish()
             with self._aborting_on_failure(self.name):
                 paths = self.staging.commit(self.staged)
-            self.closed = True
+            self._unclosed.release()
             for path in paths if self.staging.was_indexed else ():
                 self._renew_sidecar(path)
 
     def abort(self) -> None:
-        self.closed = True
+        self._unclosed.release()
         if self._shard is not None:
             self._shard.abort()
         if self._spool is not None:

@@ -3,28 +3,33 @@
 import os
 import sys
 import weakref
+from collections.abc import Callable
 
 from ..errors import printable, warn
 from ..storage.posix import after_fork
-from ..storage.sinks import Sink
 
 _open: dict[int, "Unclosed"] = {}  # in a worker of multiprocessing, which ends without running `atexit`
 _is_exit_watched = False
 
 
 class Unclosed:
-    """Until it is released, the end of `owner` or of the process discards `sink`, with a warning."""
+    """Until it is released, the end of `owner` or of the process calls `discard`, with a warning.
 
-    def __init__(self, owner: object, sink: Sink, name: str) -> None:
+    What `is_part` of another output leaves the warning to that one.
+    """
+
+    def __init__(
+        self, owner: object, discard: Callable[[], object], name: str, is_part: bool = False
+    ) -> None:
         self.name = name
-        self._sink = sink
+        self._discard, self._is_part = discard, is_part
         self._process = os.getpid()
         self.warning = (
             f"{name} was not completed, as its writer was never closed; use `with`, or call close()"
         )
         self._finalizer = weakref.finalize(owner, self._abandon)
         multiprocessing = sys.modules.get("multiprocessing")
-        if multiprocessing is not None and multiprocessing.parent_process() is not None:
+        if not is_part and multiprocessing is not None and multiprocessing.parent_process() is not None:
             _open[id(self)] = self
             _watch_worker()
 
@@ -39,9 +44,10 @@ class Unclosed:
 
     def _abandon(self) -> None:
         if os.getpid() == self._process:  # a forked child must leave its parent's file alone
-            warn(self.warning)
+            if not self._is_part:
+                warn(self.warning)
             self.release()
-            self._sink.discard()
+            self._discard()
 
 
 def _watch_worker() -> None:

@@ -78,3 +78,22 @@ def test_each_part_of_conllu_plus_has_the_inputs_columns(tmp_path):
     parts = list(tmp_path.glob("part-*"))
     assert [part.read_text().startswith(header) for part in parts] == [True] * 4
     assert sum(sentence.token[0].ner == "B-LOC" for sentence in recordio.TextReader(parts)) == 2
+
+
+@pytest.mark.parametrize(
+    ("template", "names", "cause"),
+    [("a.{}", ["tfrecord", "conllu"], "the same extension"), ("{}.tfrecord", ["a", "./a"], "the same file")],
+)
+def test_parts_whose_names_disagree_or_collide_are_refused(tmp_path, template, names, cause):
+    with pytest.raises(recordio.UsageError, match=cause):
+        recordio.split(io.BytesIO(frame(*PAYLOADS)), tmp_path / template, dict.fromkeys(names, 1))
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("a.tfrecord", "a.tfrecord"), ("a@2.tfrecord", "a@3.tfrecord")])
+def test_private_parts_stay_private_when_they_are_replaced(tmp_path, old, new):
+    recordio.split(io.BytesIO(frame(*PAYLOADS)), tmp_path / old)
+    for path in tmp_path.iterdir():
+        path.chmod(0o600)
+    recordio.split(io.BytesIO(frame(*PAYLOADS)), tmp_path / new, overwrite=True)
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}

@@ -10,9 +10,9 @@ PROGRAM = """
 import multiprocessing, multiprocessing.util, sys, time
 import recordio
 
-def work(closes):
+def work(closes, name):
     global writer
-    writer = recordio.RecordWriter("a.tfrecord")
+    writer = recordio.RecordWriter(name)
     writer.write(b"one")
     if closes == "now":
         writer.close()
@@ -20,9 +20,9 @@ def work(closes):
         multiprocessing.util.Finalize(None, writer.close, exitpriority=0)
 
 if __name__ == "__main__":
-    method, closes, ending = sys.argv[1:]
+    method, closes, ending, name = sys.argv[1:]
     with multiprocessing.get_context(method).Pool(1) as pool:
-        pool.apply(work, [closes])
+        pool.apply(work, [closes, name])
         if ending == "join":
             pool.close()
             pool.join()
@@ -32,9 +32,9 @@ if __name__ == "__main__":
 """
 
 
-def run_pool(folder, *arguments):
+def run_pool(folder, *arguments, name="a.tfrecord"):
     (folder / "program.py").write_text(PROGRAM)
-    command = [sys.executable, "program.py", *arguments]
+    command = [sys.executable, "program.py", *arguments, name]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True, timeout=60).stderr
 
 
@@ -52,3 +52,19 @@ def test_a_pool_worker_says_that_its_writer_was_never_closed(tmp_path, method, e
 def test_a_pool_worker_that_closes_its_writer_says_nothing(tmp_path, closes, ending):
     assert run_pool(tmp_path, "fork", closes, ending) == ""
     assert list(recordio.RecordReader(tmp_path / "a.tfrecord")) == [b"one"]
+
+
+@pytest.mark.parametrize("ending", ["join", "terminate"])
+def test_a_pool_worker_says_so_of_a_shard_set_too(tmp_path, ending):
+    said = run_pool(tmp_path, "fork", "never", ending, name="a@2.tfrecord")
+    assert "a@2.tfrecord was not completed, as its writer was never closed" in said
+
+
+@pytest.mark.parametrize(("size", "name"), [(None, "a@2.tfrecord"), (10, "a.tfrecord")])
+def test_a_shard_set_that_is_dropped_warns_once_and_leaves_nothing(tmp_path, caplog, size, name):
+    writer = recordio.RecordWriter(tmp_path / name, shard_size=size)
+    writer.write(b"one")
+    writer.flush()
+    del writer
+    assert [".tfrecord was not completed" in message for message in caplog.messages] == [True]
+    assert os.listdir(tmp_path) == []
