@@ -205,9 +205,8 @@ class BaseLoader(Generic[AnyBatch]):
         return True
 
     def __getitem__(self, index: object) -> NoReturn:
-        raise UsageError(
-            f"a Loader is iterated, and cannot be the dataset of a DataLoader; {USE_TORCH_LOADER}"
-        )
+        advice = f"{USE_TORCH_LOADER}, and recordio.transformers.Trainer in place of Hugging Face's"
+        raise UsageError(f"a Loader is iterated, and cannot be the dataset of a DataLoader; {advice}")
 
     def __iter__(self) -> Generator[AnyBatch, None, None]:
         torch_data = sys.modules.get("torch.utils.data")
