@@ -45,7 +45,9 @@ lint: build/kernels
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
 
+# litdata asks for torchvision, which it does not need here and which fits only some builds of PyTorch.
 bench: build/kernels $(PEERS)/ready
+	$(PEERS)/bin/python -m pip install --quiet --no-deps litdata==0.2.78 obstore tifffile
 	$(PEERS)/bin/python -m benchmarks $(SUITES)
 
 report: $(PEERS)/ready
