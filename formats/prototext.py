@@ -27,7 +27,7 @@ class Prototext(DocumentFormat):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.message = chosen_message(self.message)
+        self.message = chosen_message("Example" if chosen_message(self.message) is dict else self.message)
 
     @classmethod
     def recognise(cls, sample: Sample) -> Confidence:
