@@ -11,6 +11,7 @@ from ..records import RecordBlock
 from ..records.messages import dicts_or_errors
 
 MAX_LISTED = 12
+_warned: dict[str, str | None] = {}  # the file that each warning is about, so that its other shards add none
 
 
 def field_names(fields: str | Iterable[str] | None) -> tuple[str, ...] | None:
@@ -33,7 +34,9 @@ def warn_of_absent(fields: Iterable[str], names_met: Collection[bytes], path: st
     for field in fields:
         if not any(f"{name}/".startswith(f"{field}/") for name in met):
             listed = ", ".join(met[:MAX_LISTED]) + ", ..." * (len(met) > MAX_LISTED)
-            warn(f"{path}: the first rows have no field {excerpt(field)}; they have {listed or 'none'}")
+            cause = f"the first rows have no field {excerpt(field)}; they have {listed or 'none'}"
+            if _warned.setdefault(cause, path) == path:
+                warn(f"{path}: {cause}")
 
 
 class KeepFields:

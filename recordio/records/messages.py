@@ -68,6 +68,7 @@ def wrong_kind(found: str, wanted: str) -> FormatError:
         return FormatError(f"this record is no {wanted}; RecordReader reads any payload as bytes")
     article = "an" if found == "Example" else "a"
     advice = f"convert it --to jsonl, or in Python read it with message=recordio.{found}"
+    advice += " or message=dict" * (found == "Example")
     return FormatError(f"this record is {article} {found}, and no {wanted}; {advice}")
 
 

@@ -141,6 +141,12 @@ def test_a_row_long_after_plain_texts_is_refused_with_advice_that_works():
     assert dicts_in(records_of(objects, message="dict")) == objects
 
 
+@pytest.mark.parametrize("form", [{"to_format": "jsonl", "canonical": True}, {"to_format": "prototext"}])
+@pytest.mark.parametrize("row", [{"a": {"b": [0.1, None]}}, {"a": None}])
+def test_a_row_outlasts_protobufs_own_text_forms(row, form):
+    assert dicts_in(converted(converted(records_of([row]), **form))) == [row]
+
+
 def test_rows_and_other_examples_share_a_file():
     foreign = build(recordio.Example, features={"feature": {"a": {"int64_list": {"value": [1]}}}})
     records = records_of([{"a": 1}]) + converted(b'{"a":{"int64_list":[1]}}')

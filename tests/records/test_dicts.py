@@ -130,6 +130,15 @@ def test_a_damaged_layout_gives_a_dict_or_an_error(row, data):
         io.BytesIO(frame(example.SerializeToString())), dict, on_error=errors.append
     )
     assert len(list(reader)) + len(errors) == 1
+    json.loads(converted(frame(example.SerializeToString()), to_format="jsonl"))
+
+
+@pytest.mark.parametrize("layout", [b"\xff\x09", b"\xff\0\1a" + b"\2" * 300], ids=["no key", "too deep"])
+def test_a_bad_layout_is_named_as_a_dict_and_stays_encoded_in_json(layout):
+    records = frame(recordio.Example(layout=layout).SerializeToString())
+    with pytest.raises(recordio.FormatError, match=r"record 0.*is no row"):
+        dicts_in(records)
+    assert converted(converted(records, to_format="jsonl")) == records
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ def _json_names(message: str) -> set[str]:
 
 
 _SENTENCE_KEYS = _json_names("Sentence")
+_EXAMPLE_KEYS = _json_names("Example")
 _TOKEN_KEYS = _json_names("Token")
 
 
@@ -105,7 +106,9 @@ def _meaning_of(record: bytes) -> Meaning | None:
     first = _FIRST_KEY.match(record.lstrip())
     if first is None or first[1] is None:
         return None
-    if first[1].decode(errors="replace") not in _SENTENCE_KEYS | _WRAPPERS:  # which spares loading it
+    if (
+        first[1].decode(errors="replace") not in _SENTENCE_KEYS | _EXAMPLE_KEYS | _WRAPPERS
+    ):  # which spares loading it
         return Meaning()
     import json
 
@@ -115,6 +118,10 @@ def _meaning_of(record: bytes) -> Meaning | None:
         return None
     if fields.keys() <= _SENTENCE_KEYS:
         return _meaning_of_sentence(fields)
+    if "features" in fields and fields.keys() <= _EXAMPLE_KEYS and str(fields.get("layout")).startswith("/"):
+        return Meaning(
+            is_canonical=True
+        )  # a row in protobuf's JSON, where a layout's first byte gives a slash
     parts = {key: value for key, value in fields.items() if value is not None and key != "@bytes"}
     if not (
         fields.keys() <= {*_WRAPPERS, "@bytes"} and all(isinstance(part, dict) for part in parts.values())

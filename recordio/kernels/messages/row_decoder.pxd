@@ -9,7 +9,7 @@ from ..records.wire cimport ALL_BITS, Fields
 from .example_values cimport as_signed
 from .row cimport (
     BOOLEAN, BYTES, BYTES_LIST, DIGITS, DOUBLE, END, FLOAT_LIST, INT64_LIST, INTEGER, KEY, KIND_MASK, LIST, LIST_SHIFT,
-    MAX_TEXTS_SIZE, NO_LIST, NONE, OBJECT, TEXT, UNSIGNED, Row,
+    MAX_ROW_DEPTH, MAX_TEXTS_SIZE, NO_LIST, NONE, OBJECT, TEXT, UNSIGNED, Row,
 )
 from .row_encoder cimport (
     FIRST_FIELD, IN_FEATURE, IN_LAYOUT, LAYOUT_MARK, LAYOUT_TAG, REPEATED, TYPES_TAG, nearest_float,

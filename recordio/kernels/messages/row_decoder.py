@@ -30,6 +30,7 @@ if not cython.compiled:
         KIND_MASK,
         LIST,
         LIST_SHIFT,
+        MAX_ROW_DEPTH,
         MAX_TEXTS_SIZE,
         NO_LIST,
         NONE,
@@ -138,14 +139,16 @@ class RowDecoder:
 
     def _read_member(self) -> int:
         if self._next_byte() != KEY:
-            return fail(b"row layout", self.at, 0)
+            return fail(b"wire", self.at, 0)
         start = self._pass_string()
         if not self.row.add_key(self.data + start, self.at - start):
             return self._skip_value()
         code = self._next_byte()
-        return fail(b"row layout", self.at, 0) if code & REPEATED else self._read_value(code)
+        return fail(b"wire", self.at, 0) if code & REPEATED else self._read_value(code)
 
     def _read_value(self, code: int) -> int:
+        if self.row.depth == MAX_ROW_DEPTH and (code == OBJECT or code == LIST):
+            return fail(b"wire", self.at, 0)
         if code == OBJECT:
             self.row.begin_object()
             while self.at == self.end or self.data[self.at] != END:
@@ -186,7 +189,7 @@ class RowDecoder:
         left = found[LAST_WORD] - found[NEXT_WORD]
         if depth > 1:
             self._imply_lengths(path, depth)
-        if depth == 0 and left != 1:
+        if depth == 0 and left != 1 and self.row.depth < MAX_ROW_DEPTH:
             self.row.begin_feature(found[FEATURE_KIND])
             self._take(found, kind, left)
             return self.row.end()
@@ -251,7 +254,7 @@ class RowDecoder:
                 continue
             start = self._pass_string()
             if kind == DIGITS and not _is_integer(self.data, start, self.at):
-                return fail(b"row layout", start, 0)
+                return fail(b"wire", start, 0)
             self.row.add_borrowed(kind, start, self.at - start)
         return 0
 
@@ -276,12 +279,12 @@ class RowDecoder:
         kind, where = code & KIND_MASK, code & ~(KIND_MASK | REPEATED)
         last = DIGITS if where == IN_LAYOUT else BYTES if where == IN_FEATURE else DOUBLE
         if not (BOOLEAN <= kind <= last and 0 < where <= IN_FEATURE | IN_LAYOUT):
-            return fail(b"row layout", self.at, 0)
+            return fail(b"wire", self.at, 0)
         return self._read_size() if code & REPEATED else 1
 
     def _next_byte(self) -> int:
         if self.at == self.end:
-            return fail(b"row layout", self.at, 0)
+            return fail(b"wire", self.at, 0)
         self.at += 1
         return self.data[self.at - 1]
 
@@ -293,7 +296,7 @@ class RowDecoder:
             if byte < 0x80:
                 return size
             shift += 7
-        return fail(b"row layout", self.at, 0)
+        return fail(b"wire", self.at, 0)
 
     def _pass_string(self) -> int:
         return self._pass(self._read_size())
@@ -301,7 +304,7 @@ class RowDecoder:
     def _pass(self, size: int) -> int:
         """Pass bytes of the layout, and return where they start."""
         if size > self.end - self.at:
-            return fail(b"row layout", self.at, 0)
+            return fail(b"wire", self.at, 0)
         self.at += size
         return self.at - size
 
