@@ -43,7 +43,8 @@ class Sample:
             lines.pop()
         if "\r" in text or "\ufeff" in text:
             lines = [line.lstrip("\ufeff").rstrip("\r") for line in lines]
-        return [line if line.strip(" \t") else "" for line in lines]
+        has_padding = text.rstrip("\n\r").endswith((" ", "\t")) or re.search(r"[ \t][\r\n]", text)
+        return [line if line.strip(" \t") else "" for line in lines] if has_padding else lines
 
     @cached_property
     def first_line(self) -> str:

@@ -13,8 +13,11 @@ def is_corpus(table: Table, columns: list[Column], roles: dict[int, str], words:
     """`roles` are those of the annotation, and `words` the columns that may hold the words."""
     count = len(table.rows)
     is_named = bool(words) and words[0].title.lower() in WORD_TITLES - {"text"}
-    is_divided = table.has_breaks and (count >= 1.5 * len(table.sentences) or table.separator == "\t")
-    if any(column.has_texts for column in columns) and not (is_named or (words and is_divided)):
+    length = count / len(table.sentences)
+    is_divided = table.has_breaks and (length >= 1.5 or table.separator == "\t") and length < LONGEST_SENTENCE
+    # A column of texts is a note on the words only if it varies less than they do.
+    texts = max((len(column.counts) for column in columns if column.has_texts), default=0)
+    if texts and not (is_named or (words and is_divided and len(words[0].counts) > texts)):
         return False
     start_tag = r"[BI][-_][A-Z]" if count == 1 else r"[BbIi][-_]|.*[-_]B$"
     tags = [value for column in columns if column.has_span_tags for value in column.filled]

@@ -10,7 +10,15 @@ from ...kernels.messages.decoder import FIELD_NAMES
 from ..columns import CONLL2003_LAYOUTS, CONLLU_COLUMNS, DOCSTART, FIELD_OF_NAME, MAX_COLUMNS, as_flags
 from ..sample import LINES_LOOKED_AT, Sample, has_extension
 from .evidence import has_tags, is_corpus
-from .roles import WORD_TITLES, Column, find_header, find_sentence_column, find_words, name_annotation
+from .roles import (
+    WORD_TITLES,
+    Column,
+    find_header,
+    find_sentence_column,
+    find_words,
+    is_title,
+    name_annotation,
+)
 from .tables import AGREEMENT, Table, split_items, split_table
 
 ITEMS_LOOKED_AT = 1500
@@ -54,18 +62,20 @@ def infer_layout(sample: Sample, stated: Mapping[str, Any] | None = None) -> Lay
 def infer_tagged_text(sample: Sample, separator: str = "", is_certain: bool = True) -> Layout | None:
     """The layout of `word/TAG` items, with a sentence on each line."""
     lines, size = [], 0
-    for line in filter(None, sample):
+    for line in filter(None, sample.lines):
         lines.append(line if len(line) < LONGEST_LINE else line[:LONGEST_LINE].rpartition(" ")[0])
         size += lines[-1].count(" ") + 1
         if size > ITEMS_LOOKED_AT:
             break
     items = " ".join(lines).split()
-    for mark in separator or "/|_\\^":
+    for mark in (separator or "/|_\\^") if is_certain or len(items) > len(lines) else "":
+        if 2 * " ".join(items).count(mark) < len(items):
+            continue
         tagged = sum(mark in item[1:] for item in items)
         if items and tagged >= min(AGREEMENT * len(items), max(len(items) - 1, 3)):
             table = split_items(lines, mark)
             tags = [Column(table.sentences, index) for index in range(1, table.width)]
-            if tags and (is_certain or (len(items) > len(lines) and any(map(has_tags, tags)))):
+            if tags and (is_certain or any(map(has_tags, tags))):
                 roles = (
                     name_annotation(tags, None) if table.width > 2 or tags[0].has_span_tags else {1: "tag"}
                 )
@@ -146,14 +156,17 @@ def _layout_of(table: Table, stated: Mapping[str, Any], is_table: bool) -> Layou
     if names:
         columns = [Column(table.sentences, index) for index in range(len(names) - ("argument" in names))]
         return _finish(table, columns, list(names), options)
+    first, *others = table.rows[:4]
+    if not (header or any(first[1:])) and any(sum(map(is_title, {*row})) > 1 for row in others):
+        return Doubt("a title stands above the row that names the columns; remove it", table.first_number)
     return _name_columns(table, titles, options, is_table)
 
 
 def _name_columns(
     table: Table, titles: list[str], options: dict[str, Any], is_table: bool
 ) -> Layout | Doubt | None:
-    sentence_column = None
-    if len(table.sentences) == 1 and (sentence_column := find_sentence_column(table, titles)) is not None:
+    sentence_column = find_sentence_column(table, titles)
+    if sentence_column is not None:
         _divide(table, sentence_column)
     if table.boundaries.startswith("#") and table.width > ONTONOTES_COLUMNS:
         table.width, table.has_more_cells = ONTONOTES_COLUMNS, True

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby
+from operator import itemgetter
 
+from ...forking import cached_property
 from ..columns import FIELD_OF_NAME
 from .tables import AGREEMENT, Row, Table
 
@@ -33,10 +35,11 @@ _CODE = re.compile(r"[\x20-\x60\x7b-\x7e]+|.*[\d=*].*")  # no lower-case letter,
 
 class Column:
     def __init__(self, sentences: list[list[Row]], index: int, title: str = "") -> None:
+        cell = itemgetter(index)
         self.index = index
         self.title = title
-        self.sentences = [[row[index] for row in rows] for rows in sentences]
-        self.values = [value for values in self.sentences for value in values]
+        self.sentences = [[*map(cell, rows)] for rows in sentences]
+        self.values = [*chain.from_iterable(self.sentences)]
         self.counts = Counter(self.values)
         self.filled = {value: count for value, count in self.counts.items() if value not in _NO_VALUE}
         self.is_numeric = self.mostly(re.compile(r"[-+]?\d+([-.:,]\d+)*").fullmatch)
@@ -51,7 +54,7 @@ class Column:
                 return False
         return bool(self.filled)
 
-    @property
+    @cached_property
     def span_types(self) -> set[str]:
         return {value[2:].upper() for value in self.filled if len(value) > 2} if self.has_span_tags else set()
 
@@ -64,7 +67,7 @@ class Column:
         """Entities with no B- and I-, as in `PERSON`, among `O`."""
         return not self.has_span_tags and 5 * self.counts["O"] >= 2 * len(self.values)
 
-    @property
+    @cached_property
     def parts_of_speech(self) -> set[str]:
         """The well-known ones, if those are what it holds."""
         tags: Counter[str] = Counter()
@@ -86,20 +89,22 @@ class Column:
 
     @property
     def first_id(self) -> int | None:
-        """0 or 1, if it counts from there in each sentence. A count that starts again is damage."""
+        """0 or 1, if it counts from there in each sentence. A blank line too many or too few is damage."""
         first = self.values[0].partition("-")[0]
         if first not in ("0", "1"):
             return None
+        count, continued = int(first), 0
         for values in self.sentences:
-            ids = (
-                values
-                if first == "0"
-                else [value for value in values if not re.fullmatch(r"\d+[-.]\d+", value)]
-            )
-            if ids[:1] != [first] or not all(value.isascii() and value.isdigit() for value in ids):
-                return None
-            if any(after not in (first, str(int(before[:9]) + 1)) for before, after in pairwise(ids)):
-                return None
+            continued += values[0] == str(count) != first
+            for value in values:
+                if value == first:
+                    count = int(first) + 1
+                elif value == str(count):
+                    count += 1
+                elif first == "0" or not re.fullmatch(r"\d+[-.]\d+", value):
+                    return None
+        if 3 * continued > len(self.sentences) or first not in self.counts:
+            return None
         return int(first) if len(self.counts) > 1 or len(self.values) == len(self.sentences) else None
 
     def has_heads(self, ids: "Column | None") -> bool:
@@ -143,13 +148,20 @@ def find_header(table: Table, names: Sequence[str]) -> bool | None:
 
 
 def find_sentence_column(table: Table, titles: Sequence[str]) -> int | None:
-    """The column whose value, repeated or left out in a sentence's other rows, numbers the sentences."""
+    """The column whose value, repeated or left out in a sentence's other rows, numbers the sentences.
+
+    Where blank lines divide the rows already, they must be strays among such numbers.
+    """
+    if len(table.sentences) > 2 and 50 * len(table.sentences) > len(table.rows):
+        return None
     rows, found = table.rows, []
     for index, title in enumerate(titles):
         runs = [value for value, _ in groupby(row[index] for row in rows if row[index])]
-        if re.fullmatch(_SENTENCE_TITLE, title.lower()) and rows[0][index] and len(runs) < len(rows):
+        if not rows[0][index] or len(runs) < len(table.sentences):
+            continue
+        if re.fullmatch(_SENTENCE_TITLE, title.lower()) and len(runs) < len(rows):
             return index
-        is_grouping = rows[0][index] and 1 < len(runs) <= len(rows) / 2 and len({*runs}) == len(runs)
+        is_grouping = len(table.sentences) < len(runs) <= len(rows) / 2 and len({*runs}) == len(runs)
         if is_grouping and all(re.search(r"\d", value) for value in runs):
             found.append((len(runs), -index))
     return -max(found)[1] if found else None

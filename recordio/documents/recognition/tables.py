@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import chain
 
 from ..columns import DOCSTART, DOCUMENT_COMMENTS
 
@@ -33,7 +34,7 @@ class Table:
 
     @property
     def rows(self) -> list[Row]:
-        return [row for sentence in self.sentences for row in sentence]
+        return [*chain.from_iterable(self.sentences)]
 
     def drop_first_row(self) -> None:
         self.sentences = [rows for rows in (self.sentences[0][1:], *self.sentences[1:]) if rows]

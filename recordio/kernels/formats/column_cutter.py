@@ -59,7 +59,10 @@ class ColumnCutter(Cutter):
 
     def classify(self, data: Bytes, start: int, end: int, has_body: bool) -> int:
         if is_blank(data, start, end) or (self.is_sheet and self.is_empty_row(data, start, end)):
-            return FILLER if self.terminator_size else BREAK
+            self.sentence.size = (
+                0  # so that a row with any number opens a sentence, and one with none goes on
+            )
+            return FILLER if self.terminator_size or self.sentence_column >= 0 else BREAK
         if self.is_terminator(data, start, end):
             return BREAK
         if self.is_boundary(data, start, end):
@@ -94,8 +97,10 @@ class ColumnCutter(Cutter):
         """A word may start with `#` too, so unless rows start with an ID, one that fits the layout is a row."""
         if data[start] != ord("#") or not self.comments:
             return False
+        if self.id_column == 0:
+            return True
         count = self._find_cell(data, start, end, end - start + 1)
-        if self.id_column == 0 or count < self.count or (count > self.count and not self.has_arguments):
+        if count < self.count or (count > self.count and not self.has_arguments):
             return True
         if self.id_column > 0:
             self._find_cell(data, start, end, self.id_column)

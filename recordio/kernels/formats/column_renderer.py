@@ -192,7 +192,7 @@ class ColumnRenderer(Renderer):
                 self._put_row(row, word + 1, ord("-"), row[LAST] + 1)
                 next_range += 1
             if word < table.words.count:
-                self._put_row(table.words.row(word), word + first_id, 0, 0)
+                self._put_row(table.words.items + word * table.words.width, word + first_id, 0, 0)
         return 0
 
     def _put_row(self, row: Integers, first: int, mark: int, second: int) -> int:
@@ -242,8 +242,8 @@ class ColumnRenderer(Renderer):
             return self._store_no_value(target, start == UNSET, place)
         if data[start] == ord("_") and end - start == 1 and self._has_placeholder(place):
             self.altered |= 1 << (place - CELLS) // 2
-        if end - start <= 32 and start <= size - 32:  # a fixed size needs no call and no guess
-            memcpy(target, data + start, 32)
+        if end - start <= 16 and start <= size - 16:  # a fixed size needs no call
+            memcpy(target, data + start, 16)
         else:
             memcpy(target, data + start, end - start)
         return end - start

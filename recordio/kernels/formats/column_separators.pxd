@@ -30,6 +30,7 @@ cdef class SeparatedRenderer(ColumnRenderer):
     @cython.locals(start=Py_ssize_t, size=Py_ssize_t, data='const uint8_t*', at=Py_ssize_t, end=Py_ssize_t, rows=Py_ssize_t,
                    kind=int, is_divided=bint)
     cdef int render(self) except -1 nogil
+    cdef inline bint _lacks_number(self) noexcept nogil
     @cython.locals(target='uint8_t*', at=Py_ssize_t, separator=uint8_t, column=Py_ssize_t, byte=uint8_t, marked=bint)
     cdef inline int _put_separated(self, const uint8_t* line, Py_ssize_t size, Py_ssize_t word) except -1 nogil
     @cython.locals(row=bytes)

@@ -119,7 +119,7 @@ class SeparatedRenderer(ColumnRenderer):
             end = find_byte(data, at, size, ord("\n"))
             kind = self.layout.cutter.classify(data, at, end, True) if at < end else PRELUDE
             if not kind & PRELUDE:
-                if rows and kind & OPENING:
+                if (rows and kind & OPENING) or (rows == 0 and self._lacks_number()):
                     return fail(b"misread row", 0, rows)
                 if not (rows or is_divided or kind & OPENING):
                     self.out.add_byte(ord("\n"))  # the sentence before has the same number
@@ -133,6 +133,13 @@ class SeparatedRenderer(ColumnRenderer):
             at = end + 1
         self.out.data[self.out.size - 1] = ord("\n")
         return 0
+
+    def _lacks_number(self) -> bool:
+        """For the row that was classified last."""
+        return (
+            self.layout.cutter.sentence_column >= 0
+            and self.layout.cutter.cell_start == self.layout.cutter.cell_end
+        )
 
     def _put_separated(self, line: Bytes, size: int, word: int) -> int:
         self.out.reserve(size + 1)

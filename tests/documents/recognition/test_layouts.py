@@ -239,6 +239,24 @@ def test_doubt_about_the_words_shows_the_rows_with_numbered_columns():
         read("Hund\tdog\nbellt\tbarks\n\nKatze\tcat\nruht\trests\n", None)
 
 
+def test_a_title_above_rows_of_texts_does_not_make_their_labels_words():
+    text = (
+        b"A report\t\n\t\nsentence\tlabel\nA fine film , really .\t1\nDull and slow\t0\nNot bad at all\t0\n"
+    )
+    assert recordio.convert(io.BytesIO(text), io.BytesIO()).from_formats == ["tsv"]
+
+
+def test_a_stray_blank_line_does_not_divide_a_numbered_sentence():
+    assert words(read(KNOWN["Kaggle"][0].replace("\n,met", "\n,,,\n,met"), None)) == WORDS
+    with pytest.raises(recordio.FormatError, match="line 3: the ID is '2' where word 1"):
+        read(KNOWN["Naver"][0].replace("\n", "\n\n", 1), None)
+
+
+def test_a_title_above_the_header_is_not_read_as_a_word():
+    with pytest.raises(recordio.FormatError, match="line 1: a title stands above"):
+        read("My corpus\t\t\n\t\t\n" + KNOWN["header"][0], "columns")
+
+
 def test_the_layout_is_said_as_flags():
     text = KNOWN["bars"][0].encode()
     flags = "--columns word,tag,ner --option 'separator=|'"
