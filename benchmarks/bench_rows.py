@@ -1,5 +1,6 @@
 """Rows are built from the sentences of real treebanks: web pages of about 2.6 KB with nested metadata, short labelled
-rows, and chats of six turns. Each file has about 60 MB and is in memory, and both sides have one core.
+rows, chats of six turns, and lists of 500 token ids. Each file has about 60 MB and is in memory, and both sides have
+one core.
 `pyarrow.json` only reads. `orjson` gets its dicts ready-made, and writes its lines to the same file system.
 `datasets` iterates over its Arrow cache, which has been built before.
 """
@@ -39,6 +40,14 @@ def page(number, sentences, choose):
     return {"id": f"page-{number}", "text": "\n".join(paragraphs), "metadata": metadata}
 
 
+def flat_page(number, sentences, choose):
+    return {"id": number, "text": page(number, sentences, choose)["text"]}
+
+
+def token_ids(number, sentences, choose):
+    return {"id": number, "input_ids": [int(50_000 ** choose.random()) for _ in range(500)]}
+
+
 def short_row(number, sentences, choose):
     return {
         "id": number,
@@ -59,6 +68,8 @@ def chat(number, sentences, choose):
 CORPORA = {
     "long texts": (page, "English", 1000),
     "long Japanese texts": (page, "Japanese", 500),
+    "flat long texts": (flat_page, "English", 1000),
+    "token ids": (token_ids, "English", 500),
     "short rows": (short_row, "English", 20_000),
     "chats": (chat, "English", 2000),
 }
@@ -73,7 +84,9 @@ def run(scratch):
         text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
         lines = repeated(text, MEGABYTES, scratch / "rows.jsonl")
         yield from conversions(name, lines, scratch)
-        yield iteration(name, lines, scratch)
+        if make in (page, short_row, chat) and language == "English":
+            yield iteration(name, lines, scratch)
+            yield shuffling(name, lines, scratch)
 
 
 def conversions(name, lines, scratch):
@@ -91,11 +104,21 @@ def conversions(name, lines, scratch):
         lambda: pyarrow.json.read_json(lines, pyarrow.json.ReadOptions(use_threads=False)),
         lambda: recordio.convert(records, out, to_format="jsonl", jobs=1),
         dump,
+        lambda: recordio.convert(records, out, to_format="tfrecord", jobs=1),
         before=lambda: out.unlink(missing_ok=True),
     )
     peak = peak_mb(f"{RECORDIO} convert {lines} --to tfrecord -o {os.devnull} 2>&1")
     yield Row(f"JSON Lines to records, {name}", "`pyarrow.json`", *times[:2], floor=1, peak_mb=peak)
-    yield Row(f"Records to JSON Lines, {name}", "`orjson.dumps`", *times[2:], floor=1)
+    yield Row(f"Records to JSON Lines, {name}", "`orjson.dumps`", *times[2:4], floor=1)
+    if name == "long texts":  # what the files and checksums alone allow
+        yield Row(f"Records to records, with no JSON, {name}", "`orjson.dumps`", times[4], times[3])
+
+
+def shuffling(name, lines, scratch):
+    out = scratch / "out.jsonl"
+    commands = f"{RECORDIO} shuffle {lines} -o {out}", f"shuf {lines} -o {out}"
+    times = best(*map(shell, commands), before=lambda: out.unlink(missing_ok=True))
+    return Row(f"Shuffling JSON Lines, {name}, command", "`shuf`", *times)
 
 
 def iteration(name, lines, scratch):

@@ -28,6 +28,7 @@ cdef class JsonRowParser(JsonParser):
 
     @cython.locals(at=Py_ssize_t)
     cdef int parse(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
+    cdef int _set_key(self, const uint8_t* name, Py_ssize_t size, int64_t number) except -1 nogil
     @cython.locals(more=bint, start=Py_ssize_t)
     cdef bint _is_typed(self, const uint8_t* data, Py_ssize_t size) except -1 nogil
     cdef inline uint8_t _byte(self, Py_ssize_t at) noexcept nogil

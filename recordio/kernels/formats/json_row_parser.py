@@ -68,6 +68,9 @@ class JsonRowParser(JsonParser):
         at = self._skip_space(self._read_members(at + 1))
         return fail(b"json end", at, 0) if at < size else self.encoder.encode(self.out)
 
+    def _set_key(self, name: Bytes, size: int, number: int) -> int:
+        return 0  # an Example has no docid
+
     def _is_typed(self, data: Bytes, size: int) -> bool:
         self.input.open(data, size)
         more = self.input.take(ord("{")) and not self.input.take(ord("}"))

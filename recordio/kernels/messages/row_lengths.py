@@ -28,7 +28,8 @@ if not cython.compiled:
     from .wire_tags import KEY_TAG, VALUE_TAG
 
 UNCOUNTED = -1
-LENGTHS_PER_EVENT = 32  # items that each have keys of their own would otherwise need a square number
+# Items that each have keys of their own would need a square number of lengths. Features beyond this get none.
+LENGTHS_PER_EVENT = 8
 
 
 class RowLengths:
@@ -40,7 +41,7 @@ class RowLengths:
 
     def begin(self) -> int:
         self.counts.size = self.features.size = 0
-        self.budget = LENGTHS_PER_EVENT * self.row.count
+        self.budget = max(LENGTHS_PER_EVENT * self.row.count, 1 << 20)
         table = self.paths.table
         for index in range(self.row.count):
             self._reset(self.row.path(index))
