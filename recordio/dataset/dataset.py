@@ -355,7 +355,9 @@ def _open_parts(source: Sources, settings: ReadSettings, cache: IndexCache) -> l
     if "fields" in settings.options and any(
         "fields" not in getattr(part.format, "options", ()) for part in parts if len(part.index)
     ):
-        raise UsageError("a Dataset takes `fields` only for files of rows; `convert --fields` takes any")
+        raise UsageError(
+            "a Dataset takes `fields` only for JSON and tables; `convert --fields` takes any file"
+        )
     if settings.options and {part.format is None for part in parts if len(part.index)} == {True}:
         raise UsageError(f"there is no option {next(iter(settings.options))!r} for record files")
     return parts

@@ -47,3 +47,9 @@ def test_readers_and_datasets_take_fields(tmp_path):
     path.write_bytes(lines_of(ROWS))
     assert list(recordio.TextReader(io.BytesIO(lines_of(ROWS)), message=dict, fields="meta/n,id")) == KEPT
     assert list(recordio.Dataset(path, dict, fields=["meta/n", "id"])) == KEPT
+
+
+def test_a_dataset_of_records_does_not_pass_over_fields(tmp_path):
+    (tmp_path / "rows.tfrecord").write_bytes(records_of(ROWS))
+    with pytest.raises(recordio.UsageError, match="convert --fields"):
+        recordio.Dataset(tmp_path / "rows.tfrecord", dict, fields="id")
