@@ -4,5 +4,7 @@ from ..errors import RecordioError
 
 try:
     import pyarrow  # noqa: F401
-except ImportError:
+except ModuleNotFoundError:
     raise RecordioError("Parquet and Arrow need pyarrow: pip install 'recordio-nlp[arrow]'") from None
+except ImportError as error:  # such as one that needs a newer NumPy
+    raise RecordioError(f"pyarrow fails to load: {error}") from error

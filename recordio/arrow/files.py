@@ -72,7 +72,7 @@ class TableFile:
             yield
         except MemoryError:
             raise
-        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        except (pa.ArrowException, OSError, UnicodeDecodeError, IndexError) as error:
             if getattr(error, "errno", None) is not None:  # from the disk or the server
                 raise
             detail = str(error).strip().partition("\n")[0]
@@ -100,7 +100,7 @@ class ParquetFile(TableFile):
         self._check_end(b"PAR1")
         with self._explaining():
             parquet = pq.ParquetFile(_Seekable(file), arrow_extensions_enabled=True)
-            self._metadata, self.schema = parquet.metadata, parquet.schema_arrow
+            self._metadata, self.schema = parquet.metadata, _decoded(parquet.schema_arrow)
             counts = [self._metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)]
         # A section's bytes are its share by rows, as a footer need not give the row groups' places.
         firsts = [0, *accumulate(counts)]
@@ -118,8 +118,9 @@ class ParquetFile(TableFile):
         number = self._groups[section.start]
         group = self._metadata.row_group(number)
         leaves = _leaves(pa.struct(self.schema), "", is_stored=True)
-        chunks = [group.column(place) for place, (name, _) in enumerate(leaves) if self._needs(name)]
-        size = sum(chunk.total_uncompressed_size for chunk in chunks)
+        # Not from `group.column`, which ends the process if the footer is damaged.
+        stored = self._metadata.schema
+        paths = [stored.column(place).path for place, (name, _) in enumerate(leaves) if self._needs(name)]
         rows = 0
         parquet = pq.ParquetFile(  # one for each section, as threads cannot share it
             _Seekable(self.file),
@@ -130,9 +131,9 @@ class ParquetFile(TableFile):
             arrow_extensions_enabled=True,
         )
         for batch in parquet.iter_batches(
-            max(1, min(BATCH_ROWS, BATCH_SIZE * group.num_rows // max(size, 1))),
+            max(1, min(BATCH_ROWS, BATCH_SIZE * group.num_rows // max(group.total_byte_size, 1))),
             row_groups=[number],
-            columns=[chunk.path_in_schema for chunk in chunks] if self.fields else None,
+            columns=paths if self.fields else None,
             use_threads=False,
         ):
             batch.validate()
@@ -155,7 +156,7 @@ class ArrowFile(TableFile):
         if not self._is_stream:
             self._check_end(b"ARROW1")
         with self._explaining():
-            self.schema = self._open([]).schema
+            self.schema = _decoded(self._open([]).schema)
 
     def _open(self, columns: list[int]) -> pa.ipc.RecordBatchStreamReader | pa.ipc.RecordBatchFileReader:
         options = pa.ipc.IpcReadOptions(use_threads=False, included_fields=columns)
@@ -194,6 +195,13 @@ class _Seekable(io.RawIOBase):
         data = self._file.read(self._at, self._file.size if size < 0 else self._at + size)
         self._at += len(data)
         return data
+
+
+def _decoded(schema: pa.Schema) -> pa.Schema:
+    """pyarrow decodes names and time zones only when asked, and so would find their damage late."""
+    for _, kind in _leaves(pa.struct(schema), ""):
+        getattr(kind, "tz", None)
+    return schema
 
 
 def _covers(outer: str, inner: str) -> bool:

@@ -24,7 +24,7 @@ from ..kernels.messages.payloads import KINDS as MESSAGE_KINDS
 from ..kernels.messages.row_dicts import DictDecoder
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, wrong_kind
-from .types import from_plain, is_json, noted_type
+from .types import from_plain, is_json, noted_type, without_dictionaries
 
 BATCH_SIZE = 2 << 20  # bytes of records
 BATCH_ROWS = 8192
@@ -35,6 +35,7 @@ _NO_SENTENCES = pa.schema({"docid": pa.string(), "text": pa.string(), "word": pa
 _CAUSES = {
     "utf-8": "a string in it is not UTF-8, or has half of a surrogate pair",
     "columns": "with it there would be over {:,} columns; name some with --fields",
+    "name": "the name of a field has a zero byte",
     "same name": "its context and its feature lists share a name",
     "too large": "it is over 2 GiB",
 }
@@ -76,11 +77,12 @@ def batches_of(blocks: Iterable[RecordBlock]) -> Iterator[Batch]:
 class Tabulator:
     """Give it each batch to `look_at`. Then `schema` is final, and `batches` may be called any number of times."""
 
-    def __init__(self, budget: int, holds_sentences: bool = False) -> None:
+    def __init__(self, budget: int, holds_sentences: bool = False, has_dictionaries: bool = True) -> None:
         """`budget` is the bytes of batches to keep. `holds_sentences` gives columns to a table with no records."""
         self.count = 0
         self.schema = _NO_SENTENCES if holds_sentences else pa.schema([])
         self._budget = budget
+        self._has_dictionaries = has_dictionaries
         self._filler: TableFiller | None = None
         self._kept: list[pa.RecordBatch] = []
         self._kept_size = self._kept_first = 0
@@ -144,7 +146,7 @@ class Tabulator:
             fields[name] = kinds.pop() if len(kinds) == 1 else pa.json_() if pa.json_() in kinds else shown
         if isinstance(filler, SentenceFiller):
             fields = {name: fields[name] for name in sorted(fields, key=_sentence_order)}
-        self.schema = pa.schema(fields)
+        self.schema = pa.schema(fields if self._has_dictionaries else without_dictionaries(pa.struct(fields)))
 
     def _take(self, filler: TableFiller, batch: Batch) -> pa.RecordBatch:
         if not self.schema:
@@ -173,7 +175,7 @@ def _fill(filler: TableFiller, batch: Batch) -> None:
 
 
 def _explain(fault: Fault, filler: TableFiller) -> RecordioError:
-    if isinstance(filler, SentenceFiller):
+    if isinstance(filler, SentenceFiller) and fault.kind != "name":
         return writing_error(fault, "a table")
     if fault.kind in _CAUSES:
         return FormatError(f"a table cannot hold this record: {_CAUSES[fault.kind].format(fault.detail)}")

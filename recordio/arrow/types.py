@@ -50,6 +50,16 @@ def plain_type(kind: pa.DataType) -> pa.DataType | None:
     return pa.binary() if types.is_fixed_size_binary(kind) else None
 
 
+def without_dictionaries(kind: pa.DataType) -> pa.DataType:
+    if types.is_struct(kind):
+        return pa.struct({field.name: without_dictionaries(field.type) for field in kind})
+    if types.is_map(kind):
+        return pa.map_(without_dictionaries(kind.key_type), without_dictionaries(kind.item_type))
+    if is_any_list(kind):
+        return pa.list_(without_dictionaries(kind.value_type), getattr(kind, "list_size", -1))
+    return kind.value_type if types.is_dictionary(kind) else kind
+
+
 def check_type(kind: pa.DataType, name: str) -> None:
     if types.is_struct(kind):
         if kind.num_fields > MAX_FIELDS:
@@ -143,7 +153,10 @@ def _noted_type(shown: pa.DataType, note: Note) -> pa.DataType:
         if not (is_unknown or types.is_list(shown)):
             return shown
         item = noted_type(shown if is_unknown else shown.value_type, parameters[0])
-        return pa.list_(item, *parameters[1:]) if name == "list" else pa.map_(*(field.type for field in item))
+        if name == "list":
+            return pa.list_(item, *parameters[1:])
+        key, value = item
+        return pa.map_(key.type, value.type)
     kind = _leaf_type(name, parameters)
     fits = plain_type(kind) == shown or (kind == pa.uint64() and shown == pa.int64())
     return kind if fits or (is_unknown and plain_type(kind) is not None) else shown

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from ..errors import FormatError
 from ..records import RecordBlock
 from .features import with_features_of
 from .tables import Batch, Batcher, Tabulator
@@ -28,10 +29,15 @@ class _Waiting(NamedTuple):
 class TableWriter:
     """`original` is the schema that the records were read with, if any."""
 
+    has_dictionaries = True
+
     def __init__(self, write: Callable[[bytes], None], original: pa.Schema | None) -> None:
         self._sink = _Sink(write)
         self._original = original
-        self._batcher, self._tabulator = Batcher(), Tabulator(KEPT_SIZE)
+        self._batcher, self._tabulator = (
+            Batcher(),
+            Tabulator(KEPT_SIZE, has_dictionaries=self.has_dictionaries),
+        )
         self._spool = tempfile.SpooledTemporaryFile(KEPT_SIZE, prefix="recordio-")  # noqa: SIM115
         self._waiting: list[_Waiting] = []
 
@@ -47,6 +53,8 @@ class TableWriter:
             schema = with_features_of(schema, self._original) if self._tabulator.count else self._original
         try:
             self._encode(schema, self._tabulator.batches(self._reread))
+        except pa.ArrowNotImplementedError as error:
+            raise FormatError(f"pyarrow {pa.__version__} cannot write this table: {error}") from None
         finally:
             self.abort()
         self._tabulator.report_dropped()
@@ -88,23 +96,12 @@ class ParquetWriter(TableWriter):
 
 
 class ArrowWriter(TableWriter):
+    has_dictionaries = False  # an Arrow file has one for a column, and each batch would bring its own
+
     def _encode(self, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:
-        options = pa.ipc.IpcWriteOptions(use_threads=False)
-        plain = pa.schema(
-            [field.with_type(_without_dictionaries(field.type)) for field in schema], schema.metadata
-        )
-        with pa.ipc.new_file(self._sink, plain, options=options) as writer:
+        with pa.ipc.new_file(self._sink, schema, options=pa.ipc.IpcWriteOptions(use_threads=False)) as writer:
             for batch in batches:
-                writer.write_batch(batch if plain == schema else batch.cast(plain))
-
-
-def _without_dictionaries(kind: pa.DataType) -> pa.DataType:
-    """An Arrow file has one dictionary for a column, and here each batch has its own."""
-    if pa.types.is_dictionary(kind):
-        return kind.value_type
-    if pa.types.is_struct(kind):
-        return pa.struct({field.name: _without_dictionaries(field.type) for field in kind})
-    return pa.list_(_without_dictionaries(kind.value_type)) if pa.types.is_list(kind) else kind
+                writer.write_batch(batch)
 
 
 class _Sink(io.RawIOBase):

@@ -97,6 +97,17 @@ def test_a_cut_file_is_refused(path, format):
         converted(converted(path.read_bytes(), to_format=format)[:-9])
 
 
+@pytest.mark.compiled_only
+def test_a_damaged_footer_gives_records_or_an_error():
+    data, refused = parquet_of(hub_table(), store_schema=False), 0
+    for at in range(len(data) - 8 - int.from_bytes(data[-8:-4], "little"), len(data)):
+        try:
+            converted(data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :], jobs=1)
+        except recordio.RecordioError:
+            refused += 1
+    assert refused > 20
+
+
 def test_a_string_that_is_not_utf8_is_named():
     table = pa.table({"a": pa.array([b"good", b"\xff"]).view(pa.string())})
     with pytest.raises(recordio.FormatError, match="record 1: a string in this row is not UTF-8"):

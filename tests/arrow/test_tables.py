@@ -169,6 +169,12 @@ def test_feature_lists_are_lists_of_lists_and_other_payloads_are_bytes():
     assert table_of(frame(b"\xff raw")).to_pydict() == {"payload": [b"\xff raw"]}
 
 
+@pytest.mark.parametrize(("row", "message"), [({"a\0b": 1}, "zero byte"), ({"a": "\ud800"}, "surrogate")])
+def test_what_arrow_cannot_spell_is_refused(row, message):
+    with pytest.raises(recordio.FormatError, match=f"record 1: .*{message}"):
+        table_of(lines_of([{"a": "x"}, row]))
+
+
 def test_a_record_that_fits_no_table_is_named_and_no_file_is_left(tmp_path):
     (tmp_path / "a.tfrecord").write_bytes(converted(b'{"a":1}\n') + converted(SAMPLE.read_bytes()))
     with pytest.raises(recordio.FormatError, match=r"record 1.* is a Sentence"):

@@ -36,8 +36,17 @@ def test_all_types_survive_an_arrow_stream_in_slices(monkeypatch):
     assert same(table_of(converted(stream_of(table))), table)
 
 
+def test_an_arrow_file_has_the_values_of_a_dictionary(monkeypatch):
+    monkeypatch.setattr("recordio.arrow.tables.BATCH_ROWS", 1)
+    table = typed_table()
+    back = pa.ipc.open_file(converted(parquet_of(table), to_format="arrow")).read_all()
+    assert back["category"].equals(pa.chunked_array([["a", None, "b"]]))
+    assert same(back.drop_columns("category"), table.drop_columns("category"))
+
+
 def test_stored_notes_of_types_still_read():
-    assert same(table_of((TESTDATA / "records/typed-rows-v1.tfrecord").read_bytes()), typed_table())
+    stored = (TESTDATA / "records/typed-rows-v1.tfrecord").read_bytes()
+    assert same(table_of(stored, fields=list(TYPES)), typed_table())
 
 
 def test_times_and_decimals_are_readable_as_json():

@@ -16,7 +16,7 @@ SAMPLE = TESTDATA / "sample.conllu"
 ROWS = [{"id": n, "meta": {"score": n / 3}, "chat": [{"role": "user"}] * n} for n in range(4)]
 READERS = {
     "pyarrow": lambda data: pa.table(data).to_pylist(),
-    "polars": lambda data: polars.from_arrow(data).to_dicts(),
+    "polars": lambda data: polars.from_dataframe(data).to_dicts(),
     "duckdb": lambda data: pa.table(duckdb.sql("SELECT * FROM data")).to_pylist(),
 }
 
@@ -84,8 +84,8 @@ def test_class_names_come_from_datasets_and_go_back_to_it(tmp_path):
 
 def test_a_treebank_that_polars_or_duckdb_has_rewritten_is_still_one(tmp_path):
     data = recordio.Dataset(SAMPLE)
-    polars.from_arrow(data).write_parquet(tmp_path / "polars.parquet")
-    polars.from_arrow(data).write_ipc(tmp_path / "polars.arrow")
+    polars.from_dataframe(data).write_parquet(tmp_path / "polars.parquet")
+    polars.from_dataframe(data).write_ipc(tmp_path / "polars.arrow")
     duckdb.sql("SELECT * FROM data").write_parquet(str(tmp_path / "duckdb.parquet"))
     for path in list(tmp_path.iterdir()):
         recordio.convert(path, tmp_path / "back.conllu")

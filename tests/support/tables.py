@@ -45,6 +45,8 @@ TYPES = {
     "struct": (pa.struct({"a/b": pa.int8(), "c": pa.string()}), {"a/b": 1}, {}),
     "structs": (pa.list_(pa.struct({"at": pa.timestamp("ms"), "n": pa.int64()})), [{"at": MOMENT}, None], []),
 }
+if int(pa.__version__.split(".")[0]) < 26:  # it writes no null of a fixed size to Parquet
+    del TYPES["vector"]
 
 
 def typed_table():

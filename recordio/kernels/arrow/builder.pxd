@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from ..base.memory cimport Buffer, bytes_of, doubles_of, fail, writable_bytes_of
+from ..base.memory cimport Buffer, bytes_of, doubles_of, fail, find_byte, writable_bytes_of
 from ..base.scans cimport check_utf8
 from ..base.terms cimport Terms
 

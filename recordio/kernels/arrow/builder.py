@@ -13,7 +13,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from ..base.memory import Buffer, bytes_of, doubles_of, fail, writable_bytes_of
+    from ..base.memory import Buffer, bytes_of, doubles_of, fail, find_byte, writable_bytes_of
     from ..base.pointers import Bytes, Integers, memcpy, memset
     from ..base.scans import check_utf8
     from ..base.terms import Terms
@@ -98,6 +98,8 @@ class ArrayBuilder:
         index = self.keys.add(name, size)
         if index == len(self.children):
             check_utf8(name, 0, size)
+            if find_byte(name, 0, size, 0) < size:  # Arrow's names are C strings
+                fail(b"name", 0, 0)
             self.children.append(ArrayBuilder(self.changes))
             self.changes.happened = True
         return self.children[index]
