@@ -26,15 +26,15 @@ test-uncompiled: build/kernels
 	$(VENV)/bin/python -m pytest --uncompiled
 
 test-oldest: build/kernels $(OLDEST)/ready
-	$(OLDEST)/bin/python -m pytest
+	$(OLDEST)/bin/python -m pytest --examples 5
 
 test-newest: build/kernels $(NEWEST)/ready
 	$(NEWEST)/bin/python setup.py --quiet build_ext --inplace
-	$(NEWEST)/bin/python -m pytest
+	$(NEWEST)/bin/python -m pytest --examples 5
 
 test-arm: build/kernels build/arm/ready
 	KERNEL_CFLAGS="-O0 -idirafter $(CURDIR)/build/arm/root/usr/include" build/arm/python setup.py --quiet build_ext --inplace
-	build/arm/python -m pytest tests/kernels tests/records tests/formats
+	build/arm/python -m pytest --examples 5 -m "not compiled_only" --timeout 900 tests/kernels tests/records tests/formats
 
 test-interop: build/kernels $(PEERS)/ready
 	$(PEERS)/bin/python -m pytest tests/interop

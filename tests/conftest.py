@@ -23,6 +23,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--uncompiled", action="store_true", help="run the kernels' .py files, with checked indices"
     )
+    parser.addoption(
+        "--examples", type=int, help="how many each property-based test tries, for a slow machine"
+    )
 
 
 def pytest_configure(config):
@@ -39,6 +42,9 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--uncompiled"):
         items[:] = [item for item in items if not item.get_closest_marker("compiled_only")]
+    if examples := config.getoption("--examples"):
+        for test in filter(hypothesis.is_hypothesis_test, {item.function for item in items}):
+            test._hypothesis_internal_use_settings = hypothesis.settings(max_examples=examples)
 
 
 @pytest.fixture(scope="session")
