@@ -13,6 +13,7 @@ from recordio.records import RecordBlock
 from .columns import Columns
 
 _ANNOTATIONS = {"tag", "chunk", "ner"}
+_SPACED = (CONLL2003_LAYOUTS[3], CONLL2003_LAYOUTS[4])
 
 
 @register_format
@@ -44,8 +45,8 @@ class Conll2003(Columns):
         options = {"columns": usual, **self.stated, "quotes": ""}
         if "separator" not in options:
             boundary = re.search(DOCSTART.encode() + rb"([ \t])", first.data) if "boundary" in held else None
-            has_two = options["columns"] == CONLL2003_LAYOUTS[2]
-            options["separator"] = boundary[1].decode() if boundary else "\t" if has_two else " "
+            is_spaced = tuple(self.columns if "columns" in self.stated else usual) in _SPACED
+            options["separator"] = boundary[1].decode() if boundary else " " if is_spaced else "\t"
             if any(isinstance(item, RecordioError) for item in type(self)(**options).render_block(first)):
                 options["separator"] = "\t"  # which allows spaces in words
         return Columns.for_output(type(self)(**options), first)

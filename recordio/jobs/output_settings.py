@@ -17,6 +17,9 @@ from .inputs import Inputs
 
 _FOR_INPUT = {"fields"}  # whatever its format is
 
+# Corpora in all kinds of layouts have the extensions of these formats.
+_ALSO_NAMES_OF_COLUMNS = ("text", "conllu", "conllx", "conll2009")
+
 
 def settle_output(
     inputs: Inputs, place: Place, writing: WriteSettings, keeps_format: bool = False
@@ -44,6 +47,8 @@ def settle_output(
     may_describe = not keeps_format and (asked.message is not None or "columns" in inputs.settings.options)
     first = inputs.first(writing.jobs) if chosen is None or (may_describe and not is_sharded) else None
     if first is not None and first.holds_records and may_describe:
+        if writing.format is None and chosen in _ALSO_NAMES_OF_COLUMNS and "columns" in asked.options:
+            chosen = "columns"
         chosen = chosen or ("columns" if asked.message is None else "jsonl")
         options = _options_for(chosen, asked._replace(format=RECORDS))
     if is_binary(chosen) and (first := inputs.first(writing.jobs)) is not None:

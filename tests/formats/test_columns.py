@@ -207,6 +207,13 @@ def test_the_columns_flag_describes_a_corpus_in_either_direction():
     assert "left out: tag" in picked.message
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.conllu", "a.iob2", "a.tsv", "a.conll"])
+def test_records_go_back_to_their_layout_under_any_name_that_a_corpus_has(tmp_path, name):
+    text = b"1\tOslo\tB-LOC\t-\n2\twon\tO\t-\n\n"
+    recordio.convert(io.BytesIO(converted(text)), tmp_path / name, columns="id,word,ner,column4")
+    assert (tmp_path / name).read_bytes() == text
+
+
 def test_one_column_may_hold_spaces():
     assert column(read("New York\nwon\n", None, columns="word"), "word") == [["New York", "won"]]
 
