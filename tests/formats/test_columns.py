@@ -214,6 +214,12 @@ def test_records_go_back_to_their_layout_under_any_name_that_a_corpus_has(tmp_pa
     assert (tmp_path / name).read_bytes() == text
 
 
+@pytest.mark.parametrize("comment", ["## id_1\tthe text", "#Text=Oslo won", "# four"])
+def test_a_comment_with_as_many_parts_as_a_row_is_no_row(comment):
+    (sentence,) = read(f"{comment}\n##\tO\n#win\tO\n", None, columns="word,ner", comments=True)
+    assert (sentence.comment, column([sentence], "word")) == ([comment], [["##", "#win"]])
+
+
 def test_one_column_may_hold_spaces():
     assert column(read("New York\nwon\n", None, columns="word"), "word") == [["New York", "won"]]
 

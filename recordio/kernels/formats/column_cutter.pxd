@@ -11,7 +11,7 @@ cdef class ColumnCutter(Cutter):
     cdef const uint8_t* header
     cdef Py_ssize_t marks_size, terminator_size, header_size, count, id_column, sentence_column
     cdef Py_ssize_t cell_start, cell_end
-    cdef bint comments, has_arguments, quoted, is_sheet, preludes_divide
+    cdef bint comments, has_arguments, has_tabs, quoted, is_sheet, preludes_divide
     cdef uint8_t separator
     cdef Buffer sentence
 

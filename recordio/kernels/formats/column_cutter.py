@@ -46,6 +46,7 @@ class ColumnCutter(Cutter):
         self.id_column = columns.index("id") if "id" in columns else -1
         self.sentence_column = layout.sentence_column
         self.quoted = layout.quoted
+        self.has_tabs = layout.separator == "\t" and self.count > 1
         self.is_sheet = layout.quoted or layout.separator in ",;"
         self.separator = ord(" " if layout.spaced_cells and layout.separator == "\t" else layout.separator)
         # With IDs, a comment among the rows is an error. Without them nothing says that the sentence goes on.
@@ -108,9 +109,11 @@ class ColumnCutter(Cutter):
             self.cell_end = find_byte(data, self.cell_start, self.cell_end, ord("."))
             return parse_number(data, self.cell_start, self.cell_end) < 0
         if self._separator_of(data, start, end) == ord(" "):
-            return _has_key(data, start, end)
+            return self.has_tabs or _has_key(data, start, end)
         self._find_cell(data, start, end, 0)
-        return self.cell_end - start > 2 and data[start + 1] == ord(" ")
+        while start < self.cell_end and data[start] == ord("#"):
+            start += 1
+        return start < self.cell_end and data[start] == ord(" ")
 
     def is_header(self, data: Bytes, start: int, end: int) -> bool:
         return end - start == self.header_size and starts_with(data, start, end, self.header, end - start)
