@@ -221,7 +221,7 @@ class _Backend:
         return Pieces(np.frombuffer(ids, np.int32), splits)
 
 
-_NEEDS_LIBRARY = "a tokenizer needs the tokenizers library: pip install 'recordio-nlp[tokenizers]'"
+_NEEDS_LIBRARY = "a tokenizer needs the tokenizers library; install recordio with its `tokenizers` extra"
 
 
 def _load_named(name: str) -> Tokenizer:

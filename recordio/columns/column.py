@@ -22,6 +22,7 @@ class Request(NamedTuple):
     if_missing: str = (
         "give it one with recordio.Feature(..., default=...)"  # advice, where there is no default
     )
+    allows_gaps: bool = False  # whether a row's list may have items without a value, such as nulls
 
 
 class Column(NamedTuple):

@@ -9,6 +9,7 @@ from ..kernels.messages.example_values import KINDS as VALUE_KINDS
 from ..kernels.messages.example_values import ExampleValues
 from ..kernels.messages.integer_lists import IntegerLists
 from ..kernels.messages.payloads import kinds_of
+from ..kernels.messages.row_gaps import RowGaps
 from ..kernels.training.strings import Strings
 from ..records import RecordBlock
 from ..records.messages import wrong_kind
@@ -42,6 +43,8 @@ def _read(block: RecordBlock, message: str, requests: Sequence[Request], keeps_v
     try:
         reader.locate(block.data, block.count)
         for name, request in zip(names, requests, strict=True):
+            if (request.variable or request.size > 1) and not request.allows_gaps:
+                _refuse_gaps(block, name, message, request)
             reader.read(name, VALUE_KINDS[request.kind], request.size, request.variable, request.default)
             is_kept = keeps_varints and request.kind == "int64"
             columns.append((_varints if is_kept else _example_column)(reader, block, request))
@@ -49,6 +52,15 @@ def _read(block: RecordBlock, message: str, requests: Sequence[Request], keeps_v
         record = block.part(reader.record, reader.record + 1)
         raise BadRow(reader.record, _example_error(fault, record, message, request)) from None
     return columns
+
+
+def _refuse_gaps(block: RecordBlock, name: bytes, message: str, request: Request) -> None:
+    gaps = RowGaps(name)
+    try:
+        gaps.check(block.data, block.count)
+    except Fault as fault:
+        record = block.part(gaps.record, gaps.record + 1)
+        raise BadRow(gaps.record, _example_error(fault, record, message, request)) from None
 
 
 def _varints(reader: ExampleValues, block: RecordBlock, request: Request) -> Varints:
@@ -78,6 +90,11 @@ def _example_error(fault: Fault, record: RecordBlock, message: str, request: Req
     present = describe_features(record.payloads()[0])
     if fault.kind == "wire" or present is None:
         return wrong_kind("other", message)
+    if fault.kind == "gap":
+        return FormatError(
+            f"the list of {request.source!r} has an item that is null, missing or of another type, so its values "
+            "would lose their places; fill that in first, as with -100 for a label or '' for a text"
+        )
     found = counted(fault.detail, "value")
     if fault.kind == "missing":
         problem = f"is missing, and has no default; {request.if_missing}"

@@ -44,7 +44,7 @@ def strings_of(block: RecordBlock, message: str, fields: Sequence[str]) -> list[
         raise UsageError(
             f"{numbers[0]} holds integers, which need no vocabulary; give the Loader `int` for it"
         )
-    columns, _ = read_columns(block, message, [Request(field) for field in fields])
+    columns, _ = read_columns(block, message, [Request(field, allows_gaps=True) for field in fields])
     return [cast(Strings, column.values) for column in columns]
 
 
