@@ -5,6 +5,6 @@ from ..errors import RecordioError
 try:
     import pyarrow  # noqa: F401
 except ModuleNotFoundError:
-    raise RecordioError("Parquet and Arrow need pyarrow: pip install 'recordio-nlp[arrow]'") from None
+    raise RecordioError("Parquet and Arrow need pyarrow; install recordio with its `arrow` extra") from None
 except ImportError as error:  # such as one that needs a newer NumPy
     raise RecordioError(f"pyarrow fails to load: {error}") from error

@@ -134,4 +134,4 @@ def test_without_pyarrow_the_message_names_the_install(path, tmp_path):
     for arguments in (["count", path], ["convert", TESTDATA / "sample.conllu", "-o", tmp_path / "b.parquet"]):
         result = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
         assert result.returncode == 1
-        assert result.stderr.endswith("pip install 'recordio-nlp[arrow]'\n")
+        assert result.stderr.endswith("install recordio with its `arrow` extra\n")
