@@ -53,4 +53,5 @@ def test_a_vocabulary_counts_past_nulls(tmp_path):
     path = tmp_path / "rows.jsonl"
     path.write_text('{"tags": ["x", null, "y"]}\n')
     vocabulary = recordio.Vocabulary.build(path, "tags")
-    assert "x" in vocabulary and "y" in vocabulary
+    assert "x" in vocabulary
+    assert "y" in vocabulary
