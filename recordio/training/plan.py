@@ -61,10 +61,7 @@ class Span(NamedTuple):
 
 
 class Plan:
-    """`lengths` has each record's, for `max_tokens`. `window` counts chunks, if the order has them.
-
-    With `has_filler`, nothing is left out: a rank may get a batch fewer than its `steps`, and makes one up.
-    """
+    """`lengths` has each record's, for `max_tokens`. `window` counts chunks, if the order has them."""
 
     def __init__(
         self,
@@ -73,13 +70,11 @@ class Plan:
         batching: Batching,
         window: int,
         lengths: NDArray[Any] | None,
-        has_filler: bool = False,
     ) -> None:
         self.order = order
         self._remaining = remaining
         self._batching = batching
         self._window = window
-        self._has_filler = has_filler
         self._lengths = lengths if batching.max_tokens else None
         self._counted: dict[tuple[int, int], Numbers] = {}
 
@@ -173,8 +168,6 @@ class Plan:
         for bounds in (*by_tokens, by_records):
             if self._most_batches(bounds) <= min(np.diff(bounds)):
                 return Sharing(self._remaining, bounds)
-        if self._has_filler:
-            return Sharing(self._remaining, by_records, 1)
         return self._share_singly(count // ranks, count % ranks)
 
     @cached_property

@@ -104,7 +104,8 @@ def test_ranks_get_the_same_rows_and_each_token_once(
     assert {batch["input_ids"].shape[1] for batch in flat(shares)} <= {order["pack"]}
     assert all(1 <= len(batch["index"]) <= size for batch in flat(shares))
     rows = rows_of(flat(shares))
-    assert sorted(rows) == sorted(rows_of(alone))
+    divided = set(rows_of(alone)) - set(rows)
+    assert len(divided) < (world_size if size == 1 or promised == 1 else 1)
     assert sorted(flat(rows)) == pieces_of(LENGTHS[:count], order["pack"])
 
 
@@ -129,7 +130,27 @@ def test_restarts_on_other_ranks_go_on_with_the_unseen_rows(data, small_parts, r
         if loaders[0].epoch:
             break
     assert len(state) < 1000
-    assert sorted(rows) == sorted(rows_of(Loader(data, IDS, **order)))
+    assert sorted(flat(rows)) == pieces_of(LENGTHS, order["pack"])
+    assert len(set(rows_of(Loader(data, IDS, **order))) - set(rows)) < sum(run[0] for run in runs)
+
+
+@pytest.mark.parametrize(("world_size", "window"), [(2, 0), (5, 1), (7, 0), (8, 0)])
+def test_no_rank_ends_with_a_row_without_labels(tmp_path, small_parts, world_size, window):
+    lengths = [*[16] * 20, *[9, 7] * 11]  # 31 rows, of which 11 can be divided
+    data = documents(tmp_path / "data", lengths, chunk_size=400)
+    options = {"pack": 16, "window": window}
+    loaders = ranks(data, world_size, batch_size=1, **options)
+    steps = [(batches, loaders[0].state_dict()) for batches in zip(*loaders, strict=True)]
+    assert len(steps) == -(-31 // world_size)
+    seen = []
+    for batches, state in steps:
+        assert all(batch["segment_ids"][0, 1] == 1 for batch in batches)
+        seen += flat(rows_of(batches))
+        for resumed in ([Loader(data, IDS, **options)], ranks(data, world_size, batch_size=1, **options)):
+            for loader in resumed:
+                loader.load_state_dict(state)
+            if len(seen) < len(lengths):
+                assert sorted(seen + flat(rows_of(flat(resumed)))) == pieces_of(lengths, 16)
 
 
 def test_each_epoch_has_as_many_rows_and_other_ones(data):
