@@ -26,6 +26,7 @@ from .index import index_files
 from .inputs import Inputs
 
 EMPTY_RECORD = RecordBlock.of([b""]).data
+NAME_THE_FIELD = "name the text with --field (field=), with / between nested keys"
 
 
 def tokenize(
@@ -109,7 +110,7 @@ class Tokenizing:
     def _texts_of(self, block: RecordBlock, are_sentences: bool) -> list[str]:
         if are_sentences:
             check_choice("the field of Sentences to tokenize", self._field, ("text",))
-        request = Request(self._field, "bytes", 1, variable=False, default=None)
+        request = Request(self._field, "bytes", 1, variable=False, default=None, if_missing=NAME_THE_FIELD)
         (column,), _ = read_columns(block, "Sentence" if are_sentences else "Example", [request])
         assert isinstance(column.values, Strings)
         try:

@@ -60,7 +60,7 @@ def test_corpora_and_their_records_give_their_text(tokenized, tmp_path):
 
 def test_a_row_without_text_is_an_error_that_can_be_skipped(tokenized):
     text = lines([ROWS[0], {"id": 1.5, "body": "x"}, ROWS[2], {"id": 2.5, "text": None}])
-    with pytest.raises(recordio.FormatError, match=r"record 1: .*'text' is missing.*body"):
+    with pytest.raises(recordio.FormatError, match=r"record 1: .*'text' is missing.*--field.*body"):
         tokenized(io.BytesIO(text))
     faults = []
     assert tokenized(io.BytesIO(text), on_error=faults.append) == [
