@@ -1,8 +1,8 @@
 """The batches of a Loader over a Mix.
 
 Ranks take turns in the one sequence, so what all of them have seen is a beginning of it, and an epoch is so
-many further steps. The sequence is spelt out a round at a time. With `max_tokens`, a round is planned like a
-small dataset, and a place inside it also needs the stages that have been taken of it.
+many further steps. The sequence is spelt out a round at a time. With `max_tokens`, a round is sorted into
+batches, and a place inside it also needs the stages that have been taken of it.
 """
 
 from __future__ import annotations
@@ -25,17 +25,17 @@ from .collation import Batch
 from .feed import Feed
 from .interleaving import Cursor, Source, Stretch, next_units, parts_of
 from .mix import Mix
+from .mix_batches import round_batches
 from .mix_state import MixPlace, Place, from_stored, to_stored
 from .order import Order, Runs, splits_of
-from .plan import Plan, Pool
-from .positions import Positions
+from .plan import Pool
 from .progress import Progress, Stages, extended, parted
 from .recent import Recent
 from .tasks import Outcomes, divide
 from .units import Records, Rows, Shuffling
 
 ROUND_UNITS = 1 << 15
-FEWEST_RECORDS = 1 << 10  # for each rank in a round of `max_tokens`. The shares hold over whole rounds
+FEWEST_RECORDS = 1 << 10  # for each rank in a round of `max_tokens`
 FEWEST_BATCHES = 12  # likewise, so that there are records of like length
 MARKS = 256  # places that are remembered, so that a state needs little of the sequence spelt out again
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
@@ -236,25 +236,31 @@ class MixFeed(Feed):
         for number, one in enumerate(batchings):
             more = -len(indices) % one.world_size
             indices, end = np.append(indices, np.arange(end, end + more)), end + more
-            plan = self._plan(units.at(indices), one, f"{sum(place.cursor.taken)} {number}")
+            pool = self._batches(units.at(indices), one, f"{sum(place.cursor.taken)} {number}")
             if number < len(earlier):
-                unseen = plan.unseen(earlier[number].steps)
-                indices = indices[plan.order.records(unseen.between(0, len(unseen)))]
-        steps = plan.steps(0) - before
+                seen = min(earlier[number].steps * one.world_size, len(pool.splits) - 1)
+                indices = np.sort(indices[pool.after(seen).numbers])
+        ranks = batching.world_size
+        steps = (len(pool.splits) - 1) // ranks - before
+
+        def batches(rank: int) -> Iterator[Pool]:
+            own = slice(before * ranks + rank, None, ranks)
+            runs = Runs(pool.splits[:-1][own], np.diff(pool.splits)[own])
+            yield Pool(pool.numbers[runs.numbers()], runs.splits)
 
         def place_after(taken: int) -> Place:
             if taken >= steps:
                 return Place(units.at(slice(end)).after(place.cursor))
             return Place(place.cursor, size, extended(place.stages, batching, taken))
 
-        return _Round(units.at(indices), max(steps, 0), lambda rank: plan.pools(rank, before), place_after)
+        return _Round(units.at(indices), max(steps, 0), batches, place_after)
 
-    def _plan(self, units: Stretch, batching: Batching, part: str) -> Plan:
+    def _batches(self, units: Stretch, batching: Batching, part: str) -> Pool:
         count, lengths = len(units.sources), None
         if batching.max_tokens:
             lengths = self._measure()[Records.pool(parts_of(self._sources, units), np.array([count])).numbers]
         order = Order(count, self._shuffling.shuffle, self._shuffling.seed, 0, part=f"mix {part}")
-        return Plan(order, Positions(count), batching._replace(even=True, drop_last=False), 0, lengths)
+        return round_batches(units, lengths, batching, order)
 
     # The size of an epoch
 

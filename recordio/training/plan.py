@@ -225,7 +225,7 @@ class Plan:
             shortest = np.argsort(sizes, kind="stable")[: 2 * surplus]
             indices, sizes = indices[shortest], sizes[shortest]
         for count in range(surplus + 1, len(indices) + 1):
-            splits = self._cut(sizes[:count][::-1], pads_freely=True)
+            splits = cut_into_batches(sizes[:count][::-1], self._batching, pads_freely=True)
             if count - (len(splits) - 1) == surplus:
                 return np.split(indices[:count][::-1], splits[1:-1])
         return []
@@ -285,42 +285,48 @@ class Plan:
         elif self._sorts:
             positions, splits = self._buckets(positions, f"batches {first}")
         else:
-            splits = self._cut(self._sizes_at(positions))
-        return Pool(positions, splits if count is None else _split_last(splits, count))
+            splits = cut_into_batches(self._sizes_at(positions), self._batching)
+        return Pool(positions, splits if count is None else split_last(splits, count))
 
     def _buckets(self, positions: Numbers, purpose: str) -> Pool:
         """Batches of like length, in shuffled turns."""
         sizes = self._sizes_at(positions)
         shortness = sizes.max() - sizes
         by_length = np.argsort(shortness.astype(np.min_scalar_type(shortness.max())), kind="stable")
-        splits = self._cut(sizes[by_length])
+        splits = cut_into_batches(sizes[by_length], self._batching)
         turns = self.order.shuffled(len(splits) - 1, purpose)
         batches = Runs(splits[turns], np.diff(splits)[turns])
         return Pool(positions[by_length[batches.numbers()]], batches.splits)
 
     def _count_buckets(self, first: int, end: int) -> int:
         sizes = self._sizes_at(self._remaining.between(first, end))
-        return len(self._cut(np.sort(sizes.astype(np.int32))[::-1] if self._sorts else sizes)) - 1
-
-    def _cut(self, sizes: NDArray[Any], pads_freely: bool = False) -> Numbers:
-        limits = self._batching.max_tokens or NO_LIMIT, self._batching.batch_size or NO_LIMIT
-        padding = 1 if pads_freely or self._batching.fills else VERSION_1_PADDING
-        return np.frombuffer(cut_batches(np.ascontiguousarray(sizes, np.int64), *limits, padding), np.int64)
+        sizes = np.sort(sizes.astype(np.int32))[::-1] if self._sorts else sizes
+        return len(cut_into_batches(sizes, self._batching)) - 1
 
     def _sizes(self, first: int) -> Numbers:
         """Those of the POOL_RECORDS remaining records from index `first` on."""
         return self._sizes_at(self._remaining.between(first, min(first + POOL_RECORDS, len(self._remaining))))
 
     def _sizes_at(self, positions: Numbers) -> Numbers:
-        """The room that each record takes in a batch, up to all of it."""
         assert self._lengths is not None
-        batching = self._batching
-        lengths = self._lengths.take(self.order.records(positions)).astype(np.int64, copy=False)
-        padded = round_up(np.clip(lengths, 1, batching.max_length), batching.pad_multiple)
-        return np.minimum(padded, min(batching.max_tokens or NO_LIMIT, np.iinfo(np.int32).max))
+        return room_taken(self._lengths.take(self.order.records(positions)), self._batching)
 
 
-def _split_last(splits: Numbers, count: int) -> Numbers:
+def room_taken(lengths: NDArray[Any], batching: Batching) -> Numbers:
+    """The room that records of these lengths take in a batch, up to all of it."""
+    cut = np.clip(lengths.astype(np.int64, copy=False), 1, batching.max_length)
+    most = min(batching.max_tokens or NO_LIMIT, np.iinfo(np.int32).max)
+    return np.minimum(round_up(cut, batching.pad_multiple), most)
+
+
+def cut_into_batches(sizes: NDArray[Any], batching: Batching, pads_freely: bool = False) -> Numbers:
+    """The splits between the batches of records that take this much room."""
+    limits = batching.max_tokens or NO_LIMIT, batching.batch_size or NO_LIMIT
+    padding = 1 if pads_freely or batching.fills else VERSION_1_PADDING
+    return np.frombuffer(cut_batches(np.ascontiguousarray(sizes, np.int64), *limits, padding), np.int64)
+
+
+def split_last(splits: Numbers, count: int) -> Numbers:
     """Halve batches, the last ones first, until there are `count`. There must be that many records."""
     while lacking := count - (len(splits) - 1):
         divisible = np.flatnonzero(np.diff(splits) > 1)[-lacking:]

@@ -136,6 +136,40 @@ def test_set_epoch_finds_where_whole_epochs_lead(sources, small_rounds, options)
         assert drawn(pickle.loads(pickle.dumps(other))) == drawn(epochs[epoch])
 
 
+PADDED_IDS = {"input_ids": Feature(int, shape=(None,))}
+
+
+def lengths_mix(folder, longest, **options):
+    """Two sources in the ratio 3:2, with lengths up to 20 and up to `longest`."""
+    lengths = {"short": np.arange(500) % 20 + 1, "long": np.arange(500) % longest + 1}
+    sources = {name: documents(folder / name, own.tolist()) for name, own in lengths.items()}
+    return Mix(sources, {"short": 3, "long": 2}, epoch_size=8000, **options)
+
+
+@pytest.mark.compiled_only
+@pytest.mark.parametrize(("by", "world_size"), [("records", 1), ("tokens", 1), ("records", 4), ("tokens", 3)])
+def test_batches_of_like_length_keep_the_shares(tmp_path, by, world_size):
+    mix = lengths_mix(tmp_path, 40, by=by)
+    loaders = [
+        Loader(mix, PADDED_IDS, max_tokens=3000, rank=r, world_size=world_size) for r in range(world_size)
+    ]
+    batches = flat(zip(*loaders, strict=True))
+    assert max(batch["input_ids"].size for batch in batches) <= 3000
+    owners, lengths = (
+        np.concatenate([batch[key] for batch in batches]) for key in ("source", "input_ids_length")
+    )
+    amounts = lengths if by == "tokens" else np.ones_like(lengths)
+    long, both = (np.convolve(values, np.ones(3000), "valid") for values in (amounts * owners, amounts))
+    assert np.abs(long / both - 0.4).max() < 0.01
+
+
+@pytest.mark.compiled_only
+def test_short_records_are_not_padded_to_a_far_longer_source(tmp_path):
+    batches = list(Loader(lengths_mix(tmp_path, 250), PADDED_IDS, max_tokens=3000))
+    padded = sum(batch["input_ids"].size for batch in batches)
+    assert sum(batch["input_ids_length"].sum() for batch in batches) > 0.8 * padded
+
+
 def test_each_rank_gets_every_source(sources):
     mix = Mix(sources, {"small": 1, "large": 1, "medium": 0})
     for loader in ranks(mix, 2, batch_size=1):
