@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from .batching import Batching
-from .order import Numbers, Order, splits_of
+from .order import Numbers, Order
 from .packed_rows import Segments
 from .packer import PackedTask
 from .positions import Positions
@@ -37,7 +37,8 @@ class LastRows:
             needed = count % ranks + (steps - 1) * ranks
             positions = remaining.between(max(count - needed - CANDIDATES, 0), count)
             segments = self._segments(positions)
-            is_divisible = np.diff(splits_of(segments.sizes >= LABELLED_SIZE)[segments.splits]) > 1
+            labelled = np.flatnonzero(segments.sizes >= LABELLED_SIZE)
+            is_divisible = np.diff(np.searchsorted(labelled, segments.splits)) > 1
             chosen = positions[np.argsort(is_divisible, kind="stable")[-needed:]]
             self.steps = [chosen[step::steps] for step in range(steps)]
             self.others = remaining.changed(range(position, position + 1) for position in chosen.tolist())

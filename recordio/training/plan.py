@@ -300,8 +300,8 @@ class Plan:
 
     def _count_buckets(self, first: int, end: int) -> int:
         sizes = self._sizes_at(self._remaining.between(first, end))
-        sizes = np.sort(sizes.astype(np.int32))[::-1] if self._sorts else sizes
-        return len(cut_into_batches(sizes, self._batching)) - 1
+        in_turn = np.sort(sizes.astype(np.int32))[::-1] if self._sorts else sizes
+        return len(cut_into_batches(in_turn, self._batching)) - 1
 
     def _sizes(self, first: int) -> Numbers:
         """Those of the POOL_RECORDS remaining records from index `first` on."""
