@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from recordio.arrow.files import TableFile
     from recordio.arrow.writing import TableWriter
 
+FIRST_RECORDS = 64
+
 
 class TableFormat(BinaryFormat):
     """A table of Sentences reads as Sentences, as do rows with `columns`. Any other table gives rows."""
@@ -28,6 +30,7 @@ class TableFormat(BinaryFormat):
     _table: TableFile | None = None  # the input
     _plan: SentencePlan | None = None
     _row_schema: Any = None  # that of an input of rows, whose names for classes go on to the output
+    _first: RecordBlock | None = None  # records whose columns each output has, even an empty part or shard
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -83,10 +86,11 @@ class TableFormat(BinaryFormat):
 
         return records_of(block.rows, block.path, block.first, self.fields or (), self._plan)
 
-    def like(self, input_format: DocumentFormat) -> TableFormat:
+    def like(self, input_format: DocumentFormat, first: Callable[[], RecordBlock]) -> TableFormat:
         writer = self.with_options()
+        writer._first = first().part(0, FIRST_RECORDS)
         writer._row_schema = getattr(input_format, "_row_schema", None)
         return writer
 
     def open_writer(self, write: Callable[[bytes], None]) -> BlockWriter:
-        return self.writer_class()(write, self._row_schema)
+        return self.writer_class()(write, self._row_schema, self._first)

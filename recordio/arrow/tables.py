@@ -95,12 +95,15 @@ class Tabulator:
         ):
             warn(f"a table has no place for these, which were left out: {', '.join(sorted(dropped))}")
 
+    def expect(self, block: RecordBlock) -> TableFiller:
+        """Start with the columns of these records, which need not be among those that come."""
+        filler = self._filler = _FILLERS.get(kind_of_block(block), ExampleFiller)()
+        _fill(filler, [block.part(0, FIRST_LOOK)])
+        self._settle(filler)
+        return filler
+
     def look_at(self, batch: Batch) -> None:
-        if self._filler is None:
-            self._filler = _FILLERS.get(kind_of_block(batch[0]), ExampleFiller)()
-            _fill(self._filler, [batch[0].part(0, FIRST_LOOK)])
-            self._settle(self._filler)
-        filler = self._filler
+        filler = self.expect(batch[0]) if self._filler is None else self._filler
         _fill(filler, batch)
         while filler.root.changes.happened:
             self._kept, self._kept_size, self._kept_first = [], 0, self.count

@@ -27,11 +27,13 @@ class _Waiting(NamedTuple):
 
 
 class TableWriter:
-    """`original` is the schema that the records were read with, if any."""
+    """`original` is the schema that the records were read with, if any. The table has the columns of `first` too."""
 
     has_dictionaries = True
 
-    def __init__(self, write: Callable[[bytes], None], original: pa.Schema | None) -> None:
+    def __init__(
+        self, write: Callable[[bytes], None], original: pa.Schema | None, first: RecordBlock | None
+    ) -> None:
         self._sink = _Sink(write)
         self._original = original
         self._batcher, self._tabulator = (
@@ -40,6 +42,8 @@ class TableWriter:
         )
         self._spool = tempfile.SpooledTemporaryFile(KEPT_SIZE, prefix="recordio-")  # noqa: SIM115
         self._waiting: list[_Waiting] = []
+        if first is not None and first.count:
+            self._tabulator.expect(first)
 
     def write(self, block: RecordBlock) -> None:
         for batch in self._batcher.add(block):

@@ -54,8 +54,8 @@ class BinaryFormat(RecordFormat):
         """In blocks of about a megabyte, numbered from `section.before.records`."""
         raise UsageError(f"{self.name} can only be written")
 
-    def like(self, input_format: DocumentFormat) -> BinaryFormat:
-        """The format to write with, given that of the first input, whose metadata it may hand on."""
+    def like(self, input_format: DocumentFormat, first: Callable[[], RecordBlock]) -> BinaryFormat:
+        """The format to write with, given the first input's format, whose metadata it may hand on, and records."""
         return self
 
     def open_writer(self, write: Callable[[bytes], None]) -> BlockWriter:

@@ -54,7 +54,7 @@ def settle_output(
     if is_binary(chosen) and (first := inputs.first(writing.jobs)) is not None:
         binary = make_format(chosen or RECORDS, options)
         assert isinstance(binary, BinaryFormat)
-        chosen, options = binary.like(first.format), {}
+        chosen, options = binary.like(first.format, first.first_records), {}
     if chosen is not None:
         return writing._replace(format=chosen, options=options)
     if first is None:  # with no records, every format is empty

@@ -135,3 +135,15 @@ def test_without_pyarrow_the_message_names_the_install(path, tmp_path):
         result = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
         assert result.returncode == 1
         assert result.stderr.endswith("install recordio with its `arrow` extra\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", "text,label\ngood,1\n"), ("a.jsonl", '{"text": "good", "label": 1}\n')]
+)
+def test_empty_parts_and_shards_have_the_columns_of_the_others(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    recordio.split(tmp_path / name, tmp_path / "part-{}.parquet")
+    recordio.convert(tmp_path / name, tmp_path / "shard@2.parquet")
+    tables = [pq.read_table(path) for path in tmp_path.glob("*.parquet*")]
+    assert sorted(map(len, tables)) == [0, 0, 0, 1, 1]
+    assert {table.schema for table in tables} == {pa.schema({"text": pa.string(), "label": pa.int64()})}
