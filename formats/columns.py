@@ -24,6 +24,7 @@ class Columns(ColumnFormat):
         "header": "",
         "comments": False,
         "boundaries": "",
+        "terminator": "",
         "first_id": 1,
         "empty_cells": False,
     }

@@ -8,6 +8,7 @@ from recordio.documents.columns import CONLLU_COLUMNS, declared_columns
 _ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}")
 # A file with mostly these is meant to be CoNLL-U, and its damage is to be reported.
 _DAMAGED = r'"?#|\d+([-.]\d+)?(\t[^\t]*){9}\t*$'
+_WITHOUT_HEAD = r"\d+(\t[^\t]*){5}\t[A-Za-z]"  # ten columns of another kind, such as Frog's
 _ALL_BUT_DELIMITERS = bytes(range(256)).translate(None, b"\t\n")
 
 
@@ -32,7 +33,8 @@ class Conllu(ColumnFormat):
             is_conllx = sample.first_row == sample.first_line and sample.first_row.split("\t")[8].isdecimal()
             return Confidence.LIKELY if is_conllx else Confidence.CERTAIN
         has_rows = re.search(rb"(?m)^\d+(\t[^\t\n]*){9}", sample.data)
-        if has_rows and not sample.first_row.startswith("0\t") and sample.mostly(_DAMAGED):
+        is_other = sample.first_row.startswith("0\t") or (has_rows and sample.mostly(_WITHOUT_HEAD))
+        if has_rows and not is_other and sample.mostly(_DAMAGED):
             return max(Confidence.LIKELY, super().recognise(sample))
         return super().recognise(sample)
 

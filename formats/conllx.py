@@ -4,7 +4,7 @@ import re
 
 from recordio import ColumnFormat, Confidence, Sample, register_format
 
-_PROJECTIVE_ROW = re.compile(r"\d+(\t[^\t]+){7}\t\d+\t[^\t]+")
+_PROJECTIVE_ROW = re.compile(r"\d+(\t[^\t]+){5}\t(\d+|_)\t[^\t]+\t\d+\t[^\t]+")
 
 
 @register_format

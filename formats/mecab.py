@@ -28,7 +28,7 @@ class Mecab(ColumnFormat):
             if line != "EOS" and line.count("\t") != 1:
                 break
             rows += line != "EOS"
-        if re.search(rb"\nEOS[ \t\r]*(\n|$)", sample.data) and sample.mostly(r"EOS\s*$|[^\t]*\t"):
+        if re.search(rb"\nEOS[ \t\r]*(\n|$)", sample.data) and sample.mostly(r"EOS\s*$|[^\t]*\t[^\t]*\t*$"):
             return max(Confidence.LIKELY, super().recognise(sample))  # and its damage is to be reported
         return super().recognise(sample)
 

@@ -29,7 +29,8 @@ class TaggedText(ColumnFormat):
     def set_columns(self, columns: Sequence[str]) -> None:
         self._stated = {"columns": columns, "separator": self.separator}
         names = column_names(columns or ["word", "tag"])
-        self.separator = separator_of(self.separator or ("/" if len(names) == 2 else "|"))
+        if self.separator != "#":  # which is free here, as there are no comments
+            self.separator = separator_of(self.separator or ("/" if len(names) == 2 else "|"))
         if self.separator in " \t":
             raise UsageError(
                 "spaces and tabs divide the words of tagged-text; choose a separator such as / or |"

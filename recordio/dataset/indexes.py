@@ -1,8 +1,9 @@
 """Getting a file's index: from its `.rioidx`, from the cache, or by building it."""
 
 from ..documents import BinaryFormat, DocumentFormat, ReadSettings, Source
-from ..documents.registry import is_records
+from ..documents.registry import format_names, is_records
 from ..documents.row_columns import names_fields
+from ..errors import FormatError
 from ..index import RECORDS, Index, load_sidecar
 from ..records.indexing import index_records
 from ..storage.filesystem import open_ranges
@@ -11,6 +12,8 @@ from .cache import CacheChoice, IndexCache
 from .corpus_builder import index_corpus
 from .signatures import cache_signature, fits_signature
 from .table_builder import index_table
+
+_GUESSED = ("columns", "conll2003", "tagged-text", "csv", "tsv")
 
 
 def find_index(path: str, settings: ReadSettings | None = None, cache: CacheChoice = True) -> Index | None:
@@ -52,7 +55,7 @@ def _stored_index(
             return sidecar, None
         if (index := cache.load(file, RECORDS)) is not None:
             return index, None
-    corpus_format = format_of(file, settings)
+    corpus_format = _format_given_index(file, settings, sidecar)
     if corpus_format is None:
         return None, None
     if sidecar is not None and fits_signature(sidecar.facts.format, corpus_format, settings, file.name):
@@ -63,6 +66,24 @@ def _stored_index(
 def format_of(file: RangeFile, settings: ReadSettings) -> DocumentFormat | None:
     with Source(file.stream(), settings) as source:
         return None if source.holds_records else source.format
+
+
+def _format_given_index(
+    file: RangeFile, settings: ReadSettings, sidecar: Index | None
+) -> DocumentFormat | None:
+    """A guess at a layout, or a doubt about one, yields to the format that the file was indexed in."""
+    if sidecar is None or settings.format is not None or settings.options:
+        return format_of(file, settings)
+    indexed = sidecar.facts.format.partition(" ")[0]
+    try:
+        found = format_of(file, settings)
+    except FormatError:
+        found = format_of(file, settings._replace(format=indexed)) if indexed in format_names() else None
+        if found is None or not fits_signature(sidecar.facts.format, found, settings, file.name):
+            raise
+    if indexed == "text" and found is not None and found.name in _GUESSED:
+        return format_of(file, settings._replace(format=indexed))
+    return found
 
 
 def _build(

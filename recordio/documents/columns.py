@@ -63,7 +63,7 @@ class ColumnFormat(KernelFormat):
     words_only: ClassVar[bool] = False  # comments, multiword tokens and empty nodes are read, but not written
     boundary_comments: ClassVar[bool] = False  # document boundaries are kept in comments
     boundary: str = ""  # the first cell of a line between documents, or several with spaces between
-    terminator: ClassVar[str] = ""  # the line that ends a sentence, in place of a blank one
+    terminator: str = ""  # the line that ends a sentence, in place of a blank one
     found_flags: str = ""  # the flags that state the layout, if it has followed from the data
 
     def __init__(self, **options: Any) -> None:

@@ -108,7 +108,7 @@ def test_short_lines_of_prose_are_text(text):
 @pytest.mark.parametrize(
     ("data", "advice"),
     [
-        ("1\ta good film\n0\ta bad film\n1\tso so\n", "no column of the 2 is certain.*--from text"),
+        ("1\ta good film\n0\ta bad film\n1\tso so\n", "under no header.*--from tsv.*--from text"),
         ("Oslo\tB\tcity\nis\nbig\n\nBergen\tB\nis\nwet\n", "--columns word,argument"),
         ("a 0.1 0.2 0.3 0.4\nb 0.5 0.6 0.7 0.8\nc 0.9 0.1 0.2 0.3\n", "word vectors"),
         (b"%PDF-1.7\n%\xe2\xe3\n", "PDF document"),

@@ -9,7 +9,7 @@ from ...errors import FormatError, counted, excerpt
 from ...kernels.messages.decoder import FIELD_NAMES
 from ..columns import CONLL2003_LAYOUTS, CONLLU_COLUMNS, DOCSTART, FIELD_OF_NAME, MAX_COLUMNS, as_flags
 from ..sample import LINES_LOOKED_AT, Sample, has_extension
-from .evidence import has_tags, is_corpus
+from .evidence import has_tags, is_corpus, is_indented
 from .roles import (
     WORD_TITLES,
     Column,
@@ -68,14 +68,14 @@ def infer_tagged_text(sample: Sample, separator: str = "", is_certain: bool = Tr
         if size > ITEMS_LOOKED_AT:
             break
     items = " ".join(lines).split()
-    for mark in (separator or "/|_\\^") if is_certain or len(items) > len(lines) else "":
+    for mark in (separator or "/|_\\^#:") if is_certain or len(items) > len(lines) else "":
         if 2 * " ".join(items).count(mark) < len(items):
             continue
         tagged = sum(mark in item[1:] for item in items)
         if items and tagged >= min(AGREEMENT * len(items), max(len(items) - 1, 3)):
             table = split_items(lines, mark)
             tags = [Column(table.sentences, index) for index in range(1, table.width)]
-            if tags and (is_certain or any(map(has_tags, tags))):
+            if tags and (is_certain or any(has_tags(column, mark) for column in tags)):
                 roles = (
                     name_annotation(tags, None) if table.width > 2 or tags[0].has_span_tags else {1: "tag"}
                 )
@@ -127,7 +127,7 @@ def _tables(lines: list[str], stated: Mapping[str, Any]) -> Iterator[Table]:
 
 def _separators(lines: list[str], stated: str) -> list[str]:
     """Those that most lines have, and then "" for a single column. Tabs and spaces are read alike."""
-    tabbed = sum("\t" in line.strip() for line in lines) or sum("\t" in line for line in lines)
+    tabbed = sum("\t" in line.lstrip() for line in lines) or sum("\t" in line for line in lines)
     marks = ",;|" + " " * (2 * tabbed <= len(lines)) + "/_" if stated in "\t " else stated
     found = [mark for mark in marks if 2 * sum(mark in line for line in lines) >= len(lines)]
     return [*"\t" * (2 * tabbed >= len(lines)), *found, ""] if lines else []
@@ -180,16 +180,20 @@ def _name_columns(
     words, lemmas = find_words([column for column in columns if column.index not in roles])
     is_table = is_table or is_corpus(table, columns, roles, words)
     has_tabs = table.separator == "\t" and min(len(table.rows), table.tabbed) > 1
-    if not is_table and not (has_tabs and sum(bool(column.filled) for column in columns) > 1):
+    if not is_table and (not has_tabs or is_indented(columns)):
         return None
     if not words and table.separator != "\t" and any(column.has_texts for column in columns):
         return None
+    if table.width == 1 and sum(any(row[1:]) for _, row in table.misfits) > 2 and table.tabbed > 2:
+        table.has_more_cells = True  # as in AIDA, where only the words of entities have any
     roles |= {lemmas.index: "lemma"} if lemmas and "lemma" not in roles.values() else {}
     roles |= {words[0].index: "word"} if words else {}
     layout = _finish(table, columns, _all_names(table, columns, roles), options)
     if is_table and len(words) == 1:
         return layout
     has_sentences = is_table and 1 < len(table.sentences) <= len(table.rows) / 2 and "header" not in options
+    if not is_table and not table.misfits and any(column.has_texts for column in columns):
+        return _doubt_about_texts(table)
     return _doubt(table, layout if words else None)._replace(has_sentences=has_sentences)
 
 
@@ -240,6 +244,8 @@ def _finish(table: Table, columns: list[Column], names: list[str], options: dict
         options["comments"] = True
     if table.boundaries != ("" if "id" in names else DOCSTART) and table.boundaries:
         options["boundaries"] = table.boundaries
+    if table.terminator:
+        options["terminator"] = table.terminator
     pairs = zip(columns, names, strict=False)
     empty_tags = sum(column.counts[""] for column, name in pairs if name in FIELD_OF_NAME and name != "word")
     if empty_tags > max(1, len(table.rows) / 100) or (table.has_more_cells and table.separator == "\t"):
@@ -266,11 +272,21 @@ def _doubt(table: Table, likeliest: Layout | None) -> Doubt:
     return Doubt(f"{cause}; name them, as in {as_flags(likeliest.options)}, or {_AS_TEXT}")
 
 
+def _doubt_about_texts(table: Table) -> Doubt:
+    """Sentences beside their labels or translations. A label is no word, so `--columns` would be bad advice."""
+    names = ",".join(f"column{number + 1}" for number in range(table.width))
+    flags = f"--from tsv --option header={names} --option quotes={table.quotes or 'keep'}"
+    cause = f"each row has a text and other cells, under no header (the first is {excerpt(table.first_line)})"
+    return Doubt(f"{cause}; name the columns, as in {flags}, or {_AS_TEXT}")
+
+
 def _ragged_table(lines: list[str]) -> Doubt | None:
     """Words with any number of cells after them, as where only entities have a tag."""
     rows = [line.split("\t") for line in lines if line and line[0] != "#" and not line.startswith(DOCSTART)]
-    are_words = sum(" " not in row[0].strip() and len(row[0]) < 30 for row in rows) >= AGREEMENT * len(rows)
-    if not are_words or sum(bool(row[0]) and any(row[1:]) for row in rows) < 2:
+    are_words = sum(" " not in row[0].strip() and 0 < len(row[0]) < 30 for row in rows) >= AGREEMENT * len(
+        rows
+    )
+    if not are_words or len({*map(len, rows)}) < 2 or sum(bool(row[0]) and any(row[1:]) for row in rows) < 2:
         return None
     flags = as_flags({"columns": "word,argument", "empty_cells": True})
     return Doubt(f"the rows differ in their number of columns; {flags} keeps all cells, or {_AS_TEXT}")

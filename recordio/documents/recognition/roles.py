@@ -84,6 +84,10 @@ class Column:
         return spaces > 0.75 * len(self.values)
 
     @property
+    def has_punctuation(self) -> bool:
+        return any(mark in self.counts for mark in ".,?!。")
+
+    @property
     def has_codes(self) -> bool:
         return self.mostly(_CODE.fullmatch, 0.8)
 
@@ -112,7 +116,8 @@ class Column:
         first = 1 if ids is None or ids.first_id else 0
         if not self.is_numeric or len(self.counts) < 2:
             return False
-        for number, values in enumerate(self.sentences):
+        # A long sample may stop inside its last sentence.
+        for number, values in enumerate(self.sentences[: -1 if len(self.sentences) > 3 else None]):
             own = ids.sentences[number] if ids else [str(at) for at in range(1, len(values) + 1)]
             root = str(first - 1)
             if root not in values or not {*values} <= {*filter(str.isdigit, own), root, "_"}:
@@ -218,18 +223,20 @@ def find_words(columns: list[Column]) -> tuple[list[Column], Column | None]:
         return [], None
     most = max(len(column.counts) for column in columns)
     best = next(column for column in columns if len(column.counts) >= 0.95 * most)
+    folded = [value.lower() for value in best.values]
+    if folded == best.values:  # then another may have the same words with their capitals
+        best = max(
+            (column for column in columns if [*map(str.lower, column.values)] == folded),
+            key=lambda column: column.values != folded,
+        )
     related = [column for column in columns if column is not best and _are_related(best, column)]
     rivals = [
         column
         for column in columns
         if column is not best and column not in related and len(column.counts) > 0.7 * most
-        if _has_punctuation(column) or not _has_punctuation(best)
+        if column.has_punctuation or not best.has_punctuation
     ]
     return [best, *rivals], next((column for column in related if column.values != best.values), None)
-
-
-def _has_punctuation(column: Column) -> bool:
-    return any(mark in column.counts for mark in ".,?!。")
 
 
 def _are_related(words: Column, other: Column) -> bool:

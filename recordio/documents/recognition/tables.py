@@ -12,6 +12,8 @@ Row = list[str]
 
 AGREEMENT = 0.9  # the share of rows that must have one shape; the others are reported as damage
 FEWEST_VARYING = 6  # in narrower rows, a sentence of another width is damage
+TERMINATORS = ("EOS", "</s>")  # of MeCab and its kin, and of the vertical files of corpus query tools
+_MARKUP = re.compile(r"</?([A-Za-z][\w:.-]*)( [^\t]*)?>\t*|%%( [^\t]*)?")
 _QUOTED_CELL = r'(?<![^\t])"(?:[^"\t]|"")*"(?![^\t])'
 
 
@@ -30,6 +32,7 @@ class Table:
     has_more_cells: bool = False  # some sentences are wider than `width`
     tabbed: int = 0  # lines with a tab
     boundaries: str = ""
+    terminator: str = ""
     quotes: str = ""
 
     @property
@@ -47,9 +50,14 @@ def split_table(lines: list[str], separator: str, quotes: str = "", width: int =
     table.tabbed = sum("\t" in line for line in lines[:100])
     is_sheet = table.quotes == "remove" or separator in ",;"
     blocks: list[list[int]] = [[]]
+    table.terminator = next((line for line in TERMINATORS if line in lines), "")
+    markup = _markup_lines(lines) if separator == "\t" else set()
+    table.boundaries = _marks_of(markup, table.terminator)
     for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        if not line or (is_sheet and not any(row)):
+        if line == table.terminator or (not table.terminator and is_sheet and not any(row)):
             blocks.append([])
+        elif not line or line in markup:
+            continue
         elif line[0] in '-#"' and (mark := row[0].partition(" ")[0]) in (DOCSTART, *DOCUMENT_COMMENTS):
             table.boundaries = DOCSTART if mark == DOCSTART else " ".join(DOCUMENT_COMMENTS)
         else:
@@ -85,6 +93,20 @@ def split_items(lines: list[str], separator: str) -> Table:
         ]
         table.sentences += [rows] if rows else []
     return table
+
+
+def _markup_lines(lines: list[str]) -> set[str]:
+    """Lines such as `<text id="a">`, and TnT's `%%`, where they stand between rows with tabs."""
+    found = [line for line in lines if line[:1] in "<%" and _MARKUP.fullmatch(line)]
+    is_table = found and sum("\t" in line.rstrip() for line in lines) > len(found)
+    return {*found} if is_table and not any(line.startswith(DOCSTART) for line in lines) else set()
+
+
+def _marks_of(markup: set[str], terminator: str) -> str:
+    """Their first cells, and the closing tags of elements with attributes, which may come after the sample."""
+    marks = {line.split()[0] for line in markup}
+    marks |= {f"</{mark[1:]}>" for mark in marks if mark[0] == "<" and mark[-1] != ">"}
+    return " ".join(sorted(marks - {terminator}))
 
 
 def _add_block(table: Table, block: list[int], lines: list[str], rows: list[Row]) -> None:
@@ -164,7 +186,9 @@ def _shows_comments(openers: list[tuple[str, Row]], width: int) -> bool:
     marked = [(line, row) for line, row in openers if line[0] == "#"]
     misfits = [line for line, row in marked if len(row) < width or any(row[width:])]
     is_unlike_word = len(misfits) > 1 or any(re.search(r"[\s=:]|^##", line) for line in misfits)
-    return is_unlike_word or any(_has_key(line) for line, _ in marked)
+    return is_unlike_word or any(
+        _has_key(line) or re.match(r"## \S.*\t|#\w+=[^\t]*$", line) for line, _ in marked
+    )
 
 
 def _is_comment(line: str, row: Row, table: Table) -> bool:
@@ -172,7 +196,9 @@ def _is_comment(line: str, row: Row, table: Table) -> bool:
         return False
     if len(row) < table.width or any(row[table.width :]):
         return True
-    return _has_key(line) if table.separator in "\t " and "\t" not in line else row[0].startswith("# ")
+    if table.separator in "\t " and "\t" not in line:
+        return _has_key(line) or (table.separator == "\t" and table.width > 1)
+    return row[0].startswith(("# ", "## "))
 
 
 def _has_key(line: str) -> bool:

@@ -66,6 +66,8 @@ class ColumnParser(Parser):
         end = ends[count - 1]
         if self.layout.cutter.header_size and self.layout.cutter.is_header(data, start, end):
             return 0
+        if self.layout.cutter.terminator_size and self.layout.cutter.is_terminator(data, start, end):
+            return 0  # the last sentence has it, if boundaries follow
         if data[start] == ord("#") and self._is_comment(data, start, end):
             if self.in_body and self.layout.numbered and not self.layout.words_only:
                 return fail(b"late comment", start, 0)

@@ -21,6 +21,7 @@ cpdef uint64_t digest_of(object checksums) except? 0
 cpdef Py_ssize_t whole_records_end(object buffer, Py_ssize_t start, Py_ssize_t end, uint64_t limit) except -1
 @cython.locals(found=uint8_t, at=Py_ssize_t, stop=Py_ssize_t)
 cdef bint _lacks_our_tags(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+cdef bint is_inner_markup(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
 cdef bint opens_document(const uint8_t* data, Py_ssize_t at, Py_ssize_t end) noexcept nogil
 @cython.locals(total=Py_ssize_t, count=uint8_t, stop=Py_ssize_t, at=Py_ssize_t)
 cdef Py_ssize_t _count_varints(const uint8_t* data, Py_ssize_t start, Py_ssize_t end) noexcept nogil

@@ -77,6 +77,15 @@ def _lacks_our_tags(data: Bytes, start: int, end: int) -> bool:
     return not found
 
 
+def is_inner_markup(data: Bytes, at: int, end: int) -> bool:
+    """Whether a boundary is a closing tag, `<s>` or `<p>`, none of which opens a document of a vertical file."""
+    if end - at < 3 or data[at] != ord("<"):
+        return False
+    if data[at + 2] == ord(" ") or data[at + 2] == ord(">"):
+        return data[at + 1] == ord("s") or data[at + 1] == ord("p")
+    return data[at + 1] == ord("/")
+
+
 def opens_document(data: Bytes, at: int, end: int) -> bool:
     """Whether a comment is CoNLL-U's `# newdoc`."""
     at += 1
@@ -171,7 +180,7 @@ class IndexEntries:
             elif tag == COMMENT_TAG:
                 is_marked |= opens_document(self.data, self.start, self.at)
             elif tag == BEFORE_TAG:
-                is_marked = True
+                is_marked |= not is_inner_markup(self.data, self.start, self.at)
             elif tag < 0:
                 return 1
         kind = classify(self.fields, self.data + start, end - start)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import shlex
 
@@ -114,6 +115,22 @@ KNOWN = {
     "words alone": (corpus("{w}"), "word"),
     "Brown": (tagged("{w} {small}", "/"), "word,tag"),
     "Stanford's tagger": (tagged("{w} {p}", "_"), "word,tag"),
+    "Stanford's Chinese tagger": (tagged("{w} {p}", "#"), "word,tag"),
+    "SNIPS": (tagged("{w} {n}", ":"), "word,ner"),
+    "KLUE": (corpus("{w} {n}", before="## klue_{s}\tsome text\n"), "word,ner"),
+    "WebAnno": (corpus("{i}9-{i} {w} {n}", before="#Text=Three words here\n"), "column1,word,ner"),
+    "TnT": (corpus("{w} {p}", head="%% a corpus\n"), "word,tag"),
+    "FiNER": (corpus("{w} {n} O", head="<HEADLINE>\t\t\n"), "word,ner,column3"),
+    "Sudachi": (corpus("{w} {odd},* {l}", after="EOS\n"), "word,column2,lemma"),
+    "Juman": (corpus("{w} {l} {odd} 6 *", " ", after="EOS\n"), "word,lemma,column3,column4,column5"),
+    "vertical": (
+        corpus("{w} {p} {l}", head='<text id="a">\n', before="<s>\n", after="</s>\n", tail="</text>\n"),
+        "word,tag,lemma",
+    ),
+    "Frog": (
+        corpus("{i} {w} {l} [] {p} 0.9 {n} {c} {h} {d}"),
+        "id,word,lemma,column4,tag,column6,ner,chunk,head,label",
+    ),
     "WikiNER": (tagged("{w} {p} {n}", "|"), "word,tag,ner"),
 }
 # Each file's columns and the lengths of its sentences, from the SOURCES.md beside it.
@@ -255,6 +272,66 @@ def test_a_stray_blank_line_does_not_divide_a_numbered_sentence():
 def test_a_title_above_the_header_is_not_read_as_a_word():
     with pytest.raises(recordio.FormatError, match="line 1: a title stands above"):
         read("My corpus\t\t\n\t\t\n" + KNOWN["header"][0], "columns")
+
+
+def test_texts_beside_their_labels_are_sent_to_the_format_for_rows():
+    text = 'good\tA "fine" film it is\nbad\tNot so fine a film\n'
+    with pytest.raises(recordio.FormatError, match="under no header") as caught:
+        read(text, None)
+    flags = shlex.split(re.search("as in (.*), or", caught.value.cause)[1])
+    lines = converted(text.encode(), **keywords(flags, "from"), to_format="jsonl").splitlines()
+    assert json.loads(lines[0]) == {"column1": "good", "column2": 'A "fine" film it is'}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "this is sentence number {i}",
+        "{i} the quick brown fox",
+        "{a} {b} {c} {a} {c}",
+        "{a} {b} {c}",
+        "word{i} word{j} word{j} word{j} word{j}",
+        "line {i}",
+        "{i}.\t{a} is an item",
+    ],
+)
+@pytest.mark.parametrize("stanza", [4, 1000])
+def test_lines_with_as_many_words_each_are_text(line, stanza):
+    word = [word for sentence in WORDS for word in sentence if word.isalpha()] * 9
+    lines = [line.format(i=i + 2, j=i % 3, a=word[i], b=word[i + 3], c=word[2 * i]) for i in range(40)]
+    text = "".join(line + "\n" * (1 + (number % stanza == 0)) for number, line in enumerate(lines, 1))
+    assert [sentence.text for sentence in read(text, None)] == lines
+
+
+@pytest.mark.parametrize("text", ["Hund\tdog\nruht\trests\n", "a/DT b/NN\nc/DT d\n", "x,y\n1,2\n3,4\n"])
+def test_a_file_that_was_indexed_as_text_opens_as_text(tmp_path, text):
+    (path := tmp_path / "a.txt").write_text(text)
+    run("index", "--from", "text", str(path))
+    assert [sentence.text for sentence in recordio.Dataset(path)] == text.splitlines()
+
+
+def test_heads_are_found_though_the_sample_ends_inside_a_sentence():
+    assert flags_for(("# a note\n" * 2 + KNOWN["Malt-TAB"][0] * 100).encode())[1] == "word,tag,head,label"
+
+
+def test_words_keep_their_capitals_beside_a_column_in_lower_case():
+    text = re.sub(r"(?m)^[^\t\n]+", lambda word: f"{word[0].lower()}\t{word[0]}", corpus("{w} {n}"))
+    assert words(read(text, None)) == WORDS
+
+
+def test_only_some_words_may_have_further_cells():
+    text = "-DOCSTART- (1)\n" + "Oslo\tB\tOslo\t--NME--\nhas\nwon\n.\n\n" * 3
+    assert [list(token.argument) for token in read(text, None)[2].token] == [
+        ["B", "Oslo", "--NME--"],
+        [],
+        [],
+        [],
+    ]
+
+
+def test_the_documents_of_a_vertical_file_are_its_texts(tmp_path):
+    (tmp_path / "a").write_text(KNOWN["vertical"][0] * 2)
+    assert recordio.Dataset(tmp_path / "a").document_starts().tolist() == [0, 3, 6]
 
 
 def test_the_layout_is_said_as_flags():
