@@ -225,7 +225,7 @@ def test_a_bad_row_in_a_short_file_is_named(reference, name, line):
 
 
 def test_sentences_beside_their_tags_are_not_taken_for_words(reference):
-    with pytest.raises(recordio.FormatError, match="no column of the 2 is certain"):
+    with pytest.raises(recordio.FormatError, match="under no header"):
         recordio.count(reference / "layouts/sentence-tab-tags.iob")
 
 
