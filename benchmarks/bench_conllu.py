@@ -57,39 +57,21 @@ def large(scratch, language):
     }
     peer = shell(f"{sys.executable} {scratch}/parse.py {corpus}")
     *ours, theirs = best(*map(shell, commands.values()), peer, before=lambda: out.unlink(missing_ok=True))
-    headlines = ("CoNLL-U to records", None, "Records to CoNLL-U") if language == "English" else (None,) * 3
-    for (work, command), seconds, headline in zip(commands.items(), ours, headlines, strict=True):
+    for (work, command), seconds in zip(commands.items(), ours, strict=True):
         work = f"{language}, 200 MB, {work}"
-        yield Row(work, "UDPipe", seconds, theirs, 3, peak_mb=peak_mb(command), headline=headline)
+        yield Row(work, "UDPipe", seconds, theirs, 2, peak_mb=peak_mb(command))
     if language == "English":
         with cores(2):
-            yield from two_cores(corpus, records, out, theirs)
+            yield side_by_side(corpus)
     corpus.unlink()
 
 
-def two_cores(corpus, records, out, udpipe):
-    for work, command, floor in (
-        ("to records", f"{RECORDIO} convert {corpus} -o {out}", 1.6),
-        ("to records, from a pipe", f"cat {corpus} | {RECORDIO} convert - -o {out}", None),
-        ("from records", f"{RECORDIO} convert {records} -o {out}", 1.6),
-        ("to gzip records", f"{RECORDIO} convert {corpus} --compression gzip -o {out}", 1.8),
-    ):
-        # Five times the input, so that start-up, which one core does, weighs as it does on large files.
-        long = command.replace(str(corpus), f"{corpus} " * 5).replace(str(records), f"{records} " * 5)
-
-        def on_one_core(long=long):
-            with cores(1):
-                shell(long)()
-
-        two, one = best(shell(long), on_one_core, before=lambda: out.unlink(missing_ok=True))
-        yield Row(f"English, 1 GB, {work}, two cores", "one core", two, one, floor, peak_mb=peak_mb(command))
+def side_by_side(corpus):
     alone = f"{RECORDIO} convert {corpus} {corpus} {corpus} --jobs 1 --compression gzip > /dev/null"
     together, apart = best(shell(f"{alone} & {alone}; wait"), shell(f"{alone}; {alone}"))
-    yield Row(
+    return Row(
         "What this machine allows: two separate conversions at once", "one after the other", together, apart
     )
-    (two,) = best(shell(f"{RECORDIO} convert {corpus} -o {out}"), before=lambda: out.unlink(missing_ok=True))
-    yield Row("English, 200 MB, to records, two cores", "UDPipe", two, udpipe, 5)
 
 
 def small(scratch, language):

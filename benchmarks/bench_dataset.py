@@ -63,7 +63,7 @@ def plain_reads(folder):
     singles = each(array.read, [[pick] for pick in picks])
     ours, bags, arrays = best(subscripts(data, picks), subscripts(bag, picks), singles, repeat=5)
     work = "`data[i]`, 200,000 records of 1 KB"
-    yield Row(work, "Bagz", ours, bags, 1.3, headline="Read records at random")
+    yield Row(work, "Bagz", ours, bags, 1.3)
     yield Row(work, "ArrayRecord", ours, arrays, 5)
     lists = [picks[start : start + 256] for start in range(0, len(picks), 256)]
     reads = (each(read, lists) for read in (data.__getitems__, bag.read_indices, array.read))

@@ -62,7 +62,6 @@ def reading(scratch: Path, vectors: Embeddings, size: str) -> Iterator[Row]:
     }
     row = race(f"Read text, {size}", lambda: Embeddings.read(text), peers, 5, repeat=1)
     row.theirs *= len(vectors) / peer_rows
-    row.headline = "Read word vectors" if small else None
     yield row
     if small:
         yield from commands(scratch, text, size)

@@ -26,7 +26,7 @@ def read_with_tensorflow(path, compression, batch):
     return iterate, dataset
 
 
-def compare(work, payloads, scratch, compression, floors, headline=None):
+def compare(work, payloads, scratch, compression, floors):
     ours_path, their_path = scratch / "ours", scratch / "theirs"
 
     def write(open_writer, path):
@@ -51,7 +51,6 @@ def compare(work, payloads, scratch, compression, floors, headline=None):
         ours,
         theirs,
         floors[0],
-        headline=headline and f"Write {headline}",
     )
     if compression:
         write_ours()
@@ -66,7 +65,6 @@ def compare(work, payloads, scratch, compression, floors, headline=None):
         ours,
         min(theirs),
         floors[1],
-        headline=headline and f"Read {headline}",
     )
 
 
@@ -81,8 +79,7 @@ def run(scratch):
     ):
         distinct = [random.Random(seed).randbytes(size) for seed in range(min(count, 100))]
         payloads = distinct * (count // len(distinct))
-        headline = "1 KB records" if size == 1000 else None
-        yield from compare(f"{count:,} records of {name}", payloads, scratch, "", floors, headline)
+        yield from compare(f"{count:,} records of {name}", payloads, scratch, "", floors)
     for language in ("English", "Japanese", "Hebrew"):
         recordio.convert(large_treebank(language, 30, scratch), scratch / "sentences.tfrecord")
         payloads = list(recordio.RecordReader(scratch / "sentences.tfrecord"))

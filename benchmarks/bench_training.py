@@ -142,8 +142,7 @@ def sentences(corpus, records, scratch):
             *ours, *(tf_epoch(examples, parse, size) for parse in parsers)
         )
         work = f"Padded ids of 3 fields, and heads, in batches of {size}"
-        headline = "Shuffled, padded batches" if size == 32 else None
-        yield Row(f"{work}, from records", PEER, from_records, min(theirs), 3, headline=headline)
+        yield Row(f"{work}, from records", PEER, from_records, min(theirs), 3)
         yield Row(f"{work}, from `.conllu`", PEER, from_corpus, min(theirs), 1.5)
         yield Row(f"{work}, from a pipe of records", PEER, from_pipe, min(theirs))
 

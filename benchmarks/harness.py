@@ -27,7 +27,6 @@ class Row:
     floor: float | None = None  # the least acceptable ratio
     unit: str = "s"
     peak_mb: float | None = None  # recordio's peak resident memory
-    headline: str | None = None  # a short label, for the rows in the README's chart
 
     @property
     def ratio(self) -> float:
