@@ -45,7 +45,7 @@ def run(scratch):
 def small_files(scratch, client, out, clear):
     from recordio.documents import ReadSettings
     from recordio.pipeline.shares import PortableSettings, plan_shares, whole_files
-    from recordio.storage import expand_sources
+    from recordio.storage import expand_places
 
     sentences = b"".join(block + b"\n\n" for block in treebank("English").read_bytes().split(b"\n\n")[:10])
     for number in range(SMALL_FILES):
@@ -53,7 +53,7 @@ def small_files(scratch, client, out, clear):
     pattern = f"{scratch}/*.small"
 
     def plan():
-        plan_shares(whole_files(expand_sources(pattern)), SMALL_FILES, PortableSettings(ReadSettings()), list)
+        plan_shares(whole_files(expand_places(pattern)), SMALL_FILES, PortableSettings(ReadSettings()), list)
 
     ours, listing = best(plan, lambda: [path.stat() for path in scratch.glob("*.small")])
     yield Row(f"Planning {SMALL_FILES:,} tasks over as many files", "glob and stat", ours, listing)

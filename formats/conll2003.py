@@ -51,5 +51,5 @@ class Conll2003(Columns):
                 options["separator"] = "\t"  # which allows spaces in words
         return Columns.for_output(type(self)(**options), first)
 
-    def could_keep(self, field: str) -> bool:
+    def can_add_column(self, field: str) -> bool:
         return field in _ANNOTATIONS and "columns" not in self.stated

@@ -46,7 +46,7 @@ class Conllup(ColumnFormat):
         names = self.declaration.split() if is_like_input else _names_for(fields)
         return _with_columns(names), f"{_HEADER}{' '.join(names)}\n".encode()
 
-    def could_keep(self, field: str) -> bool:
+    def can_add_column(self, field: str) -> bool:
         return field in (_with_columns(_names_for(frozenset([field]))).keeps or ())
 
 

@@ -58,7 +58,7 @@ class TaggedText(ColumnFormat):
         tags = [name for name in _TAGS if name in fields] or ["category" if "category" in fields else "tag"]
         return TaggedText(**self._stated | {"columns": self._stated["columns"] or ["word", *tags]}), b""
 
-    def could_keep(self, field: str) -> bool:
+    def can_add_column(self, field: str) -> bool:
         return field in _TAGS and not self._stated["columns"]
 
     def explain(self, fault: Fault, record: bytes) -> RecordioError:

@@ -17,8 +17,8 @@ import recordio
 from recordio import Dataset, DictionaryModel, Embeddings, Feature, Loader, RecordioError, Vocabulary
 from recordio.dictionary.layout import Layout
 from recordio.embeddings.formats import FORMATS, WRITERS
-from recordio.jobs.inputs import Inputs
 from recordio.jobs.pick import pick
+from recordio.jobs.sources import Sources
 from recordio.kernels.records.checksums import crc32c
 from recordio.views.records import record_json, record_lines
 from recordio.views.statistics import stats_lines
@@ -112,7 +112,7 @@ def framing(choice, data):
 
 
 def show(data, **reading):
-    for picked in pick(Inputs.of(io.BytesIO(data), **reading), 0, 3):
+    for picked in pick(Sources.of(io.BytesIO(data), **reading), 0, 3):
         for tree, raw in ((False, False), (True, False), (False, True)):
             with contextlib.suppress(RecordioError):
                 list(record_lines(picked, SCREEN, tree, raw))
@@ -229,7 +229,7 @@ def index(choice, data):
     saved(data[:12] + struct.pack("<I", crc32c(data[16:])) + data[16:], f"{path}.rioidx")
     with contextlib.suppress(RecordioError):
         recordio.verify(path, jobs=1)
-        list(pick(Inputs.of(path), -1, 1))
+        list(pick(Sources.of(path), -1, 1))
     dataset = Dataset(path, cache=False, mmap=bool(choice & 0x80), chunk_size=500)
     with contextlib.suppress(RecordioError, KeyError):  # the documented answer for a key that is not there
         dataset.by_key(7)

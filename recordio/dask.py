@@ -14,12 +14,12 @@ from .documents.registry import RECORDS
 from .errors import RecordioError, UsageError, check_number, error_handler, warn
 from .jobs.cluster import commit_on, convert_on, shards_on_workers
 from .jobs.destination import WriteSettings
-from .jobs.inputs import Inputs
+from .jobs.sources import Sources
 from .pipeline.record_writer import ProtoRecordWriter, RecordWriter
 from .pipeline.shares import PortableSettings, Share, plan_shares, whole_files
 from .records import RecordBlock
 from .records.messages import message_class, parse_messages
-from .storage import Sources
+from .storage import Places
 from .storage.staging import ShardStaging
 
 try:
@@ -32,16 +32,16 @@ except ImportError as error:
 PARTITION_SIZE = 16 << 20  # a partition's messages take ten times its bytes
 
 
-def read(source: Sources, *, partition_size: int = PARTITION_SIZE, **reading: Any) -> Bag:
+def read(source: Places, *, partition_size: int = PARTITION_SIZE, **reading: Any) -> Bag:
     """The messages of record files or corpora, in order, in partitions of about `partition_size` stored bytes.
 
     Other keywords are those for reading of `convert`. With `on_error="skip"`, the workers log each loss.
     """
     check_number("partition_size", partition_size, 1)
-    inputs = Inputs.of(source, **reading)
+    sources = Sources.of(source, **reading)
     if callable(reading.get("on_error")):
         raise UsageError('a worker cannot call on_error here; give "raise" or "skip"')
-    files, settings = whole_files(inputs.places), PortableSettings(inputs.settings)
+    files, settings = whole_files(sources.places), PortableSettings(sources.settings)
     count = max(1, round(sum(file.file_size for file in files) / partition_size))
     shares = [share for share in plan_shares(files, count, settings, _compute) if share] or [[]]
     partitions = [delayed(partial(_read_share, share, settings), name=_key("read"))() for share in shares]
@@ -74,7 +74,7 @@ def write(
         if is_final:
             commit_on(_compute, staging, paths)
         else:  # dealing out files costs no memory, unlike joining partitions
-            convert_on(_compute, Inputs.of(paths, from_format=RECORDS), destination, writing)
+            convert_on(_compute, Sources.of(paths, from_format=RECORDS), destination, writing)
     return sum(counts)
 
 

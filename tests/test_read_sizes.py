@@ -12,7 +12,7 @@ from fuzz import seeds
 from recordio import DictionaryModel, Embeddings, RecordioError, Vocabulary
 from recordio.dictionary.storage import read_all
 from recordio.embeddings.formats import FORMATS
-from recordio.streams import open_input
+from recordio.streams import open_stream
 from support import Reads, damaged
 
 
@@ -93,7 +93,7 @@ def test_a_damaged_file_gives_the_same_items_and_errors(name):
     read, files = READERS[name]
     chance = random.Random(name)
     for data in files():
-        with open_input(io.BytesIO(data)) as source:
+        with open_stream(io.BytesIO(data)) as source:
             content = bytes(read_all(source))
         for _ in range(30):
             changed = damaged(content, chance)

@@ -8,7 +8,7 @@ import click
 from ..errors import printable
 
 if TYPE_CHECKING:
-    from ..jobs.inputs import Inputs
+    from ..jobs.sources import Sources
 
 
 class _Place(click.Path):
@@ -32,8 +32,8 @@ def summarise(text: str, quiet: bool, skipped: int = 0) -> None:
         click.echo(printable(text) + (f", {skipped:,} skipped" if skipped else ""), err=True)
 
 
-def layout_lines(inputs: "Inputs") -> Iterator[str]:
+def layout_lines(sources: "Sources") -> Iterator[str]:
     """The layouts that have been worked out since the last call, as the flags that would give the same."""
-    layouts, inputs.layouts = inputs.layouts, {}
+    layouts, sources.layouts = sources.layouts, {}
     for flags, name in layouts.items():
-        yield printable(f"{name}: read as {flags}" if len(inputs.places) > 1 else f"read as {flags}")
+        yield printable(f"{name}: read as {flags}" if len(sources.places) > 1 else f"read as {flags}")

@@ -15,7 +15,7 @@ from ..streams.compression import COMPRESSIONS
 from ._common import PLACE, layout_lines, summarise
 
 if TYPE_CHECKING:
-    from ..jobs.inputs import Inputs
+    from ..jobs.sources import Sources
 
 Command = Callable[..., None]
 
@@ -130,9 +130,9 @@ def with_options(options: Sequence[Callable[[Command], Command]]) -> Callable[[C
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def take_inputs(paths: Sequence[str], arguments: dict[str, Any]) -> "Inputs":
+def take_sources(paths: Sequence[str], arguments: dict[str, Any]) -> "Sources":
     """Remove the options for reading from a command's `arguments`, and apply them to `paths`."""
-    from ..jobs.inputs import SETTINGS, Inputs
+    from ..jobs.sources import SETTINGS, Sources
 
     keywords = ("from_format", "context", "message", "descriptor_set", *SETTINGS)
     reading = {name: arguments.pop(name) for name in keywords if name in arguments}
@@ -143,28 +143,28 @@ def take_inputs(paths: Sequence[str], arguments: dict[str, Any]) -> "Inputs":
         options["fields"] = fields
     message = options.pop("message", None)
     reading["message"] = reading.get("message") or message
-    inputs = Inputs.of(paths, options, **reading)
+    sources = Sources.of(paths, options, **reading)
     absent = list(islice(missing_shards(paths), len(paths)))
     if 0 < len(absent) < len(paths):  # most of a set, as a shell's glob gives when one is lost
         warn(f"the shard {name_of(absent[0])} is not among the inputs")
-    return inputs
+    return sources
 
 
-def reads_inputs(command: Command) -> Command:
+def reads_sources(command: Command) -> Command:
     """Add INPUT... and the options for reading, and pass them to the command as `inputs`."""
 
     @functools.wraps(command)
-    def with_inputs(paths: Sequence[str], **arguments: Any) -> None:
+    def with_sources(paths: Sequence[str], **arguments: Any) -> None:
         try:
-            inputs = take_inputs(paths, arguments)
+            sources = take_sources(paths, arguments)
         except FileNotFoundError as error:
             if len(paths) > 1 and error.filename == paths[-1] and arguments.get("output") == "-":
                 error.strerror = f"{error.strerror}; if this is the output, put -o before it"
             raise
         try:
-            command(inputs=inputs, **arguments)
+            command(sources=sources, **arguments)
         finally:  # also beside an error, which may come from a wrong guess
-            for line in layout_lines(inputs):
+            for line in layout_lines(sources):
                 summarise(line, arguments.get("quiet", False))
 
-    return with_options(_READING)(with_inputs)
+    return with_options(_READING)(with_sources)

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ..storage.sinks import is_terminal
 
 DELAY_SECONDS = 0.5  # quick runs draw nothing, and never import rich
@@ -13,18 +13,18 @@ REFRESH_SECONDS = 0.1
 
 
 @contextlib.contextmanager
-def progress_bar(inputs: Inputs, quiet: bool = False, output: str | None = None) -> Iterator[None]:
+def progress_bar(sources: Sources, quiet: bool = False, output: str | None = None) -> Iterator[None]:
     """It would garble data that is typed or printed on the terminal."""
     if (
         quiet
         or not sys.stderr.isatty()
         or is_terminal(output or "")
-        or ("-" in inputs.places and sys.stdin.isatty())
+        or ("-" in sources.places and sys.stdin.isatty())
     ):
         yield
         return
     finished = threading.Event()
-    painter = threading.Thread(target=_paint, args=(inputs, finished))
+    painter = threading.Thread(target=_paint, args=(sources, finished))
     with contextlib.suppress(RuntimeError):  # the system has no thread to give
         painter.start()
     try:
@@ -35,7 +35,7 @@ def progress_bar(inputs: Inputs, quiet: bool = False, output: str | None = None)
             painter.join()
 
 
-def _paint(inputs: Inputs, finished: threading.Event) -> None:
+def _paint(sources: Sources, finished: threading.Event) -> None:
     if finished.wait(DELAY_SECONDS):
         return
     from rich import console, progress
@@ -48,6 +48,6 @@ def _paint(inputs: Inputs, finished: threading.Event) -> None:
     )
     terminal = console.Console(stderr=True)
     with progress.Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=inputs.total, completed=inputs.done)
+        task = bar.add_task("", total=sources.total, completed=sources.done)
         while not finished.wait(REFRESH_SECONDS):
-            bar.update(task, completed=inputs.done)
+            bar.update(task, completed=sources.done)

@@ -3,12 +3,12 @@ from typing import Any
 import click
 
 from ..errors import counted
-from ..jobs.convert import convert_inputs, rewrite_tags
+from ..jobs.convert import convert_sources, rewrite_tags
 from ..jobs.destination import WriteSettings
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ._cluster import runs_on_cluster
 from ._common import quiet_option, summarise
-from ._options import jobs_option, on_error_option, reads_inputs
+from ._options import jobs_option, on_error_option, reads_sources
 from ._output import to_option, writes_output
 from ._progress import progress_bar
 
@@ -21,13 +21,13 @@ from ._progress import progress_bar
     type=click.Choice(["bio", "bioes", "iob1"], case_sensitive=False),
     help="Rewrite the entity tags in this scheme.",
 )
-@reads_inputs
+@reads_sources
 @on_error_option
 @jobs_option
 @runs_on_cluster
 @quiet_option
 def command(
-    inputs: Inputs, output: str, writing: WriteSettings, tags: str | None, executor: Any, quiet: bool
+    sources: Sources, output: str, writing: WriteSettings, tags: str | None, executor: Any, quiet: bool
 ) -> None:
     """Convert corpora to records, and back.
 
@@ -43,9 +43,9 @@ def command(
       recordio convert ner.txt --columns word,tag,ner --to jsonl
       recordio convert reads.tfrecord --descriptor-set reads.pb --message genomics.Read
     """
-    rewrite_tags(inputs, tags)
-    with progress_bar(inputs, quiet, output):
-        result = convert_inputs(inputs, output, writing, executor)
+    rewrite_tags(sources, tags)
+    with progress_bar(sources, quiet, output):
+        result = convert_sources(sources, output, writing, executor)
     formats = (
         f"{' and '.join(result.from_formats)} to {result.to_format}" if result.from_formats else "empty input"
     )

@@ -15,7 +15,7 @@ from ._options import (
     layout_options,
     limit_options,
     on_error_option,
-    take_inputs,
+    take_sources,
     with_options,
 )
 
@@ -147,7 +147,7 @@ def convert(
     if vocab:
         from ..training.vocabulary import Vocabulary
 
-        corpus = take_inputs(vocab, reading | {"encoding": vocab_encoding})
+        corpus = take_sources(vocab, reading | {"encoding": vocab_encoding})
         refuse_overlap(corpus.all_read, [output])
         words = Vocabulary.build(corpus, closed=True)
     elif vocab_encoding or any(reading[name] for name in ("from_format", "columns", "options")):
@@ -288,9 +288,9 @@ def similar(source: str, words: tuple[str, ...], count: int, **options: Any) -> 
 def _words_from_standard_input() -> Iterator[list[str]]:
     """The lines that are not empty, in batches that never wait for more."""
     from ..embeddings.text import Lines
-    from ..streams import open_input
+    from ..streams import open_stream
 
-    with open_input("-") as source:
+    with open_stream("-") as source:
         try:
             for block in Lines(source).blocks():
                 words = list(filter(None, block.decode().replace("\r\n", "\n").split("\n")))

@@ -4,10 +4,10 @@ import click
 
 from ..errors import counted
 from ..jobs.index import INDEX_FORMATS, Indexed, index_files
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ._cluster import runs_on_cluster
 from ._common import PLACE, quiet_option, summarise
-from ._options import jobs_option, reads_inputs
+from ._options import jobs_option, reads_sources
 
 
 @click.command("index", no_args_is_help=True)
@@ -25,12 +25,12 @@ from ._options import jobs_option, reads_inputs
     type=PLACE,
     help="Where a DALI index goes. [default: x.tfindex for x.tfrecord]",
 )
-@reads_inputs
+@reads_sources
 @jobs_option
 @runs_on_cluster
 @quiet_option
 def command(
-    inputs: Inputs, index_format: str, output: str | None, jobs: int | None, executor: Any, quiet: bool
+    sources: Sources, index_format: str, output: str | None, jobs: int | None, executor: Any, quiet: bool
 ) -> None:
     """Write an index beside each file.
 
@@ -49,8 +49,8 @@ def command(
         summarise(f"{name}: {counted(indexed.records)}", quiet)
 
     index_files(
-        inputs.places,
-        inputs.settings,
+        sources.places,
+        sources.settings,
         index_format=index_format,
         output=output,
         jobs=jobs,

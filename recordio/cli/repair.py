@@ -3,8 +3,8 @@ import click
 from ..documents.registry import RECORDS
 from ..errors import counted
 from ..jobs.destination import WriteSettings
-from ..jobs.inputs import Inputs
-from ..jobs.repair import repair_inputs
+from ..jobs.repair import repair_sources
+from ..jobs.sources import Sources
 from ._common import quiet_option, summarise
 from ._options import Size, inputs_argument, jobs_option
 from ._output import writes_output
@@ -30,7 +30,7 @@ def command(
     Examples:
       recordio repair damaged.tfrecord -o saved.tfrecord
     """
-    inputs = Inputs.of(paths, from_format=RECORDS, on_error="skip", max_record_size=max_record_size)
-    with progress_bar(inputs, quiet, output):
-        result = repair_inputs(inputs, output, writing)
+    sources = Sources.of(paths, from_format=RECORDS, on_error="skip", max_record_size=max_record_size)
+    with progress_bar(sources, quiet, output):
+        result = repair_sources(sources, output, writing)
     summarise(f"{counted(result.records)} saved, {counted(result.skipped, 'loss')}", quiet)

@@ -1,11 +1,11 @@
 import click
 
 from ..errors import UsageError
-from ..jobs.inputs import Inputs
 from ..jobs.pick import pick
+from ..jobs.sources import Sources
 from ..views.records import record_json, record_lines
 from ._common import json_option, layout_lines
-from ._options import on_error_option, reads_inputs
+from ._options import on_error_option, reads_sources
 from ._screen import current_screen, print_lines
 
 FIRST_RECORDS = 3
@@ -24,10 +24,10 @@ FIRST_RECORDS = 3
 @click.option("--raw", is_flag=True, help="Show protobuf fields by number, whatever the message.")
 @click.option("--full", is_flag=True, help="Shorten nothing.")
 @json_option
-@reads_inputs
+@reads_sources
 @on_error_option
 def command(
-    inputs: Inputs, limit: int | None, at: int | None, tree: bool, raw: bool, full: bool, as_json: bool
+    sources: Sources, limit: int | None, at: int | None, tree: bool, raw: bool, full: bool, as_json: bool
 ) -> None:
     """Show a few records or sentences.
 
@@ -43,9 +43,9 @@ def command(
     if tree and (raw or as_json):
         raise UsageError("--tree goes with neither --raw nor --json")
     screen = current_screen(full)
-    for shown, picked in enumerate(pick(inputs, at or 0, limit or (FIRST_RECORDS if at is None else 1))):
+    for shown, picked in enumerate(pick(sources, at or 0, limit or (FIRST_RECORDS if at is None else 1))):
         if as_json:
             print_lines([record_json(picked, raw)])
         else:
-            layouts = [*layout_lines(inputs)]
+            layouts = [*layout_lines(sources)]
             print_lines([*[""] * (shown > 0), *layouts, *record_lines(picked, screen, tree, raw)])

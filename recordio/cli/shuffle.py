@@ -2,9 +2,9 @@ import click
 
 from ..errors import counted
 from ..jobs.destination import WriteSettings
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ._common import quiet_option, summarise
-from ._options import Size, jobs_option, on_error_option, reads_inputs
+from ._options import Size, jobs_option, on_error_option, reads_sources
 from ._output import seed_option, to_option, writes_output
 from ._progress import progress_bar
 
@@ -23,12 +23,12 @@ from ._progress import progress_bar
 )
 @to_option
 @writes_output()
-@reads_inputs
+@reads_sources
 @on_error_option
 @jobs_option
 @quiet_option
 def command(
-    inputs: Inputs, output: str, writing: WriteSettings, by: str, seed: int, memory: int, quiet: bool
+    sources: Sources, output: str, writing: WriteSettings, by: str, seed: int, memory: int, quiet: bool
 ) -> None:
     """Put records or sentences in a random order.
 
@@ -39,8 +39,8 @@ def command(
     Examples:
       recordio shuffle 'train-*.tfrecord' -o shuffled@8.tfrecord --seed 1
     """
-    from ..jobs.shuffle import shuffle_inputs
+    from ..jobs.shuffle import shuffle_sources
 
-    with progress_bar(inputs, quiet, output):
-        count = shuffle_inputs(inputs, output, writing, seed, memory, by)
-    summarise(f"{counted(count)} shuffled", quiet, inputs.skipped)
+    with progress_bar(sources, quiet, output):
+        count = shuffle_sources(sources, output, writing, seed, memory, by)
+    summarise(f"{counted(count)} shuffled", quiet, sources.skipped)

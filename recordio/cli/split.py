@@ -4,9 +4,9 @@ import click
 
 from ..errors import counted
 from ..jobs.destination import WriteSettings
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ._common import quiet_option, summarise
-from ._options import jobs_option, on_error_option, reads_inputs
+from ._options import jobs_option, on_error_option, reads_sources
 from ._output import seed_option, to_option, writes_output
 from ._progress import progress_bar
 
@@ -45,12 +45,12 @@ def parse_ratios(context: click.Context, parameter: click.Parameter, text: str) 
 @seed_option
 @to_option
 @writes_output()
-@reads_inputs
+@reads_sources
 @on_error_option
 @jobs_option
 @quiet_option
 def command(
-    inputs: Inputs,
+    sources: Sources,
     output: str,
     writing: WriteSettings,
     ratios: dict[str, float],
@@ -69,11 +69,11 @@ def command(
       recordio split all.tfrecord -o '{}.conllu' --ratios train=9,test=1
       recordio split reviews.jsonl -o '{}.jsonl' --by author
     """
-    from ..jobs.split import split_inputs
+    from ..jobs.split import split_sources
 
-    with progress_bar(inputs, quiet):
-        counts = split_inputs(inputs, output, writing, ratios, seed, by)
+    with progress_bar(sources, quiet):
+        counts = split_sources(sources, output, writing, ratios, seed, by)
     for path, count in counts.items():
         summarise(f"{path}: {counted(count)}", quiet)
-    if inputs.skipped:
-        summarise(f"{inputs.skipped:,} skipped", quiet)
+    if sources.skipped:
+        summarise(f"{sources.skipped:,} skipped", quiet)

@@ -5,10 +5,10 @@ import click
 
 from ..errors import counted
 from ..jobs.destination import WriteSettings
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ._cluster import runs_on_cluster
 from ._common import quiet_option, summarise
-from ._options import jobs_option, on_error_option, reads_inputs
+from ._options import jobs_option, on_error_option, reads_sources
 from ._output import to_option, writes_output
 from ._progress import progress_bar
 
@@ -23,13 +23,13 @@ from ._progress import progress_bar
 @click.option("--end-token", metavar="TOKEN", help="What ends each document. [default: the tokenizer's]")
 @to_option
 @writes_output(required=False)
-@reads_inputs
+@reads_sources
 @on_error_option
 @jobs_option
 @runs_on_cluster
 @quiet_option
 def command(
-    inputs: Inputs,
+    sources: Sources,
     output: str,
     writing: WriteSettings,
     tokenizer: str,
@@ -48,11 +48,11 @@ def command(
       recordio tokenize 'web-*.jsonl.zst' --tokenizer openai-community/gpt2 -o web@64.tfrecord
       recordio tokenize code.parquet --tokenizer tokenizer.json --field content --fields path -o code.tfrecord
     """
-    from ..jobs.tokenize import Tokenizing, tokenize_inputs
+    from ..jobs.tokenize import Tokenizing, tokenize_sources
     from ..tokenizer import load_tokenizer
 
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # its own threads would come on top of --jobs
-    step = Tokenizing(load_tokenizer(tokenizer), field, inputs.settings.options.get("fields"), end_token)
-    with progress_bar(inputs, quiet, output):
-        result = tokenize_inputs(inputs, output, writing, step, executor)
+    step = Tokenizing(load_tokenizer(tokenizer), field, sources.settings.options.get("fields"), end_token)
+    with progress_bar(sources, quiet, output):
+        result = tokenize_sources(sources, output, writing, step, executor)
     summarise(f"{counted(result.records, 'document')} tokenized", quiet, result.skipped)

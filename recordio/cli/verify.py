@@ -5,23 +5,23 @@ from typing import Any
 import click
 
 from ..errors import RecordioError, counted
-from ..jobs.inputs import Inputs
-from ..jobs.verify import verify_inputs
+from ..jobs.sources import Sources
+from ..jobs.verify import verify_sources
 from ._cluster import runs_on_cluster
 from ._common import json_option, quiet_option, summarise
-from ._options import jobs_option, reads_inputs
+from ._options import jobs_option, reads_sources
 from ._progress import progress_bar
 
 
 @click.command("verify", no_args_is_help=True)
-@reads_inputs
+@reads_sources
 @click.option("--checksums-only", is_flag=True, help="Do not look into the payloads.")
 @jobs_option
 @runs_on_cluster
 @json_option
 @quiet_option
 def command(
-    inputs: Inputs, checksums_only: bool, jobs: int | None, executor: Any, as_json: bool, quiet: bool
+    sources: Sources, checksums_only: bool, jobs: int | None, executor: Any, as_json: bool, quiet: bool
 ) -> None:
     """Check files, and list every fault with its place.
 
@@ -41,8 +41,8 @@ def command(
         facts = {name: getattr(fault, name) for name in ("path", "line", "record", "offset", "cause")}
         click.echo(json.dumps(facts) if as_json else str(fault))
 
-    with progress_bar(inputs, quiet):
-        result = verify_inputs(inputs, report, checksums_only, jobs, executor)
+    with progress_bar(sources, quiet):
+        result = verify_sources(sources, report, checksums_only, jobs, executor)
     unparsed = f" (checksums only for {result.unparsed:,})" if result.unparsed else ""
     summarise(f"{counted(result.records)}{unparsed}, {counted(faults, 'fault')}", quiet)
     sys.exit(1 if faults else 0)

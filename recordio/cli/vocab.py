@@ -3,10 +3,10 @@ from typing import Any
 import click
 
 from ..errors import UsageError
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ._cluster import runs_on_cluster
 from ._common import PLACE, quiet_option, summarise
-from ._options import jobs_option, on_error_option, reads_inputs
+from ._options import jobs_option, on_error_option, reads_sources
 from ._progress import progress_bar
 
 
@@ -29,13 +29,13 @@ from ._progress import progress_bar
     "--mark-boundaries", "boundaries", is_flag=True, help="Mark the n-grams at a word's ends with ^ and $."
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier lexicon in FOLDER. Other files stay.")
-@reads_inputs
+@reads_sources
 @on_error_option
 @jobs_option
 @runs_on_cluster
 @quiet_option
 def command(
-    inputs: Inputs,
+    sources: Sources,
     folder: str,
     min_count: int,
     max_size: int | None,
@@ -60,9 +60,9 @@ def command(
 
     if boundaries and not ngrams:
         raise UsageError("--mark-boundaries needs --char-ngrams")
-    with progress_bar(inputs, quiet):
+    with progress_bar(sources, quiet):
         sizes = write_lexicon(
-            inputs,
+            sources,
             folder,
             min_count=min_count,
             max_size=max_size,
@@ -73,4 +73,4 @@ def command(
             executor=executor,
         )
     summary = ", ".join(f"{name} {size:,}" for name, size in sizes.items())
-    summarise(f"{folder}: {summary}", quiet, inputs.skipped)
+    summarise(f"{folder}: {summary}", quiet, sources.skipped)

@@ -18,10 +18,10 @@ from ..index import Index
 from ..kernels.records.gather import copy_ranges
 from ..storage.posix import after_fork
 from ..storage.ranges import RangeFile
-from ..streams import Input
+from ..streams import InputStream
 from ..streams.compression import CODECS
-from ..streams.encoding import RecodedInput
-from ..streams.input import DecompressedInput, FileInput, open_input
+from ..streams.encoding import RecodedStream
+from ..streams.input import DecompressedStream, FileStream, open_stream
 
 PAGE_SIZE = 4 << 20
 SEEKABLE_SIZE = 1 << 18  # the members' mean size, up to which single reads are cheap
@@ -72,7 +72,7 @@ class BoundedCache(Generic[Value]):
 
 _pages: BoundedCache[bytes] = BoundedCache(64 << 20)
 _bookmarks: BoundedCache[tuple[Any, int]] = BoundedCache(64 << 20)
-_streams: BoundedCache[Input] = BoundedCache(8)  # a count, as a decompressor does not tell its size
+_streams: BoundedCache[InputStream] = BoundedCache(8)  # a count, as a decompressor does not tell its size
 
 
 class PagedContent:
@@ -120,7 +120,7 @@ class PagedContent:
         """At least the first `wanted` of the `size` bytes of the page that lies at `start`."""
         raise NotImplementedError
 
-    def _read_on(self, key: Hashable, reopen: Callable[[], Input], start: int, size: int) -> bytes:
+    def _read_on(self, key: Hashable, reopen: Callable[[], InputStream], start: int, size: int) -> bytes:
         """Part of a stream, going on from the last read of it if that lies before `start`."""
         source = _streams.take((self._identity, key))
         if source is None or source.offset > start:
@@ -143,8 +143,8 @@ class RecodedContent(PagedContent):
     def _load(self, page: int, start: int, size: int, wanted: int) -> bytes:
         return self._read_on(None, self._open, start, size)
 
-    def _open(self) -> Input:
-        return RecodedInput(open_input(self._file.stream()), self._encoding)
+    def _open(self) -> InputStream:
+        return RecodedStream(open_stream(self._file.stream()), self._encoding)
 
 
 class CompressedContent(PagedContent):
@@ -185,8 +185,8 @@ class CompressedContent(PagedContent):
         if self._codec.name in _WINDOW_BITS and within and (parked is None or parked.offset != within):
             return self._inflate(member, page)
 
-        def reopen() -> Input:
-            return DecompressedInput(FileInput(self._file.stream(self._offsets[member])), self._codec)
+        def reopen() -> InputStream:
+            return DecompressedStream(FileStream(self._file.stream(self._offsets[member])), self._codec)
 
         return self._read_on(member, reopen, within, size)
 

@@ -23,7 +23,7 @@ from ..kernels.messages.parser import Parser
 from ..pipeline import Workers, scan
 from ..records import RecordBlock
 from ..storage.ranges import RangeFile
-from ..streams import Input
+from ..streams import InputStream
 from .signatures import format_signature
 
 Columns = dict[str, "array[int]"]
@@ -106,7 +106,7 @@ def join_runs(results: Iterable[RecordBlock | RecordioError]) -> RecordBlock:
 
 
 def single_records(
-    source: Input, corpus_format: DocumentFormat, limit: int
+    source: InputStream, corpus_format: DocumentFormat, limit: int
 ) -> Iterator[tuple[TextBlock, int, int]]:
     """Each record as a block of its own, with its start and end in `source`."""
     if corpus_format.has_own_records:

@@ -12,7 +12,7 @@ from ..kernels.base.memory import Fault
 from ..kernels.formats.corpus_index import checksums_of, parse_scattered
 from ..kernels.messages.index_entries import IndexEntries
 from ..records import RecordBlock
-from ..streams.input import BLOCK_SIZE, FileInput
+from ..streams.input import BLOCK_SIZE, FileStream
 from .corpus_builder import (
     join_runs,
     kernel_parser,
@@ -122,7 +122,7 @@ class PlugInPart(CorpusPart):
         record = one_record(text, self.file.name, 1)
         try:
             if self.format.has_own_records:
-                found = single_records(FileInput(io.BytesIO(text)), self.format, len(text))
+                found = single_records(FileStream(io.BytesIO(text)), self.format, len(text))
                 record = next(found, [record])[0]._replace(path=self.file.name)
             return parse(self.format, record._replace(first=first))
         except FormatError as error:  # it did not fail when the index was built

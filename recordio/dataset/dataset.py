@@ -26,9 +26,9 @@ from ..kernels.messages.payloads import KINDS
 from ..kernels.records.checksums import crc32c
 from ..records import MAX_RECORD_SIZE, RecordBlock
 from ..records.messages import kind_of_class, message_class, parse_messages, parser_of
-from ..storage import Place, Sources, expand_sources, name_of, path_of
+from ..storage import Place, Places, expand_places, name_of, path_of
 from ..storage.filesystem import open_ranges
-from ..storage.sources import is_path, map_places
+from ..storage.places import is_path, map_places
 from .cache import CacheChoice, IndexCache
 from .files import Files, open_part
 from .keys import KeyTable
@@ -65,7 +65,7 @@ class Dataset(MappedSequence, Sequence[Any]):
 
     def __init__(
         self,
-        source: Sources,
+        source: Places,
         message: type[Message | dict[Any, Any]] | str | _Default | None = _Default.MESSAGE,
         *,
         format: FormatChoice | None = None,
@@ -340,8 +340,8 @@ def _restore(
     return view
 
 
-def _open_parts(source: Sources, settings: ReadSettings, cache: IndexCache) -> list[Part]:
-    places = expand_sources(source)
+def _open_parts(source: Places, settings: ReadSettings, cache: IndexCache) -> list[Part]:
+    places = expand_places(source)
     for place in places:
         if not is_path(place):
             raise UsageError("a Dataset needs files that it can open by name", name_of(place))

@@ -19,8 +19,8 @@ from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..storage import Storage, storage_of
 from ..storage.limits import usable_memory
+from ..storage.places import is_next_shard
 from ..storage.ranges import RangeFile, changed
-from ..storage.sources import is_next_shard
 from ..streams.input import BLOCK_SIZE
 from .cache import IndexCache
 from .corpus_builder import is_one_to_one

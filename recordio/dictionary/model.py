@@ -9,7 +9,7 @@ from ..errors import FormatError, RecordioError, UsageError, warn
 from ..kernels.dictionary.bincode import Cursor
 from ..storage import Place, name_of
 from ..storage.folders import output_folder
-from ..streams import Output, open_input
+from ..streams import Output, open_stream
 from .export import BIGRAM_FILES, Blocks, Entry, Export, Row
 from .features import U64
 from .layout import KINDS, LAST_ID, Layout, check_start
@@ -48,7 +48,7 @@ class DictionaryModel:
         """Read a model, plain or compressed, from a path, `-` or a binary file."""
         name = name_of(source)
         try:
-            with open_input(source) as stream:
+            with open_stream(source) as stream:
                 stream.want(START_SIZE)
                 check_start(stream.peek(START_SIZE))
                 layout = Layout(read_all(stream))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import FormatError, excerpt, warn
 from ..storage import Place, name_of
-from ..streams import open_input
+from ..streams import open_stream
 from ..streams.encoding import check_encoding
 from .storage import read_all
 
@@ -36,7 +36,7 @@ class UserRow(NamedTuple):
 
 def read_rows(place: Place, encoding: str) -> list[UserRow]:
     name, encoding = name_of(place), check_encoding(encoding) or "utf-8"
-    with open_input(place) as source:
+    with open_stream(place) as source:
         text = _to_utf8(read_all(source, is_text=True), encoding, name)
     rows: list[UserRow] = []
     for line, written in _numbered_rows(text):

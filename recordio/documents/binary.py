@@ -8,7 +8,7 @@ from typing import ClassVar, Protocol
 from ..errors import RecordioError, UsageError
 from ..kernels.records.framing import find_header
 from ..records import RecordBlock, RecordScanner
-from ..streams import Input
+from ..streams import InputStream
 from .blocks import Limits, Position, RawBlock, Rendered, Section
 from .format import DocumentFormat
 
@@ -82,7 +82,7 @@ class TFRecord(RecordFormat):
         return -1 if zeros < 0 else find_header(data, max(zeros - 5, 0), len(data))
 
     def read_blocks(
-        self, stream: Input, limits: Limits, before: Position
+        self, stream: InputStream, limits: Limits, before: Position
     ) -> Iterator[RawBlock | RecordioError]:
         return RecordScanner(stream, limits.skips_faults, limits.record_size, before.records).blocks()
 

@@ -17,7 +17,7 @@ from .binary import BinaryFormat
 class BinaryOutput(Completable):
     """Takes whole records, as a record file's Output does, and passes on what the format's writer makes of them."""
 
-    holds_back = False
+    needs_flush = False
 
     def __init__(self, binary: BinaryFormat, output: Output) -> None:
         self.name, self.can_undo = output.name, output.can_undo

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from ..errors import FormatError
-from ..streams import open_input
+from ..streams import open_stream
 from .binary import TFRecord
 from .format import DocumentFormat
 
@@ -17,7 +17,7 @@ def class_names(found: DocumentFormat, path: str, field: str) -> Sequence[str]:
     if not isinstance(found, TFRecord) or path == "-":
         return getattr(found, "classes", {}).get(field, ())  # type: ignore[no-any-return]
     name = os.path.join(os.path.dirname(path), field.replace("/", "-") + ".labels.txt")
-    with contextlib.suppress(FileNotFoundError, PermissionError), open_input(name) as labels:
+    with contextlib.suppress(FileNotFoundError, PermissionError), open_stream(name) as labels:
         try:
             return [line for line in labels.read(MAX_FILE_SIZE).decode("utf-8-sig").splitlines() if line]
         except UnicodeDecodeError:

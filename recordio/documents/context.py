@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ..errors import FormatError, UsageError, check_choice
 from ..storage import Place
-from ..streams import open_input
+from ..streams import open_stream
 from .prototext import parse_text
 from .registry import RECORDS, FormatChoice, find_format, is_records
 
@@ -31,7 +31,7 @@ def read_context(context: Context) -> TaskSpec:
 
     if isinstance(context, TaskSpec):
         return context
-    with open_input(context) as source:
+    with open_stream(context) as source:
         data = source.read(MAX_CONTEXT_SIZE + 1)
     if len(data) > MAX_CONTEXT_SIZE:
         raise FormatError(f"this is no TaskSpec, as it has over {MAX_CONTEXT_SIZE} bytes", source.name)

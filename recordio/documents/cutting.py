@@ -6,7 +6,7 @@ from typing import Self
 
 from ..errors import FormatError, RecordioError, TruncatedError, warn
 from ..kernels.base.lines import Cutter
-from ..streams import Input
+from ..streams import InputStream
 from ..streams.input import BLOCK_SIZE
 from .blocks import SPAN_SIZE, Position, TextBlock
 from .faults import invalid_utf8, refuse_cr_line_ends
@@ -19,37 +19,37 @@ ReadRecord = Callable[["LineStream"], str | None]
 
 
 def cut_text(
-    source: Input, cutter: Cutter, boundary: bytes, limit: int, before: Position
+    stream: InputStream, cutter: Cutter, boundary: bytes, limit: int, before: Position
 ) -> Iterator[TextBlock]:
     """The records that `cutter` finds. `boundary` is the first cell of a line between documents."""
     first, line, final = before.records, before.lines + 1, False
     while True:
-        spans = cutter.cut(source.buffer, source.start, source.end, final)
+        spans = cutter.cut(stream.buffer, stream.start, stream.end, final)
         size, lines, bounds = cutter.stop, cutter.line_count, memoryview(spans).cast("q")
-        if boundary and spans and not final and _may_end_in_boundary(source, size, boundary):
+        if boundary and spans and not final and _may_end_in_boundary(stream, size, boundary):
             # A boundary at the very end belongs to the last sentence, so that one waits for what follows.
             spans, size = spans[:-SPAN_SIZE], bounds[-2]
-            lines -= source.buffer.count(b"\n", source.start + size, source.start + cutter.stop)
-        offset = source.offset
-        block = TextBlock(source.read(size), spans, source.name, first, line, offset)
+            lines -= stream.buffer.count(b"\n", stream.start + size, stream.start + cutter.stop)
+        offset = stream.offset
+        block = TextBlock(stream.read(size), spans, stream.name, first, line, offset)
         if final and boundary and block.size == 1 and _only_boundaries(block.data, boundary):
             warn(
-                f"{source.name}: line {line}: no sentence is there to keep this {boundary.decode()} line with"
+                f"{stream.name}: line {line}: no sentence is there to keep this {boundary.decode()} line with"
             )
             return
         if final and line == 1:
-            refuse_cr_line_ends(block.data, source.name)
+            refuse_cr_line_ends(block.data, stream.name)
         yield from _within_limit(block, limit)
         first += block.size
         line += lines
         if final:
             return
-        if source.available > limit + size and not spans:
-            raise _too_long(limit).at(source.name, line=line)
+        if stream.available > limit + size and not spans:
+            raise _too_long(limit).at(stream.name, line=line)
         try:
-            final = not _read_on(source, limit)
+            final = not _read_on(stream, limit)
         except RecordioError as error:
-            raise error.at(source.name, line=line) from None
+            raise error.at(stream.name, line=line) from None
 
 
 def until_truncated(blocks: Iterator[TextBlock]) -> Iterator[TextBlock | RecordioError]:
@@ -60,18 +60,18 @@ def until_truncated(blocks: Iterator[TextBlock]) -> Iterator[TextBlock | Recordi
         yield error
 
 
-def _read_on(source: Input, limit: int) -> bool:
-    enough = min(2 * source.available, limit + 1) if source.available > RESCAN_SIZE else 0
-    more = source.fill()
-    while more and source.available < enough and not source.is_idle():
-        more = source.fill()
+def _read_on(stream: InputStream, limit: int) -> bool:
+    enough = min(2 * stream.available, limit + 1) if stream.available > RESCAN_SIZE else 0
+    more = stream.fill()
+    while more and stream.available < enough and not stream.is_idle():
+        more = stream.fill()
     return more
 
 
-def _may_end_in_boundary(source: Input, size: int, boundary: bytes) -> bool:
+def _may_end_in_boundary(stream: InputStream, size: int, boundary: bytes) -> bool:
     """On a pipe that has paused, only if something like a boundary has come after the first `size` bytes."""
-    rest = source.buffer[source.start + size : min(source.end, source.start + size + len(boundary))]
-    return (bool(rest) and boundary.startswith(rest)) or not source.is_idle()
+    rest = stream.buffer[stream.start + size : min(stream.end, stream.start + size + len(boundary))]
+    return (bool(rest) and boundary.startswith(rest)) or not stream.is_idle()
 
 
 def _only_boundaries(text: bytes, boundary: bytes) -> bool:
@@ -96,39 +96,39 @@ def _too_long(limit: int) -> RecordioError:
 class LineStream:
     """What `read_record` reads from: lines that end in LF, with no BOM."""
 
-    def __init__(self, source: Input, limit: int) -> None:
+    def __init__(self, stream: InputStream, limit: int) -> None:
         self.line = 1  # the number of the next line
-        self.record_start = source.offset
-        self._source = source
+        self.record_start = stream.offset
+        self._stream = stream
         self._limit = limit
 
     def readline(self) -> str:
         """The next line, or "" at the end."""
-        source = self._source
+        stream = self._stream
         searched = 0
-        while (newline := source.buffer.find(b"\n", source.start + searched, source.end)) < 0:
-            searched = source.available
-            if searched > self._limit or not source.fill():
-                newline = source.end - 1
+        while (newline := stream.buffer.find(b"\n", stream.start + searched, stream.end)) < 0:
+            searched = stream.available
+            if searched > self._limit or not stream.fill():
+                newline = stream.end - 1
                 break
-        data = source.buffer[source.start : newline + 1]
-        source.start = newline + 1
-        if source.offset - self.record_start > self._limit:
-            raise _too_long(self._limit).at(source.name, line=self.line)
+        data = stream.buffer[stream.start : newline + 1]
+        stream.start = newline + 1
+        if stream.offset - self.record_start > self._limit:
+            raise _too_long(self._limit).at(stream.name, line=self.line)
         try:
             text = data.decode().lstrip("\ufeff")
         except UnicodeDecodeError as error:
-            raise FormatError(invalid_utf8(data[error.start]), source.name, line=self.line) from None
+            raise FormatError(invalid_utf8(data[error.start]), stream.name, line=self.line) from None
         self.line += 1
         return text[:-2] + "\n" if text.endswith("\r\n") else text
 
     def next_record(self, read_record: ReadRecord) -> tuple[bytes, int] | None:
         """What the format's `read_record` takes, and the number of its first line; None at the end."""
-        self.record_start, line = self._source.offset, self.line
+        self.record_start, line = self._stream.offset, self.line
         try:
             text = read_record(self)
         except RecordioError as error:
-            raise error.at(self._source.name, line=self.line - 1) from None
+            raise error.at(self._stream.name, line=self.line - 1) from None
         return None if text is None else (text.encode(), line)
 
     def __iter__(self) -> Self:
@@ -140,15 +140,15 @@ class LineStream:
         raise StopIteration
 
 
-def own_records(source: Input, read_record: ReadRecord, limit: int) -> Iterator[TextBlock]:
+def own_records(stream: InputStream, read_record: ReadRecord, limit: int) -> Iterator[TextBlock]:
     """The records that a format's `read_record` takes."""
-    stream = LineStream(source, limit)
+    reader = LineStream(stream, limit)
     first, ended = 0, False
     while not ended:
-        data, spans, lines, offset = bytearray(), array("q"), array("q"), source.offset
+        data, spans, lines, offset = bytearray(), array("q"), array("q"), stream.offset
         try:
-            while len(data) < BLOCK_SIZE and (source.available or not lines):
-                record = stream.next_record(read_record)
+            while len(data) < BLOCK_SIZE and (stream.available or not lines):
+                record = reader.next_record(read_record)
                 if record is None:
                     ended = True
                     break
@@ -156,7 +156,7 @@ def own_records(source: Input, read_record: ReadRecord, limit: int) -> Iterator[
                 data += record[0]
                 lines.append(record[1])
         except RecordioError:
-            yield TextBlock(bytes(data), spans.tobytes(), source.name, first, 0, offset, lines)
+            yield TextBlock(bytes(data), spans.tobytes(), stream.name, first, 0, offset, lines)
             raise
-        yield TextBlock(bytes(data), spans.tobytes(), source.name, first, 0, offset, lines)
+        yield TextBlock(bytes(data), spans.tobytes(), stream.name, first, 0, offset, lines)
         first += len(lines)

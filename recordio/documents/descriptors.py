@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import FormatError, UsageError
 from ..records.messages import kind_of_class, message_class
 from ..storage import Place
-from ..streams import open_input
+from ..streams import open_stream
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -26,7 +26,7 @@ def load_message(name: str, descriptor_set: Place | None = None) -> type[Any]:
         return _own_message(name)
     from google.protobuf import descriptor_pool, message_factory
 
-    with open_input(descriptor_set) as source:
+    with open_stream(descriptor_set) as source:
         if source.want(MAX_SIZE + 1):
             raise FormatError(f"this is over {MAX_SIZE >> 20} MiB, so it is no descriptor set", source.name)
         files = _parse_files(source.read(MAX_SIZE), source.name)

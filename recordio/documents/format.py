@@ -13,7 +13,7 @@ from ..kernels.messages.renderer import Renderer
 from ..kernels.records.framing import add_record
 from ..records import RecordBlock
 from ..records.messages import Serializer, kind_of_class, message_class, parse_messages
-from ..streams import Input
+from ..streams import InputStream
 from .blocks import SPAN_SIZE, Limits, Position, RawBlock, Rendered, TextBlock
 from .cutting import LineStream, cut_text, own_records, until_truncated
 from .faults import invalid_utf8
@@ -81,7 +81,7 @@ class DocumentFormat:
         """The format to write with, given the first records, and the bytes that open the file."""
         return self, b""
 
-    def could_keep(self, field: str) -> bool:
+    def can_add_column(self, field: str) -> bool:
         """Whether `for_output` makes room for this field if the first records hold it."""
         return False
 
@@ -124,7 +124,7 @@ class DocumentFormat:
         return data.rfind(b"\n", 0, line + bounds[4]) + 1 if len(bounds) > 4 else -1
 
     def read_blocks(
-        self, stream: Input, limits: Limits, before: Position
+        self, stream: InputStream, limits: Limits, before: Position
     ) -> Iterator[RawBlock | RecordioError]:
         """Cut `stream` into blocks of whole records. There is one, if empty, before each read that may wait."""
         if self.has_own_records:

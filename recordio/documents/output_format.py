@@ -8,8 +8,8 @@ from ..errors import UsageError, warn
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
 from ..storage import Place, name_of
+from ..storage.places import is_path
 from ..storage.sinks import is_terminal
-from ..storage.sources import is_path
 from ..streams.compression import split_extension
 from .binary import TFRecord
 from .blocks import Rendered

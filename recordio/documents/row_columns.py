@@ -14,7 +14,7 @@ from ..kernels.messages.row import Row
 from ..kernels.messages.row_sentences import SentenceMaker
 from ..kernels.messages.table import STRING_FIELDS
 from ..records import RecordBlock
-from ..streams import Input
+from ..streams import InputStream
 from .blocks import Limits, Position, RawBlock, TextBlock
 from .class_names import class_names
 from .faults import writing_error
@@ -182,7 +182,7 @@ class RowsAsSentences(DocumentFormat):
         return type(self.rows)().for_output(first)
 
     def read_blocks(
-        self, stream: Input, limits: Limits, before: Position
+        self, stream: InputStream, limits: Limits, before: Position
     ) -> Iterator[RawBlock | RecordioError]:
         """A record file's records are given with their spans, as a Dataset needs of any format but that."""
         for block in self.rows.read_blocks(stream, limits, before):

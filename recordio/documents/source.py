@@ -13,10 +13,10 @@ from ..records.messages import kind_of_class
 from ..storage import Place
 from ..storage.filesystem import open_ranges
 from ..storage.ranges import RangeFile, RangeStream
-from ..streams import open_input
+from ..streams import open_stream
 from ..streams.content import CONTROL_BYTES, name_foreign_content
-from ..streams.encoding import RecodedInput, check_encoding
-from ..streams.input import BLOCK_SIZE, DecompressedInput
+from ..streams.encoding import RecodedStream, check_encoding
+from ..streams.input import BLOCK_SIZE, DecompressedStream
 from .binary import BinaryFormat, TFRecord
 from .blocks import Limits, Position, RawBlock, Section, TextBlock, count_of
 from .cutting import MAX_SENTENCE_SIZE
@@ -64,7 +64,7 @@ class Source:
 
     def __init__(self, place: Place, settings: ReadSettings) -> None:
         self.settings = settings
-        self.input = open_input(place)
+        self.input = open_stream(place)
         self.name = self.input.name
         self.format: DocumentFormat = TFRecord()  # which an empty or damaged input is taken for
         self.section = Section()  # what is to be read
@@ -225,7 +225,7 @@ class Source:
     def _starts_with_damage(self) -> bool:
         """Whether this is to be read as records whose first compressed member yields nothing."""
         choice = self.settings.format
-        if self.settings.on_error == "raise" or not isinstance(self.input, DecompressedInput):
+        if self.settings.on_error == "raise" or not isinstance(self.input, DecompressedStream):
             return False
         if choice is None or is_records(choice):
             self.input.expect_damage()  # before the first byte is looked at
@@ -244,7 +244,7 @@ class Source:
             if choice is not None:
                 self._refuse_binary(encoding)
             if encoding is not None:
-                self.input = RecodedInput(self.input, encoding)
+                self.input = RecodedStream(self.input, encoding)
         if choice is None and not self.is_empty:
             choice = self._recognise() if columns is None or names_fields(columns) else "columns"
         if choice is None:

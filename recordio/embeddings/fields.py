@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..errors import FormatError, TruncatedError
 from ..kernels.embeddings.word_lists import split_entries
-from ..streams import Input
+from ..streams import InputStream
 from .arrays import BLOCK_SIZE, SharedMap, release
 from .options import ReadOptions
 from .words import PackedWords
@@ -22,14 +22,14 @@ LONGEST_ENTRY = 64 << 20
 MOST_ENTRIES_AT_ONCE = 1 << 15
 
 
-def fill_entry(source: Input, what: str) -> bool:
+def fill_entry(source: InputStream, what: str) -> bool:
     """`source.fill()`, for a line or word whose end has not come yet."""
     if source.available > LONGEST_ENTRY:
         raise FormatError(f"{what} goes on for more than {LONGEST_ENTRY >> 20} MiB", offset=source.offset)
     return source.fill()
 
 
-class MappedInput(Input):
+class MappedInput(InputStream):
     """A plain file, all of which is in the window."""
 
     def __init__(self, name: str, stream: io.FileIO) -> None:
@@ -48,7 +48,7 @@ class MappedInput(Input):
 class Fields:
     """Reads fields in order. `part` names what is being read, for messages."""
 
-    def __init__(self, source: Input, options: ReadOptions) -> None:
+    def __init__(self, source: InputStream, options: ReadOptions) -> None:
         self.source = source
         self.options = options
         self.part = "the header"

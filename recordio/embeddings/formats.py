@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from ..errors import FormatError, RecordioError, TruncatedError, check_choice, excerpt
 from ..storage import Place
-from ..storage.sources import is_path
+from ..storage.places import is_path
 from ..storage.urls import is_url
-from ..streams import Input, Output, open_input
+from ..streams import InputStream, Output, open_stream
 from ..streams.compression import without_compression_extension
 from ..streams.content import name_content
-from ..streams.encoding import RecodedInput
+from ..streams.encoding import RecodedStream
 from . import fasttext, finalfusion, text, word2vec
 from .arrays import FLOAT_SIZE
 from .fields import Fields, MappedInput
@@ -77,9 +77,9 @@ def open_format(place: Place, name: str | None, options: ReadOptions) -> Iterato
     if name is not None:
         check_choice("the input format", name, FORMATS)
     with contextlib.ExitStack() as stack:
-        source = stack.enter_context(open_input(place))
+        source = stack.enter_context(open_stream(place))
         if options.is_wide:
-            source = RecodedInput(source, options.encoding)
+            source = RecodedStream(source, options.encoding)
         try:
             format = FORMATS[name or _recognise(source)]
             if format.magic and is_path(place) and not is_url(place) and source.size is not None:
@@ -91,7 +91,7 @@ def open_format(place: Place, name: str | None, options: ReadOptions) -> Iterato
             raise error.at(source.name) from None
 
 
-def _recognise(source: Input) -> str:
+def _recognise(source: InputStream) -> str:
     start = source.peek(4)
     for format in FORMATS.values():
         if start == format.magic != b"":

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import FormatError, RecordioError, TruncatedError, excerpt
 from ..kernels.base.memory import Fault
 from ..kernels.embeddings.vector_text import read_rows, write_rows
-from ..streams import Input, Output
+from ..streams import InputStream, Output
 from .arrays import BLOCK_SIZE, FLOAT_SIZE, Floats, bytes_in, check_dims
 from .fields import Fields, fill_entry
 from .finalfusion import Contents
@@ -47,7 +47,7 @@ def _is_vector(fields: list[bytes]) -> bool:
 class Lines:
     """Reads a text of vectors from its start, and counts its lines."""
 
-    def __init__(self, source: Input) -> None:
+    def __init__(self, source: InputStream) -> None:
         self.source = source
         self.number = 1  # of the next line
         if source.peek(1) == codecs.BOM_UTF8[:1] and source.peek(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:

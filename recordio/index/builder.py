@@ -6,9 +6,9 @@ from typing import Any
 
 from ..kernels.messages.index_entries import digest_of
 from ..storage.ranges import RangeFile
-from ..streams import Input
+from ..streams import InputStream
 from ..streams.compression import Codec, Decompressor, recognise_codec
-from ..streams.input import DecompressedInput, FileInput
+from ..streams.input import DecompressedStream, FileStream
 from .index import Facts, Index, join_digests
 
 
@@ -22,12 +22,12 @@ class IndexBuilder:
         self._digest = 0
         if not file.is_remote:
             file.sample()  # so that `touch` does not stop the pass
-        self._stored = FileInput(file.stream())
+        self._stored = FileStream(file.stream())
         codec = recognise_codec(self._stored.peek)
         self._members = codec and _Members(codec, self._stored)
-        self.input: Input = self._stored
+        self.input: InputStream = self._stored
         if codec is not None and self._members is not None:
-            self.input = DecompressedInput(self._stored, codec._replace(open=self._members.open))
+            self.input = DecompressedStream(self._stored, codec._replace(open=self._members.open))
 
     def stream(self) -> Any:
         """`input` as a binary file object."""
@@ -58,7 +58,7 @@ class _Members:
 
     _member: Decompressor
 
-    def __init__(self, codec: Codec, stored: Input) -> None:
+    def __init__(self, codec: Codec, stored: InputStream) -> None:
         self.offsets = array("q")
         self.starts = array("q")
         self.total = 0
@@ -81,7 +81,7 @@ class _Members:
 
 
 class _InputStream(io.RawIOBase):
-    def __init__(self, source: Input) -> None:
+    def __init__(self, source: InputStream) -> None:
         self.name = source.name
         self._source = source
 

@@ -2,8 +2,8 @@
 
 from ..errors import CorruptRecordError
 from ..storage.filesystem import open_ranges
+from ..storage.places import INDEX_SUFFIX
 from ..storage.ranges import RangeFile
-from ..storage.sources import INDEX_SUFFIX
 from ..storage.urls import add_suffix, is_url
 from ..streams import Output
 from .file import encode_index, read_index

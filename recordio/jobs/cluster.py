@@ -22,27 +22,27 @@ from ..errors import RecordioError, UsageError, warn
 from ..pipeline.shares import PortableSettings, RunCalls, Share, absolute, plan_shares, whole_files
 from ..records.output import renew_sidecar
 from ..storage import Place, name_of, refuse_overlap, storage_of
+from ..storage.places import is_file
 from ..storage.shards import MAX_SHARDS, ShardSet, existing_shards
-from ..storage.sources import is_file
 from ..storage.staging import ShardStaging
-from ..streams import Output, open_input
+from ..streams import Output, open_stream
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import shards_to_write
 from ..version import __version__
 from .destination import Converted, Destination, WriteSettings
-from .inputs import Inputs, ShareInputs
 from .output_settings import settle_output
+from .sources import ShareSources, Sources
 
 
-def convert_on(run: RunCalls, inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
+def convert_on(run: RunCalls, sources: Sources, place: Place, writing: WriteSettings) -> Converted:
     shards, writing = shards_on_workers(place, writing)
-    refuse_overlap(inputs.all_read, existing_shards(shards))
-    files = whole_files(inputs.places)
-    writing = settle_output(inputs, place, writing)
+    refuse_overlap(sources.all_read, existing_shards(shards))
+    files = whole_files(sources.places)
+    writing = settle_output(sources, place, writing)
     staging = ShardStaging(shards, overwrite=writing.overwrite, resumable=True)
     total = sum(file.file_size for file in files)
     count = shards.size or min(max(round(total / (writing.shard_size or 1)), 1), MAX_SHARDS)
-    reading = PortableSettings(inputs.settings)
+    reading = PortableSettings(sources.settings)
     shares = plan_shares(files, count, reading, run)
     if total and len(files) < count and not all(shares):
         warn(
@@ -60,16 +60,16 @@ def convert_on(run: RunCalls, inputs: Inputs, place: Place, writing: WriteSettin
     from_formats: dict[str, None] = {}
     for number, receipt in enumerate(run(tasks)):
         for fault in receipt["faults"]:
-            inputs.on_error(_error_of(fault))
+            sources.on_error(_error_of(fault))
         records += receipt["records"]
         from_formats |= dict.fromkeys(receipt["formats"])
-        inputs.finished = total * (number + 1) // count
-    for before, after in zip(files, whole_files(inputs.places), strict=True):
+        sources.finished = total * (number + 1) // count
+    for before, after in zip(files, whole_files(sources.places), strict=True):
         if before != after:
             raise RecordioError("the file changed during the conversion; run it again", name_of(before.path))
-    inputs.refuse_total_loss(records)
+    sources.refuse_total_loss(records)
     commit_on(run, staging, staged, renews_indexes=is_records(writing.format))
-    return Converted(records, inputs.skipped, list(from_formats), receipt["to"])
+    return Converted(records, sources.skipped, list(from_formats), receipt["to"])
 
 
 def commit_on(
@@ -98,12 +98,12 @@ def convert_share(share: Share, reading: PortableSettings, path: str, writing: W
     folder, name = os.path.split(path)
     receipt_path = f"{folder}/.{name}.json"
     if storage_of(path).exists(receipt_path) and storage_of(path).exists(path):
-        with open_input(receipt_path) as stored:
+        with open_stream(receipt_path) as stored:
             return json.loads(stored.read(1 << 40))
-    inputs = ShareInputs(share, reading.load())
-    with Destination(path, writing, inputs.on_error) as destination:
-        result = destination.write_all(inputs)
-    faults = [*map(_facts_of, inputs.faults)]
+    sources = ShareSources(share, reading.load())
+    with Destination(path, writing, sources.on_error) as destination:
+        result = destination.write_all(sources)
+    faults = [*map(_facts_of, sources.faults)]
     receipt = {
         "records": result.records,
         "formats": result.from_formats,

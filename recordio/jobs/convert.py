@@ -9,14 +9,14 @@ from ..documents.cutting import MAX_SENTENCE_SIZE
 from ..documents.registry import FormatChoice
 from ..errors import OnError
 from ..records import MAX_RECORD_SIZE
-from ..storage import Place, Sources, refuse_overlap
+from ..storage import Place, Places, refuse_overlap
 from .destination import Converted, Destination, WriteSettings, replaced_by
-from .inputs import Inputs
 from .output_settings import settle_output
+from .sources import Sources
 
 
 def convert(
-    source: Sources,
+    source: Places,
     destination: Place = "-",
     *,
     from_format: FormatChoice | None = None,
@@ -44,7 +44,7 @@ def convert(
     `tags` rewrites the entity tags in the scheme "bio", "bioes" or "iob1".
     An `executor`, such as a Dask client, gets one task for each shard of the destination.
     """
-    inputs = Inputs.of(
+    sources = Sources.of(
         source,
         from_format=from_format,
         context=context,
@@ -57,27 +57,29 @@ def convert(
         **options,
     )
     writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
-    rewrite_tags(inputs, tags)
-    return convert_inputs(inputs, destination, writing, executor)
+    rewrite_tags(sources, tags)
+    return convert_sources(sources, destination, writing, executor)
 
 
-def rewrite_tags(inputs: Inputs, scheme: str | None) -> None:
+def rewrite_tags(sources: Sources, scheme: str | None) -> None:
     """Have the entity tags of all that is read rewritten in `scheme`, if there is one."""
     if scheme is not None:
         from .tag_schemes import RewriteTags
 
-        inputs.settings = inputs.settings._replace(
-            steps=(*inputs.settings.steps, RewriteTags(scheme.lower()))
+        sources.settings = sources.settings._replace(
+            steps=(*sources.settings.steps, RewriteTags(scheme.lower()))
         )
 
 
-def convert_inputs(inputs: Inputs, place: Place, writing: WriteSettings, executor: Any = None) -> Converted:
+def convert_sources(
+    sources: Sources, place: Place, writing: WriteSettings, executor: Any = None
+) -> Converted:
     """The records go through `inputs.settings.steps` on their way."""
     if executor is not None:
         from ..pipeline.shares import calls_on
         from .cluster import convert_on
 
-        return convert_on(calls_on(executor), inputs, place, writing)
-    refuse_overlap(inputs.all_read, replaced_by(place, writing))
-    with Destination(place, settle_output(inputs, place, writing), inputs.on_error) as destination:
-        return destination.write_all(inputs)
+        return convert_on(calls_on(executor), sources, place, writing)
+    refuse_overlap(sources.all_read, replaced_by(place, writing))
+    with Destination(place, settle_output(sources, place, writing), sources.on_error) as destination:
+        return destination.write_all(sources)

@@ -7,8 +7,8 @@ from ..documents import BinaryFormat, Source
 from ..documents.blocks import RawBlock, count_of
 from ..errors import RecordioError, error_handler
 from ..records import RecordBlock
-from ..storage import Sources
-from .inputs import Inputs
+from ..storage import Places
+from .sources import Sources
 
 
 class FileCount(NamedTuple):
@@ -48,21 +48,21 @@ def runs_of(source: Source) -> Iterator[Run]:
             yield Run(source, block, not is_lazy)
 
 
-def count(source: Sources, **reading: Any) -> int:
+def count(source: Places, **reading: Any) -> int:
     """The number of records or sentences in record files and corpora. Keywords are `convert`'s for reading.
 
     Every checksum is checked. A corpus is cut into sentences, most of which are not parsed.
     """
-    return sum(file.records for file in count_inputs(Inputs.of(source, **reading)))
+    return sum(file.records for file in count_sources(Sources.of(source, **reading)))
 
 
-def count_inputs(inputs: Inputs) -> Iterator[FileCount]:
+def count_sources(sources: Sources) -> Iterator[FileCount]:
     total = 0
-    for source in inputs:
+    for source in sources:
         records = _count(source)
         total += records
         yield FileCount(source.name, None if source.is_empty else source.format.name, records)
-    inputs.refuse_total_loss(total)
+    sources.refuse_total_loss(total)
 
 
 def _count(source: Source) -> int:

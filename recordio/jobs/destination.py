@@ -5,17 +5,17 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..documents import Rendered, Source
+from ..documents.block_output import BlockOutput
 from ..documents.registry import RECORDS, FormatChoice, make_format
-from ..documents.target import TextTarget
 from ..errors import ErrorHandler, RecordioError
 from ..pipeline.progress import ContentScale
 from ..records import RecordBlock
 from ..storage import Place
+from ..storage.places import map_places, size_of
 from ..storage.shards import existing_shards
-from ..storage.sources import map_places, size_of
 from ..streams.completion import Completable
 from ..streams.sharded_output import ShardedOutput, shards_to_write
-from .inputs import Inputs
+from .sources import Sources
 
 SMALL_WRITE = 1 << 17  # smaller blocks, as small files give, are joined
 
@@ -51,7 +51,7 @@ class Destination(Completable):
     def __init__(self, place: Place, settings: WriteSettings, on_error: ErrorHandler) -> None:
         choice, options, compression, jobs, shard_size, overwrite, is_chosen = settings
         self.format = make_format(choice or RECORDS, options)
-        self._target = TextTarget(
+        self._target = BlockOutput(
             place,
             self.format,
             on_error,
@@ -66,12 +66,12 @@ class Destination(Completable):
         self._held: list[Rendered] = []
         self._jobs = jobs
 
-    def write_all(self, inputs: Inputs) -> Converted:
+    def write_all(self, sources: Sources) -> Converted:
         """Read, convert and write all of `inputs`, on the engine."""
         from_formats: dict[str, None] = {}
-        pause = self.output.flush if self.output.holds_back else None
-        sizes = map_places(size_of, inputs.places) if isinstance(self.output, ShardedOutput) else [None]
-        scale = None if None in sizes else ContentScale(inputs.places, [size or 0 for size in sizes])
+        pause = self.output.flush if self.output.needs_flush else None
+        sizes = map_places(size_of, sources.places) if isinstance(self.output, ShardedOutput) else [None]
+        scale = None if None in sizes else ContentScale(sources.places, [size or 0 for size in sizes])
 
         def work_for(source: Source) -> Callable[[RecordBlock], Prepared]:
             nonlocal scale
@@ -82,9 +82,9 @@ class Destination(Completable):
         def advance(done: int) -> None:
             self.advance(scale.share_before(done) if scale else None)
 
-        inputs.process(work_for, self.write, self._jobs, pause=pause, advance=advance)
-        inputs.refuse_total_loss(self.count)
-        return Converted(self.count, inputs.skipped, list(from_formats), self.format.name)
+        sources.process(work_for, self.write, self._jobs, pause=pause, advance=advance)
+        sources.refuse_total_loss(self.count)
+        return Converted(self.count, sources.skipped, list(from_formats), self.format.name)
 
     def advance(self, progress: float | None) -> None:
         """Say what share of all will be there after the next `write`. Shards then need no temporary file."""

@@ -10,8 +10,8 @@ from ..errors import UsageError, check_choice
 from ..index import RECORDS, Index, sidecar_path, write_sidecar
 from ..kernels.formats.corpus_index import dali_lines
 from ..pipeline.shares import PortableSettings, absolute, calls_on
-from ..storage import Place, Sources, expand_sources, name_of, path_of, refuse_overlap
-from ..storage.sources import INDEX_SUFFIX, is_path
+from ..storage import Place, Places, expand_places, name_of, path_of, refuse_overlap
+from ..storage.places import INDEX_SUFFIX, is_path
 from ..streams import Output
 from ..streams.workers import Workers, count_jobs
 
@@ -26,7 +26,7 @@ class Indexed(NamedTuple):
 
 
 def index_files(
-    sources: Sources,
+    sources: Places,
     settings: ReadSettings | None = None,
     *,
     index_format: str = "rioidx",
@@ -37,7 +37,7 @@ def index_files(
 ) -> None:
     """Index each file anew. `output` is for the DALI index of a single file."""
     check_choice("the index format", index_format, INDEX_FORMATS)
-    places = expand_sources(sources)
+    places = expand_places(sources)
     for place in places:
         if not is_path(place):
             raise UsageError("only a file can be indexed; save it first", name_of(place))

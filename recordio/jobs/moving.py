@@ -15,10 +15,10 @@ from ..pipeline import Workers, scan
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
 from ..storage import Place
-from ..storage.sources import is_next_shard
+from ..storage.places import is_next_shard
 from .destination import WriteSettings
-from .inputs import Inputs
 from .output_settings import settle_output
+from .sources import Sources
 
 
 class Moved(NamedTuple):
@@ -81,10 +81,10 @@ def _layout(text_format: DocumentFormat) -> object:
     return text_format.name, text_format.message, text_format.preamble.removeprefix(b"\xef\xbb\xbf").split()
 
 
-def settle_moving(inputs: Inputs, place: Place, writing: WriteSettings) -> WriteSettings:
+def settle_moving(sources: Sources, place: Place, writing: WriteSettings) -> WriteSettings:
     """`writing` with its format: the input's unless another is chosen, and Unchanged if that format allows it."""
-    writing = settle_output(inputs, place, writing, keeps_format=True)
-    first, choice = inputs.first(), writing.format
+    writing = settle_output(sources, place, writing, keeps_format=True)
+    first, choice = sources.first(), writing.format
     name = choice.lower() if isinstance(choice, str) else choice.name if isinstance(choice, type) else None
     if first is None or not (choice is first.format or name == first.format.name):
         return writing
@@ -105,7 +105,7 @@ def _marks_documents(block: RecordBlock) -> bool:
 
 
 def read_to_move(
-    inputs: Inputs,
+    sources: Sources,
     writing: WriteSettings,
     begin_input: Callable[[], object],
     consume: Callable[[Moved], object],
@@ -125,13 +125,13 @@ def read_to_move(
     work = writing.format.texts_of if isinstance(writing.format, Unchanged) else _messages_of
     previous = ""
     with Workers(writing.jobs) as workers:
-        for source in inputs:
+        for source in sources:
             if not is_next_shard(previous, source.name):
                 begin_input()
             previous = source.name
             scan(source, partial(work, source), take, workers)
             workers.drain()
-    inputs.refuse_total_loss(total)
+    sources.refuse_total_loss(total)
 
 
 def _messages_of(source: Source, block: RawBlock) -> Iterator[Moved | RecordioError]:

@@ -3,17 +3,17 @@
 from typing import Any
 
 from ..documents import BinaryFormat, ReadSettings
+from ..documents.block_output import refuse_terminal
 from ..documents.output_format import chosen_format, output_format
 from ..documents.registry import RECORDS, FormatChoice, is_binary, is_records, make_format, option_names
 from ..documents.row_columns import names_fields
-from ..documents.target import refuse_terminal
 from ..errors import UsageError
 from ..storage import Place
 from ..storage.sinks import is_terminal
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import shards_to_write
 from .destination import WriteSettings
-from .inputs import Inputs
+from .sources import Sources
 
 _FOR_INPUT = {"fields"}  # whatever its format is
 
@@ -22,7 +22,7 @@ _ALSO_NAMES_OF_COLUMNS = ("text", "conllu", "conllx", "conll2009")
 
 
 def settle_output(
-    inputs: Inputs, place: Place, writing: WriteSettings, keeps_format: bool = False
+    sources: Sources, place: Place, writing: WriteSettings, keeps_format: bool = False
 ) -> WriteSettings:
     """`writing` with its format and options. `inputs` keep the other options, and the first may be opened.
 
@@ -30,12 +30,12 @@ def settle_output(
     """
     if choose_codec(writing.compression, "") is not None:
         refuse_terminal(place)
-    like = inputs.places[0] if keeps_format and inputs.places else None
+    like = sources.places[0] if keeps_format and sources.places else None
     is_sharded = shards_to_write(place, writing.shard_size) is not None
     chosen = chosen_format(place, writing.format, is_sharded=is_sharded, like=like)
-    asked = inputs.settings
+    asked = sources.settings
     options = _options_for(chosen, asked)
-    inputs.settings = asked._replace(
+    sources.settings = asked._replace(
         options={
             name: value
             for name, value in asked.options.items()
@@ -44,14 +44,14 @@ def settle_output(
         shared_options=tuple(item for item in options.items() if item[0] not in ("columns", "message")),
     )
     # Records need neither of these to be read, so with them they describe the output.
-    may_describe = not keeps_format and (asked.message is not None or "columns" in inputs.settings.options)
-    first = inputs.first(writing.jobs) if chosen is None or (may_describe and not is_sharded) else None
+    may_describe = not keeps_format and (asked.message is not None or "columns" in sources.settings.options)
+    first = sources.first(writing.jobs) if chosen is None or (may_describe and not is_sharded) else None
     if first is not None and first.holds_records and may_describe:
         if writing.format is None and chosen in _ALSO_NAMES_OF_COLUMNS and "columns" in asked.options:
             chosen = "columns"
         chosen = chosen or ("columns" if asked.message is None else "jsonl")
         options = _options_for(chosen, asked._replace(format=RECORDS))
-    if is_binary(chosen) and (first := inputs.first(writing.jobs)) is not None:
+    if is_binary(chosen) and (first := sources.first(writing.jobs)) is not None:
         binary = make_format(chosen or RECORDS, options)
         assert isinstance(binary, BinaryFormat)
         chosen, options = binary.like(first.format, first.first_records), {}

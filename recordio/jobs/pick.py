@@ -9,9 +9,9 @@ from ..errors import RecordioError
 from ..records import RecordBlock
 from ..records.messages import message_class
 from ..storage import Place, path_of
-from ..storage.sources import size_of
+from ..storage.places import size_of
 from .count import Run, runs_of
-from .inputs import Inputs
+from .sources import Sources
 
 WORTH_AN_INDEX = 4 << 20  # a smaller file is read before NumPy, which a Dataset needs, would be imported
 
@@ -46,9 +46,9 @@ class IndexedRun(NamedTuple):
         return blocks
 
 
-def pick(inputs: Inputs, start: int, limit: int) -> Iterator[Picked]:
+def pick(sources: Sources, start: int, limit: int) -> Iterator[Picked]:
     """Up to `limit` records from number `start` on, which counts from the end if it is negative."""
-    runs = _numbered_runs(inputs, use_indexes=start != 0)
+    runs = _numbered_runs(sources, use_indexes=start != 0)
     first, total = start, 0
     if start < 0:
         tail = _tail(runs, -start)
@@ -76,9 +76,9 @@ def _message_of(source: Source) -> type[Any] | None:
     return message_class(source.message)
 
 
-def _numbered_runs(inputs: Inputs, use_indexes: bool) -> Iterator[tuple[int, Run | IndexedRun]]:
+def _numbered_runs(sources: Sources, use_indexes: bool) -> Iterator[tuple[int, Run | IndexedRun]]:
     base = 0
-    for place, source in zip(inputs.places, inputs, strict=True):
+    for place, source in zip(sources.places, sources, strict=True):
         size = _indexed_size(place, source.settings) if use_indexes else None
         for run in runs_of(source) if size is None else [IndexedRun(source, path_of(place), size)]:
             yield base, run

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from ..documents.registry import RECORDS
 from ..errors import RecordioError
 from ..records import MAX_RECORD_SIZE
-from ..storage import Place, Sources
-from .convert import convert_inputs
+from ..storage import Place, Places
+from .convert import convert_sources
 from .destination import Converted, WriteSettings
-from .inputs import Inputs
+from .sources import Sources
 
 
 class Repaired(NamedTuple):
@@ -17,7 +17,7 @@ class Repaired(NamedTuple):
 
 
 def repair(
-    source: Sources,
+    source: Places,
     destination: Place,
     *,
     compression: str | None = None,
@@ -27,10 +27,10 @@ def repair(
 ) -> Repaired:
     """Copy every record whose checksums hold to `destination`."""
     losses: list[RecordioError] = []
-    inputs = Inputs.of(source, from_format=RECORDS, on_error=losses.append, max_record_size=max_record_size)
+    sources = Sources.of(source, from_format=RECORDS, on_error=losses.append, max_record_size=max_record_size)
     writing = WriteSettings(None, {}, compression, None, shard_size, overwrite)
-    return Repaired(repair_inputs(inputs, destination, writing).records, losses)
+    return Repaired(repair_sources(sources, destination, writing).records, losses)
 
 
-def repair_inputs(inputs: Inputs, place: Place, writing: WriteSettings) -> Converted:
-    return convert_inputs(inputs, place, writing._replace(format=RECORDS))
+def repair_sources(sources: Sources, place: Place, writing: WriteSettings) -> Converted:
+    return convert_sources(sources, place, writing._replace(format=RECORDS))

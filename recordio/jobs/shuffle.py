@@ -21,13 +21,13 @@ from ..kernels.records.framing import record_starts
 from ..kernels.records.gather import copy_ranges
 from ..records import RecordBlock
 from ..records.messages import anonymous_header
-from ..storage import Place, Sources, refuse_overlap
+from ..storage import Place, Places, refuse_overlap
 from ..storage.sinks import scratch_folder
 from ..streams.input import BLOCK_SIZE
 from .destination import Destination, WriteSettings, replaced_by
 from .documents import NO_DOCUMENTS, UNITS, Documents
-from .inputs import Inputs
 from .moving import Moved, Unchanged, read_to_move, settle_moving
+from .sources import Sources
 
 MEMORY = 256 << 20
 RECORD_COST = 64  # bytes of memory for a record's key, place and rank
@@ -37,7 +37,7 @@ KEY_RANGES = np.arange(1 << 14, dtype=np.uint64) << np.uint64(50)  # the smalles
 
 
 def shuffle(
-    source: Sources,
+    source: Places,
     destination: Place,
     *,
     by: str = "sentence",
@@ -55,7 +55,7 @@ def shuffle(
     With `by="document"`, whole documents are moved.
     """
     writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
-    return shuffle_inputs(Inputs.of(source, **reading), destination, writing, seed, memory, by)
+    return shuffle_sources(Sources.of(source, **reading), destination, writing, seed, memory, by)
 
 
 def random_keys(seed: int) -> np.random.PCG64:
@@ -64,15 +64,15 @@ def random_keys(seed: int) -> np.random.PCG64:
     return np.random.PCG64(seed)
 
 
-def shuffle_inputs(
-    inputs: Inputs, place: Place, writing: WriteSettings, seed: int, memory: int, by: str
+def shuffle_sources(
+    sources: Sources, place: Place, writing: WriteSettings, seed: int, memory: int, by: str
 ) -> int:
     check_choice("by", by, UNITS)
-    refuse_overlap(inputs.all_read, replaced_by(place, writing))
-    writing = settle_moving(inputs, place, writing)
+    refuse_overlap(sources.all_read, replaced_by(place, writing))
+    writing = settle_moving(sources, place, writing)
     keying = _Keying(seed, by == "document", are_messages=not isinstance(writing.format, Unchanged))
     with (
-        Destination(place, writing, inputs.on_error) as destination,
+        Destination(place, writing, sources.on_error) as destination,
         contextlib.closing(_Runs(place)) as runs,
     ):
         pile = _Pile(memory)
@@ -86,7 +86,7 @@ def shuffle_inputs(
             pile.add(data, keys)
             total += len(data)
 
-        read_to_move(inputs, writing, keying.begin_input, take)
+        read_to_move(sources, writing, keying.begin_input, take)
         if by == "document" and total and not keying.documents.last_header:
             raise UsageError(NO_DOCUMENTS)
         if runs.tables:

@@ -16,24 +16,24 @@ from ..kernels.messages.document_headers import copy_with_headers
 from ..kernels.records.framing import boundary_after
 from ..records import RecordBlock
 from ..records.messages import anonymous_header, kind_of_block
-from ..storage import Sources, path_of, refuse_overlap
+from ..storage import Places, path_of, refuse_overlap
+from ..storage.places import is_file
 from ..storage.sinks import scratch_folder
-from ..storage.sources import is_file
 from ..storage.staging import refuse_to_replace
 from .dealing import Dealer
 from .destination import Destination, WriteSettings, replaced_by
 from .documents import NO_DOCUMENTS, UNITS, Documents, Integers, Membership
 from .field_values import values_of
-from .inputs import Inputs
 from .moving import Moved, Unchanged, read_to_move, settle_moving
 from .parts import check_paths, open_parts, part_path
+from .sources import Sources
 
 DEFAULT_RATIOS = {"train": 80.0, "dev": 10.0, "test": 10.0}
 GROUP_SIZE = 4 << 20
 
 
 def split(
-    source: Sources,
+    source: Places,
     destination: str | os.PathLike[str],
     ratios: Mapping[str, float] = DEFAULT_RATIOS,
     *,
@@ -53,11 +53,11 @@ def split(
     Other keywords are as for `convert`.
     """
     writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
-    return split_inputs(Inputs.of(source, **reading), os.fspath(destination), writing, ratios, seed, by)
+    return split_sources(Sources.of(source, **reading), os.fspath(destination), writing, ratios, seed, by)
 
 
-def split_inputs(
-    inputs: Inputs,
+def split_sources(
+    sources: Sources,
     template: str,
     writing: WriteSettings,
     ratios: Mapping[str, float],
@@ -76,14 +76,14 @@ def split_inputs(
     check_paths(paths)
     old = [[path_of(place) for place in replaced_by(path, writing) if is_file(place)] for path in paths]
     all_old = [path for files in old for path in files]
-    refuse_overlap(inputs.all_read, all_old)
+    refuse_overlap(sources.all_read, all_old)
     refuse_to_replace(all_old, writing.overwrite)
-    writing = settle_moving(inputs, paths[0], writing)
-    first = inputs.first()
+    writing = settle_moving(sources, paths[0], writing)
+    first = sources.first()
     has_sentences = first is None or kind_of_block(first.first_records()) in ("Sentence", "undecided")
     field = None if by is None or (has_sentences and by in UNITS) else by
     with (
-        open_parts(paths, old, writing, inputs.on_error) as parts,
+        open_parts(paths, old, writing, sources.on_error) as parts,
         contextlib.closing(_Held(paths[0])) as held,
     ):
         groups = _Groups(field, has_sentences)
@@ -111,7 +111,7 @@ def split_inputs(
                 held.add(group)
 
         groups.consume = take
-        read_to_move(inputs, writing, groups.begin_input, groups.add)
+        read_to_move(sources, writing, groups.begin_input, groups.add)
         groups.finish()
         if trial is not None:
             if names := trial.dealer.name_count:

@@ -14,7 +14,7 @@ from ..kernels.stats.feature_counts import merge_counters
 from ..kernels.stats.record_counts import Census
 from ..records import RecordBlock
 from ..records.messages import kind_of_class
-from ..storage import Sources
+from ..storage import Places
 from .figures import (
     MAX_DISTINCT,
     MAX_DISTINCT_BYTES,
@@ -25,26 +25,24 @@ from .figures import (
     joined,
     spread,
 )
-from .inputs import Inputs
+from .sources import Sources
 
 
-def stats(
-    source: Sources, *, jobs: int | None = None, executor: Any = None, **reading: Any
-) -> dict[str, Any]:
+def stats(source: Places, *, jobs: int | None = None, executor: Any = None, **reading: Any) -> dict[str, Any]:
     """What `recordio stats --json` prints, for record files and corpora. Keywords are `convert`'s for reading."""
-    return stats_of_inputs(Inputs.of(source, **reading), jobs, executor)
+    return stats_of_sources(Sources.of(source, **reading), jobs, executor)
 
 
-def stats_of_inputs(inputs: Inputs, jobs: int | None, executor: Any = None) -> Figures:
+def stats_of_sources(sources: Sources, jobs: int | None, executor: Any = None) -> Figures:
     totals = _Totals()
-    for share in inputs.map_shares(_count, jobs, executor):
+    for share in sources.map_shares(_count, jobs, executor):
         totals.add(share)
-    inputs.refuse_total_loss(totals.kinds.total())
-    read = {"files": len(inputs.places), "formats": list(totals.formats), "skipped": inputs.skipped}
+    sources.refuse_total_loss(totals.kinds.total())
+    read = {"files": len(sources.places), "formats": list(totals.formats), "skipped": sources.skipped}
     return read | totals.figures()
 
 
-def _count(inputs: Inputs, jobs: int | None) -> _Totals:
+def _count(sources: Sources, jobs: int | None) -> _Totals:
     """A thread takes whichever census is idle. They are added up at the end, which no order affects."""
     totals = _Totals()
     idle: list[Census] = []
@@ -63,7 +61,7 @@ def _count(inputs: Inputs, jobs: int | None) -> _Totals:
         totals.formats[source.format.name] = None
         return partial(examine, look_inside=source.message is None or kind_of_class(source.message) in KINDS)
 
-    inputs.process(work_for, lambda lengths: totals.lengths.update(memoryview(lengths).cast("q")), jobs)
+    sources.process(work_for, lambda lengths: totals.lengths.update(memoryview(lengths).cast("q")), jobs)
     while idle:
         totals.add(_Totals.of(idle.pop()))
     return totals

@@ -17,20 +17,20 @@ from ..kernels.messages.row_editor import RowEditor
 from ..kernels.training.strings import Strings
 from ..records import RecordBlock
 from ..records.messages import kind_of_block
-from ..storage import Place, Sources
-from ..storage.sources import is_file
+from ..storage import Place, Places
+from ..storage.places import is_file
 from ..tokenizer import Pieces, Tokenizer, TokenizerChoice, load_tokenizer
-from .convert import convert_inputs
+from .convert import convert_sources
 from .destination import Converted, WriteSettings, replaced_by
 from .index import index_files
-from .inputs import Inputs
+from .sources import Sources
 
 EMPTY_RECORD = RecordBlock.of([b""]).data
 NAME_THE_FIELD = "name the text with --field (field=), with / between nested keys"
 
 
 def tokenize(
-    source: Sources,
+    source: Places,
     destination: Place,
     tokenizer: TokenizerChoice,
     *,
@@ -50,21 +50,21 @@ def tokenize(
     `tokenizer` is a hub name, a tokenizer.json, or an object of tokenizers or transformers. Each document ends in
     its end token, or in `end_token`. `fields` are carried along. Other keywords are as for `convert`.
     """
-    inputs = Inputs.of(source, **reading)
+    sources = Sources.of(source, **reading)
     writing = WriteSettings(to_format, {}, compression, jobs, shard_size, overwrite)
     step = Tokenizing(load_tokenizer(tokenizer), field, fields, end_token)
-    return tokenize_inputs(inputs, destination, writing, step, executor)
+    return tokenize_sources(sources, destination, writing, step, executor)
 
 
-def tokenize_inputs(
-    inputs: Inputs, place: Place, writing: WriteSettings, step: Tokenizing, executor: Any
+def tokenize_sources(
+    sources: Sources, place: Place, writing: WriteSettings, step: Tokenizing, executor: Any
 ) -> Converted:
     options = {
-        name: value for name, value in inputs.settings.options.items() if name != "fields"
+        name: value for name, value in sources.settings.options.items() if name != "fields"
     }  # the step's
-    inputs.settings = inputs.settings._replace(options=options, steps=(*inputs.settings.steps, step))
+    sources.settings = sources.settings._replace(options=options, steps=(*sources.settings.steps, step))
     writing = writing._replace(format=chosen_format(place, writing.format) or RECORDS)
-    result = convert_inputs(inputs, place, writing, executor)
+    result = convert_sources(sources, place, writing, executor)
     if result.to_format == RECORDS and (files := [*filter(is_file, replaced_by(place, writing))]):
         index_files(files, jobs=writing.jobs, executor=executor)
     return result

@@ -14,9 +14,9 @@ from ..kernels.stats.trees import SentenceChecker
 from ..pipeline import Workers, scan
 from ..records import RecordBlock
 from ..records.messages import kind_of_block, parse_messages
-from ..storage import Sources, name_of
+from ..storage import Places, name_of
 from ..storage.staging import has_sidecar
-from .inputs import Inputs
+from .sources import Sources
 
 
 class Verified(NamedTuple):
@@ -26,7 +26,7 @@ class Verified(NamedTuple):
 
 
 def verify(
-    source: Sources,
+    source: Places,
     *,
     checksums_only: bool = False,
     jobs: int | None = None,
@@ -35,24 +35,24 @@ def verify(
 ) -> Verified:
     """Find every fault in record files or corpora. Other keywords are those for reading of `convert`."""
     faults: list[RecordioError] = []
-    result = verify_inputs(Inputs.of(source, **reading), faults.append, checksums_only, jobs, executor)
+    result = verify_sources(Sources.of(source, **reading), faults.append, checksums_only, jobs, executor)
     return result._replace(faults=faults)
 
 
-def verify_inputs(
-    inputs: Inputs, report: ErrorHandler, checksums_only: bool, jobs: int | None, executor: Any = None
+def verify_sources(
+    sources: Sources, report: ErrorHandler, checksums_only: bool, jobs: int | None, executor: Any = None
 ) -> Verified:
     """Faults go to `report` as they are found, in order."""
-    inputs.report_to(report)
-    results = list(inputs.map_shares(partial(_verify, checksums_only=checksums_only), jobs, executor))
+    sources.report_to(report)
+    results = list(sources.map_shares(partial(_verify, checksums_only=checksums_only), jobs, executor))
     return Verified(sum(one.records for one in results), [], sum(one.unparsed for one in results))
 
 
-def _verify(inputs: Inputs, jobs: int | None, checksums_only: bool) -> Verified:
+def _verify(sources: Sources, jobs: int | None, checksums_only: bool) -> Verified:
     checks = []
     with Workers(jobs) as workers:
-        for opener in inputs.openers(jobs):
-            checks.append(_Check(inputs.on_error, checksums_only))
+        for opener in sources.openers(jobs):
+            checks.append(_Check(sources.on_error, checksums_only))
             try:
                 with opener as source:
                     checks[-1].run(source, workers)
@@ -60,7 +60,7 @@ def _verify(inputs: Inputs, jobs: int | None, checksums_only: bool) -> Verified:
                 raise
             except RecordioError as error:  # it ends this file, and the others are still worth checking
                 workers.drain()
-                inputs.on_error(error)
+                sources.on_error(error)
     unparsed = sum(check.records for check in checks if check.kind not in _PARSED)
     return Verified(sum(check.records for check in checks), [], unparsed)
 

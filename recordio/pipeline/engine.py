@@ -16,9 +16,9 @@ from ..documents import Position, RowBlock, Section, Source
 from ..documents.blocks import RawBlock, count_of
 from ..errors import RecordioError, error_handler
 from ..records import RecordBlock
-from ..streams import Input
+from ..streams import InputStream
 from ..streams.compression import CODECS
-from ..streams.input import DecompressedInput, MemoryInput
+from ..streams.input import DecompressedStream, MemoryStream
 from ..streams.workers import TASK_SIZE, Task, Workers
 from .sections import Unsound, can_cut, end_of, find_cut, moved, sound_blocks, sum_of
 
@@ -170,11 +170,11 @@ class _Run(Generic[Result]):
 
     def _blocks_of(self, start: int, stop: int) -> list[RawBlock]:
         source = self._source
-        stream: Input = MemoryInput(source.input.file.read_at(start, stop), source.name)
+        stream: InputStream = MemoryStream(source.input.file.read_at(start, stop), source.name)
         if stream.available < stop - start:
             raise Unsound
         if source.input.compression is not None:
-            stream = DecompressedInput(stream, CODECS[source.input.compression])
+            stream = DecompressedStream(stream, CODECS[source.input.compression])
         blocks = []
         limits = source.settings.limits._replace(skips_faults=False)
         for block in sound_blocks(source.format.read_blocks(stream, limits, Position())):

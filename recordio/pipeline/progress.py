@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from ..errors import RecordioError
 from ..storage import Place, name_of
-from ..streams import open_input
+from ..streams import open_stream
 from ..streams.compression import choose_codec
 
 PROBE_SIZE = 2 << 20
@@ -38,7 +38,7 @@ class ContentScale:
 
 def _expansion(place: Place) -> float:
     try:
-        with open_input(place) as stream:
+        with open_stream(place) as stream:
             return max(len(stream.peek(PROBE_SIZE)) / max(stream.stored_offset, 1), 1)
     except (RecordioError, OSError):  # reported in its turn
         return 1

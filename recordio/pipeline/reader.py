@@ -13,7 +13,7 @@ from ..documents.source import ReadSettings, Source
 from ..errors import FormatError, OnError, RecordioError
 from ..records.messages import message_class, parse_messages
 from ..records.reader import Reader
-from ..storage import Place, Sources
+from ..storage import Place, Places
 from ..streams.encoding import check_encoding
 
 
@@ -26,7 +26,7 @@ class TextReader(Reader[Any]):
 
     def __init__(
         self,
-        source: Sources,
+        source: Places,
         format: FormatChoice | None = None,
         *,
         context: Context | None = None,

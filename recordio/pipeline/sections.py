@@ -17,7 +17,7 @@ from ..errors import RecordioError
 from ..records import RecordBlock
 from ..streams.compression import SEEKABLE
 from ..streams.encoding import check_encoding
-from ..streams.input import DecompressedInput
+from ..streams.input import DecompressedStream
 
 Read = Callable[[int, int], bytes]  # the stored bytes from one offset up to another
 
@@ -28,7 +28,7 @@ class Unsound(Exception):
 
 def can_cut(source: Source) -> bool:
     if source.input.compression is not None:
-        is_seekable = isinstance(source.input, DecompressedInput) and source.input.compression in SEEKABLE
+        is_seekable = isinstance(source.input, DecompressedStream) and source.input.compression in SEEKABLE
         return is_seekable and source.holds_records
     return source.format.can_be_cut and (source.holds_records or not check_encoding(source.settings.encoding))
 

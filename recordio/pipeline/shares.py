@@ -20,8 +20,8 @@ from ..documents.descriptors import load_portable, portable
 from ..errors import RecordioError, UsageError
 from ..storage import Place, name_of
 from ..storage.filesystem import open_ranges
+from ..storage.places import is_path, map_places, path_of
 from ..storage.ranges import changed
-from ..storage.sources import is_path, map_places, path_of
 from ..storage.urls import is_url
 from .sections import Unsound, can_cut, end_of, find_cut, sound_blocks, sum_of
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
+from ..documents.block_output import BlockOutput
 from ..documents.blocks import Rendered
 from ..documents.context import Context, named_output
 from ..documents.faults import writing_error
@@ -12,7 +13,6 @@ from ..documents.format import DocumentFormat
 from ..documents.kernel_format import KernelFormat
 from ..documents.output_format import chosen_format, output_format
 from ..documents.registry import FormatChoice, is_records, make_format
-from ..documents.target import TextTarget
 from ..errors import UsageError, raise_error
 from ..kernels.base.memory import Fault
 from ..kernels.messages.renderer import Renderer
@@ -55,7 +55,7 @@ class TextWriter(Writer):
         corpus_format = make_format(chosen or ("jsonl" if "message" in options else "conllu"), options)
         self._destination = destination
         self._serialize = _serializer(corpus_format)
-        self._target = TextTarget(
+        self._target = BlockOutput(
             destination,
             corpus_format,
             raise_error,

@@ -1,11 +1,11 @@
 """Looking at the header of a record that has not been taken yet."""
 
 from ..kernels.records.framing import HEADER_SIZE, claimed_length
-from ..streams import Input
+from ..streams import InputStream
 
 
-def length_ahead(source: Input, distance: int = 0) -> int | None:
+def length_ahead(stream: InputStream, distance: int = 0) -> int | None:
     """The payload length in the header that lies `distance` bytes ahead, if that is available and intact."""
-    if source.available < distance + HEADER_SIZE:
+    if stream.available < distance + HEADER_SIZE:
         return None
-    return claimed_length(source.buffer, source.start + distance)
+    return claimed_length(stream.buffer, stream.start + distance)

@@ -8,7 +8,7 @@ from ..index.builder import IndexBuilder
 from ..kernels.messages.index_entries import TOKEN_IDS, IndexEntries, whole_records_end
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length
 from ..storage.ranges import RangeFile
-from ..streams import Input
+from ..streams import InputStream
 from .scanner import MAX_RECORD_SIZE, RecordScanner
 
 
@@ -16,16 +16,16 @@ def index_records(file: RangeFile, max_record_size: int = MAX_RECORD_SIZE) -> In
     """Index a record file on one core: a copy of the records for another thread would cost more than it saves."""
     builder = IndexBuilder(file)
     builder.columns.update(bounds=array("q", [0]), documents=array("q"))
-    source = builder.input
+    stream = builder.input
     try:
-        while _want_record(source, max_record_size):
-            end = whole_records_end(source.buffer, source.start, source.end, max_record_size)
-            _add(builder, IndexEntries(memoryview(source.buffer)[source.start : end], source.offset))
-            source.start = end
+        while _want_record(stream, max_record_size):
+            end = whole_records_end(stream.buffer, stream.start, stream.end, max_record_size)
+            _add(builder, IndexEntries(memoryview(stream.buffer)[stream.start : end], stream.offset))
+            stream.start = end
     except (CorruptRecordError, TruncatedError) as error:  # in the compressed stream
-        raise error.at(file.name, record=builder.count, offset=source.offset) from None
-    if source.available:
-        raise _diagnose(source, builder.count, max_record_size)
+        raise error.at(file.name, record=builder.count, offset=stream.offset) from None
+    if stream.available:
+        raise _diagnose(stream, builder.count, max_record_size)
     return builder.finish(RECORDS)
 
 
@@ -43,13 +43,13 @@ def _add(builder: IndexBuilder, entries: IndexEntries) -> None:
     builder.add(entries.checksums, **columns)
 
 
-def _want_record(source: Input, limit: int) -> bool:
-    length = claimed_length(source.buffer, source.start) if source.want(HEADER_SIZE) else None
-    return length is not None and length <= limit and source.want(FRAMING_SIZE + length)
+def _want_record(stream: InputStream, limit: int) -> bool:
+    length = claimed_length(stream.buffer, stream.start) if stream.want(HEADER_SIZE) else None
+    return length is not None and length <= limit and stream.want(FRAMING_SIZE + length)
 
 
-def _diagnose(source: Input, number: int, limit: int) -> RecordioError:
-    scanner = RecordScanner(source, max_record_size=limit)
+def _diagnose(stream: InputStream, number: int, limit: int) -> RecordioError:
+    scanner = RecordScanner(stream, max_record_size=limit)
     error = next(item for item in scanner.blocks() if isinstance(item, RecordioError))
     error.record = number
     return error

@@ -10,9 +10,9 @@ from ..errors import RecordioError, UsageError, warn
 from ..kernels.records.framing import HEADER_SIZE, boundary_after
 from ..storage import Place, name_of
 from ..storage.filesystem import storage_of
-from ..storage.sources import INDEX_SUFFIX, is_path, path_of
+from ..storage.places import INDEX_SUFFIX, is_path, path_of
 from ..storage.urls import add_suffix
-from ..streams import Output, open_input
+from ..streams import Output, open_stream
 from ..streams.compression import choose_codec
 from ..streams.sharded_output import ShardedOutput, has_sidecar, shards_to_write
 from .block import RecordBlock
@@ -101,7 +101,7 @@ def check_appended_kind(place: Place, kind: str, max_record_size: int) -> None:
     """Raise unless the file's first records are messages of this `kind`, as no reader takes a mixture."""
     if not _has_content(place) or kind.startswith("."):  # the bytes of a foreign message tell nothing
         return
-    with open_input(place) as source:
+    with open_stream(place) as source:
         blocks = RecordScanner(source, max_record_size=max_record_size).blocks()
         kinds = (kind_of_block(block) for block in blocks if isinstance(block, RecordBlock))
         found = next((found for found in kinds if found != "undecided"), kind)
@@ -117,7 +117,7 @@ def _has_content(place: Place) -> bool:
 
 def _check_before_appending(place: Place, compression: str | None, max_record_size: int) -> str:
     """The file's compression. Raise if it is damaged, as records after the damage could not be read."""
-    with open_input(place) as source:
+    with open_stream(place) as source:
         found = choose_codec(source.compression or "none", "")
         if compression is not None and choose_codec(compression, "") != found:
             raise UsageError(

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from ..errors import OnError, RecordioError, UsageError, error_handler
-from ..storage import Place, Sources, expand_sources, name_of
-from ..streams import open_input
+from ..storage import Place, Places, expand_places, name_of
+from ..streams import open_stream
 from ..streams.read_ahead import in_turn
 from .messages import AnyMessage, message_class, parse_messages
 from .scanner import MAX_RECORD_SIZE, RecordScanner
@@ -25,8 +25,8 @@ class Reader(Generic[Item]):
 
     _items: Iterator[Item]
 
-    def __init__(self, source: Sources, on_error: OnError) -> None:
-        self._places = expand_sources(source)
+    def __init__(self, source: Places, on_error: OnError) -> None:
+        self._places = expand_places(source)
         self._origins = [_origin(place) for place in self._places]
         self._on_error = error_handler(on_error)
         self._salvage = on_error != "raise"
@@ -94,13 +94,13 @@ class RecordReader(Reader[bytes]):
     """The payloads of TFRecord files, plain or compressed, with every checksum checked."""
 
     def __init__(
-        self, source: Sources, *, on_error: OnError = "raise", max_record_size: int = MAX_RECORD_SIZE
+        self, source: Places, *, on_error: OnError = "raise", max_record_size: int = MAX_RECORD_SIZE
     ) -> None:
         super().__init__(source, on_error)
         self._limit = max_record_size
 
     def _read(self, place: Place) -> Iterator[Iterable[bytes] | RecordioError]:
-        with open_input(place) as source:
+        with open_stream(place) as source:
             yield from RecordScanner(source, self._salvage, self._limit).payloads()
 
 
@@ -110,7 +110,7 @@ class ProtoRecordReader(Reader[AnyMessage]):
     @overload
     def __init__(
         self: ProtoRecordReader[Sentence],
-        source: Sources,
+        source: Places,
         *,
         on_error: OnError = ...,
         max_record_size: int = ...,
@@ -118,7 +118,7 @@ class ProtoRecordReader(Reader[AnyMessage]):
     @overload
     def __init__(
         self,
-        source: Sources,
+        source: Places,
         message: type[AnyMessage],
         *,
         on_error: OnError = ...,
@@ -126,7 +126,7 @@ class ProtoRecordReader(Reader[AnyMessage]):
     ) -> None: ...
     def __init__(
         self,
-        source: Sources,
+        source: Places,
         message: type[Any] | None = None,
         *,
         on_error: OnError = "raise",
@@ -137,7 +137,7 @@ class ProtoRecordReader(Reader[AnyMessage]):
         self._limit = max_record_size
 
     def _read(self, place: Place) -> Iterator[Iterable[AnyMessage] | RecordioError]:
-        with open_input(place) as source:
+        with open_stream(place) as source:
             for block in RecordScanner(source, self._salvage, self._limit).blocks():
                 yield (
                     block

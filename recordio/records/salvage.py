@@ -12,9 +12,9 @@ from ..forking import cached_property
 from ..index import RECORDS, Index, load_sidecar_unchecked
 from ..kernels.records.framing import FRAMING_SIZE, HEADER_SIZE, claimed_length, find_header, take_intact
 from ..storage.filesystem import open_ranges
-from ..streams import Input
+from ..streams import InputStream
 from ..streams.compression import CODECS, Codec, member_pattern
-from ..streams.input import DecompressedInput
+from ..streams.input import DecompressedStream
 from .headers import length_ahead
 
 # False headers could make a search checksum the same bytes again and again. It may do so this much in all.
@@ -26,16 +26,16 @@ GZIP_SEARCH_SIZE = 1 << 20
 MEMBER_PROBES = {"gzip": 1024, "zstd": 1 << 18}
 
 
-def ready_for_damage(source: Input) -> Input:
+def ready_for_damage(stream: InputStream) -> InputStream:
     """`source`, decompressed after all if it is a gzip file whose first bytes are damaged."""
-    if source.compression is None and claimed_length(source.peek(HEADER_SIZE), 0) is None:
-        head = source.peek(GZIP_SEARCH_SIZE)
+    if stream.compression is None and claimed_length(stream.peek(HEADER_SIZE), 0) is None:
+        head = stream.peek(GZIP_SEARCH_SIZE)
         member = find_record_member(head)
         if member >= 0 and find_header(head, 0, member) < 0:
-            source = DecompressedInput(source, CODECS["gzip"])
-    if isinstance(source, DecompressedInput):
-        source.expect_damage()
-    return source
+            stream = DecompressedStream(stream, CODECS["gzip"])
+    if isinstance(stream, DecompressedStream):
+        stream.expect_damage()
+    return stream
 
 
 def find_record_member(data: bytes, compression: str = "gzip") -> int:
@@ -56,26 +56,26 @@ def _starts_records(member: memoryview, codec: Codec) -> bool:
 class Salvager:
     """Moves `source` past damage. `want(n)` makes n bytes of `source` available, or returns False."""
 
-    def __init__(self, source: Input, want: Callable[[int], bool], limit: int) -> None:
-        self._source = source
+    def __init__(self, stream: InputStream, want: Callable[[int], bool], limit: int) -> None:
+        self._stream = stream
         self._want = want
         self._limit = limit
         self._wasted = 0
 
     def pass_member(self) -> range | None:
         """Move past a fault in the compressed stream, and return the stored bytes that it cost."""
-        self._source.start = self._source.end
-        return self._source.resume() if isinstance(self._source, DecompressedInput) else None
+        self._stream.start = self._stream.end
+        return self._stream.resume() if isinstance(self._stream, DecompressedStream) else None
 
     def pass_damage(self) -> None:
-        source = self._source
-        length = length_ahead(source)
+        stream = self._stream
+        length = length_ahead(stream)
         if (size := self._indexed_size()) is not None:
             self._discard(size)
         elif length is not None and (length > self._limit or self._is_boundary(FRAMING_SIZE + length)):
             self._discard(FRAMING_SIZE + length)
         else:
-            claimed_end = 0 if length is None else source.offset + FRAMING_SIZE + length
+            claimed_end = 0 if length is None else stream.offset + FRAMING_SIZE + length
             self._wasted += length or 0
             self._discard(1)
             while self._find_header() and not self._is_own_record(claimed_end):
@@ -84,15 +84,15 @@ class Salvager:
     def _indexed_size(self) -> int | None:
         if self._index is None:
             return None
-        number = bisect_left(self._index.starts, self._source.offset)
-        if number == len(self._index) or self._index.starts[number] != self._source.offset:
+        number = bisect_left(self._index.starts, self._stream.offset)
+        if number == len(self._index) or self._index.starts[number] != self._stream.offset:
             return None
         return self._index.ends[number] - self._index.starts[number]
 
     @cached_property
     def _index(self) -> Index | None:
         """The file's `.rioidx`, if the file still has its size, and headers at most of the places probed."""
-        path, size = self._source.file.path, self._source.size
+        path, size = self._stream.file.path, self._stream.size
         try:
             index = load_sidecar_unchecked(path) if path and size else None
         except RecordioError:  # the index is damaged too
@@ -109,25 +109,25 @@ class Salvager:
 
     def _is_boundary(self, distance: int) -> bool:
         self._want(distance + HEADER_SIZE)
-        return self._source.available == distance or length_ahead(self._source, distance) is not None
+        return self._stream.available == distance or length_ahead(self._stream, distance) is not None
 
     def _discard(self, count: int) -> None:
-        source = self._source
+        stream = self._stream
         while count and self._want(1):
-            step = min(count, source.available)
-            source.start += step
+            step = min(count, stream.available)
+            stream.start += step
             count -= step
 
     def _find_header(self) -> bool:
         """Move to the next intact header, or to the end."""
-        source = self._source
+        stream = self._stream
         while self._want(FRAMING_SIZE):
-            found = find_header(source.buffer, source.start, source.end)
+            found = find_header(stream.buffer, stream.start, stream.end)
             if found >= 0:
-                source.start = found
+                stream.start = found
                 return True
-            source.start = source.end - HEADER_SIZE + 1
-        source.start = source.end
+            stream.start = stream.end - HEADER_SIZE + 1
+        stream.start = stream.end
         return False
 
     def _is_own_record(self, claimed_end: int) -> bool:
@@ -136,28 +136,28 @@ class Salvager:
         Inside what the damaged record claims, they do only if bytes were cut out of it. Intact records then run
         on beyond its claim, or to the end of the input, which those in its payload do not.
         """
-        source = self._source
+        stream = self._stream
         run = 0
         while size := self._intact_size(run):
             run += size
-            if source.offset + run >= claimed_end or not self._want(run + 1):
+            if stream.offset + run >= claimed_end or not self._want(run + 1):
                 return True
-        source.start += max(run, 1)
+        stream.start += max(run, 1)
         return False
 
     def _intact_size(self, distance: int) -> int:
-        source = self._source
+        stream = self._stream
         self._want(distance + HEADER_SIZE)
-        length = length_ahead(source, distance)
-        allowance = SPARE_WORK + SPARE_WORK_PER_BYTE * source.offset - self._wasted
+        length = length_ahead(stream, distance)
+        allowance = SPARE_WORK + SPARE_WORK_PER_BYTE * stream.offset - self._wasted
         if (
             length is None
             or length > min(self._limit, allowance)
             or not self._want(distance + FRAMING_SIZE + length)
         ):
             return 0
-        start = source.start + distance
-        if take_intact(source.buffer, start, start + FRAMING_SIZE + length, self._limit, None)[1]:
+        start = stream.start + distance
+        if take_intact(stream.buffer, start, start + FRAMING_SIZE + length, self._limit, None)[1]:
             return FRAMING_SIZE + length
         self._wasted += length
         return 0

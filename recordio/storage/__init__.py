@@ -2,13 +2,13 @@
 
 from .base import Storage
 from .filesystem import storage_of
-from .sources import Place, Sources, expand_sources, name_of, path_of, refuse_overlap
+from .places import Place, Places, expand_places, name_of, path_of, refuse_overlap
 
 __all__ = [
     "Place",
-    "Sources",
+    "Places",
     "Storage",
-    "expand_sources",
+    "expand_places",
     "name_of",
     "path_of",
     "refuse_overlap",

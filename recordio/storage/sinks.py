@@ -13,7 +13,7 @@ from .base import LOCAL
 from .base import Sink as Sink
 from .base import temporary_beside as temporary_beside
 from .mounts import check_renaming
-from .sources import Place, is_path, name_of
+from .places import Place, is_path, name_of
 from .urls import is_url
 
 

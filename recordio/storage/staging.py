@@ -15,9 +15,9 @@ from typing import NamedTuple, Self
 from ..errors import UsageError, warn, with_name
 from .filesystem import storage_of
 from .mounts import check_renaming
+from .places import INDEX_SUFFIX, is_file, map_places, name_of
 from .shards import ShardSet, existing_shards
 from .sinks import temporary_beside
-from .sources import INDEX_SUFFIX, is_file, map_places, name_of
 from .urls import add_suffix, is_url
 
 

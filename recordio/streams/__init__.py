@@ -1,6 +1,6 @@
 """Bytes in order: input, output, compression and text encodings."""
 
-from .input import Input, open_input
+from .input import InputStream, open_stream
 from .output import Output
 
-__all__ = ["Input", "Output", "open_input"]
+__all__ = ["InputStream", "Output", "open_stream"]

@@ -3,7 +3,7 @@
 import codecs
 
 from ..errors import FormatError, UsageError
-from .input import FileInput, Input
+from .input import FileStream, InputStream
 
 
 def check_encoding(encoding: str | None) -> str | None:
@@ -16,8 +16,8 @@ def check_encoding(encoding: str | None) -> str | None:
     return None if name in ("utf-8", "utf-8-sig") else name
 
 
-class RecodedInput(Input):
-    def __init__(self, encoded: Input, encoding: str) -> None:
+class RecodedStream(InputStream):
+    def __init__(self, encoded: InputStream, encoding: str) -> None:
         super().__init__(encoded.name)
         self.compression = encoded.compression
         self._encoded = encoded
@@ -27,7 +27,7 @@ class RecodedInput(Input):
         self._line = 1
 
     @property
-    def file(self) -> FileInput:
+    def file(self) -> FileStream:
         return self._encoded.file
 
     def is_idle(self) -> bool:

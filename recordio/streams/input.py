@@ -9,7 +9,7 @@ from typing import IO, Any, Self
 from ..errors import CorruptRecordError, RecordioError, TruncatedError, UsageError, with_name
 from ..storage import posix
 from ..storage.filesystem import open_ranges, storage_of
-from ..storage.sources import Place, name_of, path_of
+from ..storage.places import Place, name_of, path_of
 from ..storage.urls import is_url
 from .compression import MAGIC_SIZE, Codec, member_pattern, recognise_codec
 
@@ -24,7 +24,7 @@ IDLE_SECONDS = 0.02
 bytes(16 * BLOCK_SIZE)
 
 
-class Input:
+class InputStream:
     """The unread bytes are buffer[start:end]. Consume them by moving `start`, and get more with `fill`.
 
     The buffer grows only for bytes that have come or lie in a local file, so no length in the data can force an
@@ -62,7 +62,7 @@ class Input:
         return None
 
     @property
-    def file(self) -> "FileInput":
+    def file(self) -> "FileStream":
         """The stored bytes, whose offset and size measure progress."""
         raise NotImplementedError
 
@@ -163,7 +163,7 @@ class BegunPlace(os.PathLike[str]):
     """A file that is being read ahead. It is no str, which would carry its `content` into names and errors."""
 
     def __init__(self, path: str, content: Any) -> None:
-        self._path, self.content = path, content  # a download, or an Input
+        self._path, self.content = path, content  # a download, or an InputStream
 
     def __fspath__(self) -> str:
         return self._path
@@ -176,7 +176,7 @@ def download_of(url: str) -> Any:
     return Download(url)
 
 
-class FileInput(Input):
+class FileStream(InputStream):
     """The bytes of a path, URL, `-` or binary file object as they are. Only a path's file is closed here."""
 
     def __init__(self, place: Place) -> None:
@@ -203,7 +203,7 @@ class FileInput(Input):
         return self._size
 
     @property
-    def file(self) -> "FileInput":
+    def file(self) -> "FileStream":
         return self
 
     def is_idle(self) -> bool:
@@ -288,7 +288,7 @@ class FileInput(Input):
         return count
 
 
-class MemoryInput(FileInput):
+class MemoryStream(FileStream):
     """Bytes that are all there. Reading the whole of them makes no copy."""
 
     def __init__(self, data: bytes, name: str) -> None:
@@ -302,10 +302,10 @@ class MemoryInput(FileInput):
         return self._data[start:end]
 
 
-class DecompressedInput(Input):
+class DecompressedStream(InputStream):
     """The content of one or more compressed members. A fault raises after the bytes before it."""
 
-    def __init__(self, stored: Input, codec: Codec) -> None:
+    def __init__(self, stored: InputStream, codec: Codec) -> None:
         super().__init__(stored.name)
         self.compression = codec.name
         self._stored = stored
@@ -346,7 +346,7 @@ class DecompressedInput(Input):
             self._consumed.clear()
 
     @property
-    def file(self) -> FileInput:
+    def file(self) -> FileStream:
         return self._stored.file
 
     def is_idle(self) -> bool:
@@ -415,7 +415,7 @@ class DecompressedInput(Input):
         return False
 
 
-def _find_member(stored: Input, codec: Codec) -> bool:
+def _find_member(stored: InputStream, codec: Codec) -> bool:
     pattern = member_pattern(codec)
     while stored.want(MAGIC_SIZE):
         if match := pattern.search(stored.buffer, stored.start, stored.end):
@@ -425,14 +425,14 @@ def _find_member(stored: Input, codec: Codec) -> bool:
     return False
 
 
-def open_input(place: Place) -> Input:
+def open_stream(place: Place) -> InputStream:
     """Open one input, and decompress it if its content says so."""
-    if isinstance(place, BegunPlace) and isinstance(place.content, Input):
+    if isinstance(place, BegunPlace) and isinstance(place.content, InputStream):
         return place.content
-    stored = FileInput(place)
+    stored = FileStream(place)
     try:
         codec = recognise_codec(stored.peek)
     except BaseException:
         stored.close()
         raise
-    return stored if codec is None else DecompressedInput(stored, codec)
+    return stored if codec is None else DecompressedStream(stored, codec)

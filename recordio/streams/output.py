@@ -4,8 +4,8 @@ import contextlib
 import os
 
 from ..errors import UsageError, with_name
+from ..storage.places import Place, name_of
 from ..storage.sinks import open_sink
-from ..storage.sources import Place, name_of
 from .completion import Completable
 from .compression import choose_codec
 from .members import Boundary, MemberWriter, anywhere
@@ -55,7 +55,7 @@ class Output(Completable):
         return self.sink.can_undo
 
     @property
-    def holds_back(self) -> bool:
+    def needs_flush(self) -> bool:
         """Whether `flush` would give a waiting reader anything."""
         return self._members is not None and not self.sink.can_undo
 
@@ -67,7 +67,7 @@ class Output(Completable):
 
     def flush(self) -> None:
         """Pass everything on to a reader at the other end of a pipe."""
-        if self._members and self.holds_back:
+        if self._members and self.needs_flush:
             with self._writing():
                 self._members.flush()
                 self.sink.flush()

@@ -9,11 +9,11 @@ from typing import IO
 
 from ..errors import RecordioError
 from ..kernels.records.framing import HEADER_SIZE
-from ..storage.sources import Place, is_file, path_of
+from ..storage.places import Place, is_file, path_of
 from ..storage.urls import is_url
 from .compression import SEEKABLE, choose_codec
 from .content import looks_like_text
-from .input import BegunPlace, FileInput, Input, download_of, open_input
+from .input import BegunPlace, FileStream, InputStream, download_of, open_stream
 from .workers import Workers
 
 DOWNLOADS_AT_ONCE = 4  # each may hold 8 MiB
@@ -71,7 +71,7 @@ def _open_early(place: Place, expects_damage: bool) -> Place:
     if is_url(place) or not choose_codec(None, path_of(place)) or not is_file(place):
         return place
     with contextlib.suppress(OSError, RecordioError), contextlib.ExitStack() as stack:
-        stream = stack.enter_context(open_input(place))
+        stream = stack.enter_context(open_stream(place))
         head = stream.peek(HEADER_SIZE)
         # Records in small members are divided into sections, and damaged ones are salvaged from the stored bytes.
         is_special = not looks_like_text(head) and (expects_damage or stream.compression in SEEKABLE)
@@ -86,10 +86,10 @@ def _close(place: Place) -> None:
         place.content.close()
 
 
-class _Spooled(Input):
+class _Spooled(InputStream):
     """Gives the same pieces whether or not they were decompressed ahead, so no output depends on the cores."""
 
-    def __init__(self, stream: Input) -> None:
+    def __init__(self, stream: InputStream) -> None:
         super().__init__(stream.name)
         self.compression = stream.compression
         self._stream = stream
@@ -102,7 +102,7 @@ class _Spooled(Input):
         self._piece, self._stored_offset = memoryview(b""), 0
 
     @property
-    def file(self) -> FileInput:
+    def file(self) -> FileStream:
         return self._stream.file
 
     @property

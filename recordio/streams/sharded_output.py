@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import IO, Protocol
 
 from ..errors import UsageError, check_number
+from ..storage.places import Place, is_path, path_of
 from ..storage.shards import MAX_SHARDS, ShardSet, parse_shard_set
-from ..storage.sources import Place, is_path, path_of
 from ..storage.staging import ShardStaging
 from ..storage.staging import has_sidecar as has_sidecar
 from ..storage.urls import is_url, split_query
@@ -50,7 +50,7 @@ class ShardedOutput(Completable):
     """
 
     can_undo = True
-    holds_back = False
+    needs_flush = False
 
     def __init__(
         self,

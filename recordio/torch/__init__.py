@@ -13,7 +13,7 @@ import torch.utils.data
 
 from ..dataset import Dataset
 from ..errors import UsageError, check_number
-from ..storage import Sources
+from ..storage import Places
 from ..training.collation import Batch, Features
 from ..training.epochs import Epochs, Pass
 from ..training.loader import BaseLoader
@@ -36,7 +36,7 @@ class Loader(BaseLoader[dict[str, Any]]):
 
     def __init__(
         self,
-        data: Dataset | Mix | Sources,
+        data: Dataset | Mix | Places,
         features: Features,
         batch_size: int | None = None,
         *,

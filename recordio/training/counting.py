@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, cast
 
 from ..columns import BadRow, Request, message_kind, read_columns
 from ..errors import UsageError, check_number
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ..kernels.training.sentence_cells import INTEGER_FIELDS
 from ..kernels.training.strings import Strings, Tally
 from ..records import RecordBlock
@@ -49,7 +49,7 @@ def strings_of(block: RecordBlock, message: str, fields: Sequence[str]) -> list[
 
 
 def scan(
-    inputs: Inputs,
+    sources: Sources,
     fields: Sequence[str],
     consume: Callable[[list[Strings]], object],
     jobs: int | None,
@@ -63,7 +63,7 @@ def scan(
         except BadRow as bad:
             raise block.blame(bad.row, bad.error) from None
 
-    inputs.process(lambda source: work, consume, jobs)
+    sources.process(lambda source: work, consume, jobs)
 
 
 def rank(tally: Tally, folding: Folding) -> Ranking:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import warn
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ..kernels.training.strings import Strings, Tally
 from ..storage import refuse_overlap
 from ..storage.folders import check_output_folder, output_folder
@@ -73,7 +73,7 @@ class Lexicon:
 
 
 def write_lexicon(
-    inputs: Inputs,
+    sources: Sources,
     folder: str,
     *,
     min_count: int = 1,
@@ -86,12 +86,12 @@ def write_lexicon(
 ) -> dict[str, int]:
     """Write the lexicon of `inputs`, and return the number of terms in each map."""
     check_output_folder(folder, overwrite)
-    refuse_overlap(inputs.all_read, [os.path.join(folder, name) for name in (*MAPS, TAG_TO_CATEGORY)])
-    shares = inputs.map_shares(_count, jobs, executor)
+    refuse_overlap(sources.all_read, [os.path.join(folder, name) for name in (*MAPS, TAG_TO_CATEGORY)])
+    shares = sources.map_shares(_count, jobs, executor)
     lexicon = next(shares)
     for share in shares:
         lexicon.merge(share)
-    inputs.refuse_total_loss(len(lexicon.tallies["word"]))
+    sources.refuse_total_loss(len(lexicon.tallies["word"]))
     maps = lexicon.maps(min_count, max_size, ngrams, boundaries)
     files = {name: render_term_map(ranking) for name, ranking in maps.items()}
     with output_folder(folder, overwrite=overwrite, stale=MAPS) as draft:
@@ -101,9 +101,9 @@ def write_lexicon(
     return {name: len(ranking) for name, ranking in maps.items()}
 
 
-def _count(inputs: Inputs, jobs: int | None) -> Lexicon:
+def _count(sources: Sources, jobs: int | None) -> Lexicon:
     lexicon = Lexicon()
-    scan(inputs, FIELDS, lexicon.add, jobs, "Sentence")
+    scan(sources, FIELDS, lexicon.add, jobs, "Sentence")
     return lexicon
 
 

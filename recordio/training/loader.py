@@ -12,7 +12,7 @@ from ..columns import BadRow, message_kind
 from ..dataset import Dataset
 from ..documents.registry import FormatChoice
 from ..errors import UsageError, check_number, warn
-from ..storage import Place, Sources, expand_sources
+from ..storage import Place, Places, expand_places
 from ..streams.workers import Workers, count_jobs
 from ..tokenizer import TokenizerChoice, load_tokenizer
 from .absent_fields import check_fields
@@ -45,7 +45,7 @@ class BaseLoader(Generic[AnyBatch]):
 
     def __init__(
         self,
-        data: Dataset | Mix | Sources,
+        data: Dataset | Mix | Places,
         features: Features,
         batch_size: int | None = None,
         *,
@@ -98,7 +98,7 @@ class BaseLoader(Generic[AnyBatch]):
             words=words,
         )
         self._feed: DatasetFeed | MixFeed | StreamFeed
-        places = [] if isinstance(data, Dataset | Mix) else expand_sources(data)
+        places = [] if isinstance(data, Dataset | Mix) else expand_places(data)
         if not any(map(is_stream, places)):
             data = data if isinstance(data, Dataset | Mix) else Dataset(places, message=None)
             self._open(data, features, pack, Shuffling(bool(shuffle), seed, window), cache_bytes)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..dataset import Dataset
 from ..errors import UsageError, check_choice, check_number, excerpt
-from ..storage import Sources
+from ..storage import Places
 from .datasets import message_of
 
 
@@ -23,7 +23,7 @@ class Mix:
 
     def __init__(
         self,
-        sources: Mapping[str, Dataset | Sources],
+        sources: Mapping[str, Dataset | Places],
         weights: Mapping[str, float] | None = None,
         *,
         by: Literal["records", "tokens"] = "records",

@@ -16,11 +16,11 @@ import numpy as np
 
 from ..columns import BadRow
 from ..errors import RecordioError, UsageError
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ..records import RecordBlock
 from ..storage import Place, name_of
+from ..storage.places import is_path
 from ..storage.posix import wait_for_input, widen_pipe
-from ..storage.sources import is_path
 from .absent_fields import AbsentFields
 from .batching import Batching
 from .collation import Collator
@@ -117,7 +117,7 @@ class StreamFeed(Feed):
             self._firsts.append(count)
             self._names.append(name_of(place))
             with _interruptible(place, self.stop) as source:
-                for block in Inputs.of(source).blocks():
+                for block in Sources.of(source).blocks():
                     count += block.count
                     yield block
 

@@ -16,12 +16,12 @@ from ..dataset import Dataset
 from ..documents.class_names import class_names
 from ..errors import FormatError, UsageError, excerpt
 from ..forking import cached_property
-from ..jobs.inputs import Inputs
+from ..jobs.sources import Sources
 from ..kernels.base.terms import Terms, pack, pick
 from ..kernels.training.sentence_cells import MISSING_INTEGER
 from ..kernels.training.strings import Lookup, Strings, Tally
-from ..storage import Place, Sources, name_of
-from ..streams import Output, open_input
+from ..storage import Place, Places, name_of
+from ..streams import Output, open_stream
 from .counting import Lowercase, Ranking, check_limits, make_folding, most_frequent, rank, scan, strings_of
 from .datasets import message_of, read_all
 from .mix import Mix
@@ -72,7 +72,7 @@ class Vocabulary:
     @classmethod
     def build(
         cls,
-        data: Dataset | Mix | Sources | Inputs,
+        data: Dataset | Mix | Places | Sources,
         field: str = "word",
         *,
         min_count: int = 1,
@@ -100,16 +100,16 @@ class Vocabulary:
             whole = data.joined() if isinstance(data, Mix) else data
             read_all(whole, lambda block: strings_of(block, message, [field]), count, jobs)
         else:
-            scan(data if isinstance(data, Inputs) else Inputs.of(data), [field], count, jobs)
+            scan(data if isinstance(data, Sources) else Sources.of(data), [field], count, jobs)
         if not len(tally):
             raise FormatError(f"no record has a value for {field!r}, so there are no terms to number")
         ranking = most_frequent(rank(tally, folding), min_count, max_size)
         return cls._of(*_unzip(ranking), closed, lowercase, fold_digits)
 
     @classmethod
-    def of_classes(cls, source: Sources, field: str) -> Self:
+    def of_classes(cls, source: Places, field: str) -> Self:
         """The closed vocabulary that numbers a field's classes as Hugging Face's metadata or a TFDS folder does."""
-        for opened in Inputs.of(source):
+        for opened in Sources.of(source):
             if names := class_names(opened.format, opened.name, field):
                 return cls(names, closed=True)
             raise FormatError(f"this has no names for the classes of {field!r}", opened.name)
@@ -283,7 +283,7 @@ def _unzip(ranking: Ranking) -> tuple[list[Any], list[int]]:
 
 
 def _read_text(source: Place) -> str:
-    with open_input(source) as stream:
+    with open_stream(source) as stream:
         if (stream.size or 0) > MAX_FILE_SIZE or stream.want(MAX_FILE_SIZE + 1):
             raise FormatError("this is over 1 GiB, so it is no vocabulary", stream.name)
         content = stream.read(stream.available)

@@ -10,7 +10,7 @@ from recordio import Embeddings, FormatError, RecordioError
 from recordio.embeddings import BucketVocab, FastTextVocab, FloretVocab, QuantizedMatrix
 from recordio.embeddings.fields import Fields
 from recordio.embeddings.options import ReadOptions
-from recordio.streams import open_input
+from recordio.streams import open_stream
 
 FORMAT_NAMES = {"fifu": "finalfusion", "textdims": "vec", "floret_text": "floret"}
 RULE_BREAKERS = {"explicit_short_len.fifu", "explicit_unordered.fifu", "embeddings.fifu", "ff_buckets.fifu"}
@@ -106,7 +106,7 @@ def test_murmur_hashes_match_mmh3(expected):
 
 def test_a_bare_quantized_chunk_decodes_as_in_finalfusion(samples, expected):
     name = "upstream-rust/quantized_storage.bin"
-    with open_input(samples / name) as source:
+    with open_stream(samples / name) as source:
         fields = Fields(source, ReadOptions())
         matrix = QuantizedMatrix.read(fields, fields.unpack("IQ")[1])
     for row, vector in expected["files"][name]["finalfusion"]["rows"].items():

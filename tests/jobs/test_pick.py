@@ -5,8 +5,8 @@ import pytest
 import recordio
 from recordio.dataset import build_index
 from recordio.index.sidecar import write_sidecar
-from recordio.jobs.inputs import Inputs
 from recordio.jobs.pick import pick
+from recordio.jobs.sources import Sources
 from support import Trickle
 from support.records import frame
 from support.sentences import row
@@ -15,7 +15,7 @@ PAYLOADS = [b"%d" % number for number in range(10)]
 
 
 def picked(source, start, limit=1):
-    return [(one.number, *one.record.payloads()) for one in pick(Inputs.of(source), start, limit)]
+    return [(one.number, *one.record.payloads()) for one in pick(Sources.of(source), start, limit)]
 
 
 @pytest.mark.parametrize("start", range(-10, 10))

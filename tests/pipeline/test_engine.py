@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 import recordio
 from recordio.documents import ReadSettings, Source
 from recordio.jobs import destination
-from recordio.jobs.convert import convert_inputs
+from recordio.jobs.convert import convert_sources
 from recordio.jobs.destination import WriteSettings
-from recordio.jobs.inputs import Inputs
+from recordio.jobs.sources import Sources
 from recordio.pipeline import engine
 from recordio.records import RecordBlock
 from recordio.streams import sharded_output, workers
@@ -151,7 +151,7 @@ def lengths(block):
 
 def test_a_step_changes_the_records_between_reading_and_writing():
     Path("in").write_bytes(RECORDS)
-    convert_inputs(Inputs("in", ReadSettings(steps=(lengths,))), "out.tfrecord", WriteSettings(jobs=3))
+    convert_sources(Sources("in", ReadSettings(steps=(lengths,))), "out.tfrecord", WriteSettings(jobs=3))
     assert [*map(int, recordio.RecordReader("out.tfrecord"))] == [*map(len, recordio.RecordReader("in"))]
 
 

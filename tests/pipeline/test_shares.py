@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import recordio
-from recordio.jobs import inputs as inputs_module
+from recordio.jobs import sources as sources_module
 from recordio.jobs.index import index_files
-from recordio.jobs.inputs import Inputs
+from recordio.jobs.sources import Sources
 from recordio.training.lexicon import write_lexicon
 from support import TESTDATA
 from support.messages import build
@@ -29,7 +29,7 @@ def processes():
 
 @pytest.fixture(autouse=True)
 def paths(tmp_path, monkeypatch):
-    monkeypatch.setattr(inputs_module, "SHARE_SIZE", 4000)
+    monkeypatch.setattr(sources_module, "SHARE_SIZE", 4000)
     contents = {
         "a.conllu": SAMPLE * 10 + SAMPLE.replace(b"\t0\troot", b"\t1\troot").replace(b"NOUN", b"NAME"),
         "b.tfrecord": converted(SAMPLE * 10),
@@ -52,7 +52,7 @@ def test_stats_are_those_of_a_local_run(paths, processes):
 
 def test_the_lexicon_is_that_of_a_local_run(paths, processes, tmp_path):
     for folder, executor in (("local", None), ("remote", processes)):
-        write_lexicon(Inputs.of(paths[:2]), str(tmp_path / folder), executor=executor)
+        write_lexicon(Sources.of(paths[:2]), str(tmp_path / folder), executor=executor)
     local, remote = (
         {path.name: path.read_bytes() for path in tmp_path.glob(f"{one}/*")} for one in ("local", "remote")
     )

@@ -5,7 +5,7 @@ import pytest
 
 import recordio
 from recordio import UsageError
-from recordio.storage import expand_sources
+from recordio.storage import expand_places
 from support import run
 
 TFDS = ("dataset_info.json", "features.json", "label.labels.txt")
@@ -27,8 +27,8 @@ def make(folder, *names):
 def advised(source):
     """What each pattern in the refusal gives."""
     with pytest.raises(UsageError) as caught:
-        expand_sources(source)
-    return [expand_sources(pattern) for pattern in re.findall("'(.*?)'", caught.value.cause)]
+        expand_places(source)
+    return [expand_places(pattern) for pattern in re.findall("'(.*?)'", caught.value.cause)]
 
 
 def test_a_tfds_folder_gives_its_records(reference):
@@ -59,7 +59,7 @@ def test_a_glob_over_a_tfds_folder_is_refused_whoever_expands_it(reference):
 def test_a_folder_gives_its_data_files_in_order(folder, data, others):
     make(folder, *others)
     paths = make(folder, *data)
-    assert expand_sources(folder) == expand_sources(folder + "/") == paths
+    assert expand_places(folder) == expand_places(folder + "/") == paths
 
 
 @pytest.mark.parametrize(
@@ -90,20 +90,20 @@ def test_records_are_told_from_other_files_by_content_where_the_name_does_not_sa
         with recordio.RecordWriter(name) as out:
             out.write(b"x")
     with pytest.raises(UsageError, match=r"such as notes\.txt"):
-        expand_sources("d/*")
+        expand_places("d/*")
 
 
 def test_formats_may_be_mixed_in_a_list_and_corpora_in_a_glob():
     corpora = make("d", "a.conllu", "b.txt")
-    assert expand_sources("d/*") == corpora
+    assert expand_places("d/*") == corpora
     records = make("d", "c.tfrecord")
-    assert expand_sources(corpora + records) == corpora + records
+    assert expand_places(corpora + records) == corpora + records
 
 
 def test_a_folder_without_data_or_without_a_shard_says_so():
     make("d", "README.md")
     with pytest.raises(FileNotFoundError, match="no data files"):
-        expand_sources("d")
+        expand_places("d")
     make("d", "a-00000-of-00002")
     with pytest.raises(FileNotFoundError, match="a-00001-of-00002"):
-        expand_sources("d")
+        expand_places("d")

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from recordio import UsageError
-from recordio.storage import expand_sources
+from recordio.storage import expand_places
 from recordio.storage.shards import parse_shard_set
 from recordio.storage.staging import ShardStaging, commit
-from recordio.streams import Output, open_input
+from recordio.streams import Output, open_stream
 
 OLD, NEW = [b"old 0", b"old 1", b"old 2"], [b"new 0", b"new 1", b"new 2"]
 
@@ -33,10 +33,10 @@ def write(name, contents, **options):
 
 def read(pattern):
     def content(path):
-        with open_input(path) as source:
+        with open_stream(path) as source:
             return source.read(100)
 
-    return [content(path) for path in expand_sources(str(pattern))]
+    return [content(path) for path in expand_places(str(pattern))]
 
 
 def folder_named_by(error):

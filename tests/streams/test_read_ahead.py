@@ -10,7 +10,7 @@ import pytest
 
 import recordio
 from recordio.streams import input as input_module
-from recordio.streams import open_input, read_ahead, sharded_output
+from recordio.streams import open_stream, read_ahead, sharded_output
 
 TEXTS = [b"".join(b"Line %d of file %d.\n" % (line, file) for line in range(3000)) for file in range(4)]
 
@@ -34,7 +34,7 @@ def read_slowly(paths):
     contents, ahead = [], []
     for place in read_ahead.in_turn(paths, jobs=3):
         time.sleep(0.05)
-        with open_input(place) as stream:
+        with open_stream(place) as stream:
             ahead.append(getattr(stream, "_ahead_size", 0))
             contents.append(stream.read(1 << 30))
     return contents, ahead

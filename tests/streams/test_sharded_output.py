@@ -5,9 +5,9 @@ import pytest
 
 import recordio
 from recordio.documents import ReadSettings
-from recordio.jobs.convert import convert_inputs
+from recordio.jobs.convert import convert_sources
 from recordio.jobs.destination import WriteSettings
-from recordio.jobs.inputs import Inputs
+from recordio.jobs.sources import Sources
 from support import Trickle
 from support.records import frame
 
@@ -21,7 +21,7 @@ def folder(tmp_path, monkeypatch):
 
 def write(name, data=frame(*PAYLOADS), **settings):  # noqa: B008
     source = Trickle(data, 333) if isinstance(data, bytes) else data
-    convert_inputs(Inputs(source, ReadSettings()), name, WriteSettings(**settings))
+    convert_sources(Sources(source, ReadSettings()), name, WriteSettings(**settings))
 
 
 def shards():

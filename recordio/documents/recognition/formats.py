@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...errors import FormatError, warn
 from ...kernels.records.framing import HEADER_SIZE, claimed_length
-from ...streams import Input
+from ...streams import InputStream
 from ...streams.content import name_foreign_content
 from ..binary import TFRecord
 from ..cutting import MAX_SENTENCE_SIZE
@@ -17,31 +17,31 @@ FEWEST_LINES = 4  # a sample grows until it has them
 _ROW_FORMATS = ("csv", "tsv")  # they claim any table with a header, also one of words
 
 
-def holds_records(source: Input) -> bool:
+def holds_records(stream: InputStream) -> bool:
     """True for damaged records too, whose reader then says what is wrong."""
-    head = source.peek(HEADER_SIZE)
+    head = stream.peek(HEADER_SIZE)
     if claimed_length(head, 0) is not None:
         return True
-    if name_foreign_content(source.peek(min(source.available, 512))):
+    if name_foreign_content(stream.peek(min(stream.available, 512))):
         return False
-    return b"\0" in head[:8] or (len(head) < 4 and has_extension(source.name, TFRecord.extensions))
+    return b"\0" in head[:8] or (len(head) < 4 and has_extension(stream.name, TFRecord.extensions))
 
 
-def recognise_format(source: Input) -> type[DocumentFormat]:
+def recognise_format(stream: InputStream) -> type[DocumentFormat]:
     """Waits for 64 KiB or the end, unless a pipe has paused and a format is certain already."""
-    while source.available < SAMPLE_SIZE:
-        before = source.available
-        if source.is_idle():
-            arrived = source.peek(before).rpartition(b"\n")[0]  # half a row could pass for another format's
-            confidence, best = _most_confident(local_formats(), Sample(source.name, arrived + b"\n", False))
+    while stream.available < SAMPLE_SIZE:
+        before = stream.available
+        if stream.is_idle():
+            arrived = stream.peek(before).rpartition(b"\n")[0]  # half a row could pass for another format's
+            confidence, best = _most_confident(local_formats(), Sample(stream.name, arrived + b"\n", False))
             if confidence == Confidence.CERTAIN and best is not None:
                 return best
-        if len(source.peek(before + 1)) == before:
+        if len(stream.peek(before + 1)) == before:
             break
-    data = source.peek(SAMPLE_SIZE)
-    sample = Sample(source.name, data, whole=len(data) < SAMPLE_SIZE)
+    data = stream.peek(SAMPLE_SIZE)
+    sample = Sample(stream.name, data, whole=len(data) < SAMPLE_SIZE)
     if content := name_foreign_content(data):
-        raise FormatError(f"this is no corpus but {content}", source.name)
+        raise FormatError(f"this is no corpus but {content}", stream.name)
     confidence, best = _most_confident(local_formats(), sample)
     if confidence < Confidence.NAMED:
         rival_confidence, rival = _most_confident(plug_in_formats(), sample)
@@ -49,7 +49,7 @@ def recognise_format(source: Input) -> type[DocumentFormat]:
             confidence, best = rival_confidence, rival
     if best is None:
         raise FormatError(
-            "this is neither text nor a TFRecord file; if it is, say so with --from", source.name
+            "this is neither text nor a TFRecord file; if it is, say so with --from", stream.name
         )
     is_built_in = best.__module__.startswith(f"{GROUP}.")
     if confidence == Confidence.CERTAIN or (confidence > Confidence.POSSIBLE and not is_built_in):
@@ -61,23 +61,23 @@ def recognise_format(source: Input) -> type[DocumentFormat]:
     if confidence in (Confidence.LIKELY, Confidence.CERTAIN) and best.name not in _ROW_FORMATS:
         return best
     is_claimed = confidence > Confidence.POSSIBLE and best.name != "conll2003"
-    return _column_format(first_lines(source, MAX_SENTENCE_SIZE), is_claimed) or best
+    return _column_format(first_lines(stream, MAX_SENTENCE_SIZE), is_claimed) or best
 
 
-def first_lines(source: Input, limit: int, until_idle: bool = False) -> Sample:
+def first_lines(stream: InputStream, limit: int, until_idle: bool = False) -> Sample:
     """64 KiB, or up to `limit` bytes if the lines are that long. `until_idle` takes less from a paused pipe."""
-    while until_idle and source.available < SAMPLE_SIZE:
-        before = source.available
-        arrived = source.peek(before).rpartition(b"\n")[0]
-        if len(arrived.split()) > 1 and source.is_idle():
-            return Sample(source.name, arrived + b"\n", False)
-        if len(source.peek(before + 1)) == before:
+    while until_idle and stream.available < SAMPLE_SIZE:
+        before = stream.available
+        arrived = stream.peek(before).rpartition(b"\n")[0]
+        if len(arrived.split()) > 1 and stream.is_idle():
+            return Sample(stream.name, arrived + b"\n", False)
+        if len(stream.peek(before + 1)) == before:
             break
     size = SAMPLE_SIZE
-    while len(data := source.peek(size)) == size < limit and data.count(b"\n") < FEWEST_LINES:
+    while len(data := stream.peek(size)) == size < limit and data.count(b"\n") < FEWEST_LINES:
         size *= 2
-    refuse_cr_line_ends(data, source.name)
-    return Sample(source.name, data, whole=len(data) < size)
+    refuse_cr_line_ends(data, stream.name)
+    return Sample(stream.name, data, whole=len(data) < size)
 
 
 def _column_format(sample: Sample, is_claimed: bool) -> type[DocumentFormat] | None:

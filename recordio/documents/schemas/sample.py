@@ -11,7 +11,7 @@ from ...kernels.formats.json_parser import JsonParser
 from ...kernels.formats.json_row_parser import TYPED_KEYS, JsonRowParser
 from ...protos.field_numbers import FIELD_NUMBERS
 from ...records.messages import message_class
-from ...streams import Input
+from ...streams import InputStream
 from ..blocks import SPAN_SIZE
 from .messages import json_schema
 
@@ -44,7 +44,7 @@ class Meaning(NamedTuple):
 class JsonSample:
     """The whole records at the start of `stream`, which keeps them. A slow pipe is waited for only until one tells."""
 
-    def __init__(self, stream: Input, limit: int) -> None:
+    def __init__(self, stream: InputStream, limit: int) -> None:
         size = max(1, min(stream.available, SAMPLE_SIZE))
         while True:
             self.data = stream.peek(size)

@@ -14,11 +14,11 @@ from recordio import (
     UsageError,
     convert,
 )
-from recordio.storage import expand_sources, storage_of
+from recordio.storage import expand_places, storage_of
 from recordio.storage.folders import output_folder
 from recordio.storage.remote import s3, storage, upload
 from recordio.storage.shards import parse_shard_set
-from recordio.streams import Output, open_input
+from recordio.streams import Output, open_stream
 from recordio.streams.sharded_output import ShardedOutput
 from support import TESTDATA, run
 
@@ -47,7 +47,7 @@ def test_an_object_appears_when_complete_and_reads_back(bucket, size):
         assert bucket.names() == []
     assert bucket["a b/é+%20[1].bin"] == LARGE[:size]
     assert bucket.unfinished_uploads() == []
-    with open_input(*expand_sources(bucket / "a b/é+%20[1].bin")) as source:
+    with open_stream(*expand_places(bucket / "a b/é+%20[1].bin")) as source:
         assert (source.size, source.read(1 << 30)) == (size, LARGE[:size])
 
 
@@ -113,15 +113,15 @@ def test_globs_match_as_on_a_disk(bucket):
         "**/a*.gz": ["a1.gz", "a2.gz", "d/a3.gz", "d/e/a4.gz"],
         ".a*": [".a5.gz"],
     }.items():
-        assert expand_sources(bucket / pattern) == [bucket / name for name in names]
+        assert expand_places(bucket / pattern) == [bucket / name for name in names]
     with pytest.raises(FileNotFoundError):
-        expand_sources(bucket / "z*")
+        expand_places(bucket / "z*")
 
 
 @pytest.mark.parametrize("name", ["d", "d/", ""])
 def test_a_folder_gives_its_data_files(bucket, name):
     bucket["d/a"] = bucket["d/README.md"] = b""
-    assert expand_sources(bucket / name) == [bucket / "d/a"]
+    assert expand_places(bucket / name) == [bucket / "d/a"]
 
 
 @pytest.mark.parametrize("listed_from", [1, 64])
@@ -130,7 +130,7 @@ def test_a_missing_shard_is_named(bucket, monkeypatch, listed_from):
     bucket["a-00000-of-00003"] = bucket["a-00002-of-00003"] = b""
     for pattern in ("a@3", "a-*"):
         with pytest.raises(FileNotFoundError, match="a-00001-of-00003"):
-            expand_sources(bucket / pattern)
+            expand_places(bucket / pattern)
 
 
 def test_a_shard_set_is_replaced_only_on_request_and_leaves_no_staging(bucket):
@@ -187,8 +187,8 @@ def test_what_cannot_be_done_is_explained(bucket, web):
         (lambda: RecordWriter(bucket / "a", append=True), "cannot be appended"),
         (lambda: Output(web / "a"), "can only be read"),
         (lambda: ShardedOutput(parse_shard_set(web / "a@2"), Output, None, None), "can only be read"),
-        (lambda: expand_sources("s3:///a"), "names no bucket"),
-        (lambda: expand_sources(bucket / "a?versionId=1"), "no query"),
+        (lambda: expand_places("s3:///a"), "names no bucket"),
+        (lambda: expand_places(bucket / "a?versionId=1"), "no query"),
     ):
         with pytest.raises(RecordioError, match=cause):
             action()

@@ -10,9 +10,9 @@ import time
 import pytest
 
 from recordio import RecordioError, RecordReader, UsageError, convert
-from recordio.storage import expand_sources
+from recordio.storage import expand_places
 from recordio.storage.remote import download, reply
-from recordio.streams import open_input
+from recordio.streams import open_stream
 from support.records import frame
 
 DATA = b"data" + random.Random(0).randbytes(300_000)
@@ -28,7 +28,7 @@ def served(web, pauses):
 
 
 def read(url):
-    with open_input(url) as source:
+    with open_stream(url) as source:
         return source.read(1 << 30)
 
 
@@ -91,15 +91,15 @@ def test_a_busy_server_is_asked_again_but_not_for_ever(web):
 
 def test_what_is_missing_or_forbidden_raises_as_for_a_path(web):
     with pytest.raises(FileNotFoundError):
-        expand_sources(web / "b")
+        expand_places(web / "b")
     with pytest.raises(PermissionError, match="403"):
-        expand_sources(web / "a?wrong=1")
+        expand_places(web / "a?wrong=1")
 
 
 def test_a_query_is_sent_as_spelled_also_after_a_redirect_and_is_no_glob(web):
     web.query = "sig=a%2Fb%3D%7E*?[x]&b=%2a"
     web["moved"], web["é b"] = web / f"a?{web.query}", b"other"
-    assert expand_sources(web / f"a?{web.query}") == [web / f"a?{web.query}"]
+    assert expand_places(web / f"a?{web.query}") == [web / f"a?{web.query}"]
     assert read(web / f"a?{web.query}") == read(web / "moved") == DATA
     assert read(web / f"é b?{web.query}") == b"other"
 
@@ -112,20 +112,20 @@ def test_a_password_in_the_url_is_sent(web):
 def test_each_shard_of_a_set_gets_the_query(web):
     web.query = "token=a@2.b"
     web["s-00000-of-00002.gz"] = web["s-00001-of-00002.gz"] = b""
-    assert expand_sources(web / "s@2.gz?token=a@2.b") == [
+    assert expand_places(web / "s@2.gz?token=a@2.b") == [
         web / f"s-0000{shard}-of-00002.gz?token=a@2.b" for shard in (0, 1)
     ]
 
 
 def test_a_glob_on_a_web_server_is_explained(web):
     with pytest.raises(UsageError, match="cannot be searched"):
-        expand_sources(web / "*.gz")
+        expand_places(web / "*.gz")
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_parent_and_forked_child_both_read_on(web):
     web["large"] = data = DATA * 60
-    with open_input(web / "large") as source:
+    with open_stream(web / "large") as source:
         head = source.read(10)
         if not (child := os.fork()):
             try:
@@ -143,7 +143,7 @@ def test_open_readers_never_keep_another_waiting(web, bucket, monkeypatch, schem
     web["a"] = DATA * 3
     with contextlib.ExitStack() as stack:
         url = (web if scheme == "http" else bucket) / "a"
-        heads = [stack.enter_context(open_input(url)).read(4) for _ in range(110)]
+        heads = [stack.enter_context(open_stream(url)).read(4) for _ in range(110)]
     assert heads == [b"data"] * 110
 
 

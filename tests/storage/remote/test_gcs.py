@@ -9,7 +9,7 @@ import recordio
 from recordio.jobs.index import index_files
 from recordio.storage import storage_of
 from recordio.storage.remote import upload
-from recordio.streams import Output, open_input
+from recordio.streams import Output, open_stream
 from support import TESTDATA, servers
 
 SAMPLE = TESTDATA / "sample.conllu"
@@ -56,5 +56,5 @@ def test_a_large_object_goes_in_parts_and_appears_only_when_complete(monkeypatch
         out.write(data)
         out.finish()
         assert not storage_of(url).exists(url)
-    with open_input(url) as source:
+    with open_stream(url) as source:
         assert source.read(1 << 30) == data

@@ -8,9 +8,9 @@ import aiohttp
 import pytest
 
 import recordio
-from recordio.storage import expand_sources
+from recordio.storage import expand_places
 from recordio.storage.remote import http, reply, upload
-from recordio.streams import Output, open_input
+from recordio.streams import Output, open_stream
 from support import TESTDATA, servers
 from support.google_storage import GoogleStorage
 from support.records import frame
@@ -28,7 +28,7 @@ def gcs(configure):
 
 
 def read(url):
-    with open_input(url) as source:
+    with open_stream(url) as source:
         return source.read(1 << 30)
 
 
@@ -71,7 +71,7 @@ def test_an_account_that_may_only_get_opens_a_shard_set(gcs, count):
     gcs.role = "reader"
     assert list(recordio.Dataset(gcs / f"a@{count}", None)) == [b"%d" % shard for shard in range(count)]
     with pytest.raises(PermissionError, match=r"storage\.objects\.list"):
-        expand_sources(gcs / "a-*")
+        expand_places(gcs / "a-*")
 
 
 def test_an_object_stored_with_content_encoding_is_read_unpacked(gcs):
@@ -105,4 +105,4 @@ def test_open_readers_never_keep_another_waiting(gcs, monkeypatch):
     monkeypatch.setattr(reply, "BYTES_AHEAD", 100)
     gcs["a"] = b"data" * 400_000
     with contextlib.ExitStack() as stack:
-        assert [stack.enter_context(open_input(gcs / "a")).read(4) for _ in range(105)] == [b"data"] * 105
+        assert [stack.enter_context(open_stream(gcs / "a")).read(4) for _ in range(105)] == [b"data"] * 105

@@ -9,9 +9,9 @@ from fsspec.registry import known_implementations
 
 import recordio
 from recordio.jobs.index import index_files
-from recordio.storage import expand_sources, name_of, storage_of
+from recordio.storage import expand_places, name_of, storage_of
 from recordio.storage.remote import general
-from recordio.streams import Output, open_input
+from recordio.streams import Output, open_stream
 from support import TESTDATA, servers
 
 SAMPLE = TESTDATA / "sample.conllu"
@@ -71,7 +71,7 @@ def test_a_file_appears_when_complete_and_is_read_in_blocks(folder, monkeypatch,
     out.write(b"other")
     out.abort()
     assert storage_of(folder).names_in(folder) == ["a"]
-    with open_input(*expand_sources(f"{folder}/*")) as source:
+    with open_stream(*expand_places(f"{folder}/*")) as source:
         assert (source.size, source.read(1 << 30)) == (size, data)
 
 
@@ -95,7 +95,7 @@ def test_a_file_that_is_replaced_between_two_blocks_raises(monkeypatch, pauses):
     monkeypatch.setattr(type(files), "cat_file", replace_and_read)
     with (
         pytest.raises(recordio.RecordioError, match="has changed"),
-        open_input("memory://changing") as source,
+        open_stream("memory://changing") as source,
     ):
         source.read(1 << 30)
 
@@ -109,6 +109,6 @@ def test_a_missing_package_is_named(monkeypatch):
     entry = {"class": "no_such_package.Files", "err": "Install lakefiles to access the lake"}
     monkeypatch.setitem(known_implementations, "lake", entry)
     with pytest.raises(recordio.RecordioError, match=r"lake://a/b: .*Install lakefiles"):
-        expand_sources("lake://a/b")
+        expand_places("lake://a/b")
     with pytest.raises(recordio.UsageError, match="fsspec knows no htps://"):
-        expand_sources("htps://a/b")
+        expand_places("htps://a/b")

@@ -6,8 +6,8 @@ import traceback
 import pytest
 
 from recordio import Dataset, RecordioError, TextReader, convert
-from recordio.jobs.inputs import Inputs
 from recordio.jobs.pick import pick
+from recordio.jobs.sources import Sources
 from support import TESTDATA
 
 ROW = b"1\tHi\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
@@ -72,4 +72,4 @@ def test_a_record_is_picked_through_the_index_of_a_signed_url(web, secret, monke
     monkeypatch.setattr("recordio.jobs.pick.WORTH_AN_INDEX", 0)
     web["a.conllu"] = ROW * 3
     Dataset(secret("a.conllu"))  # which leaves an index in the cache
-    assert [picked.number for picked in pick(Inputs.of(secret("a.conllu")), 2, 1)] == [2]
+    assert [picked.number for picked in pick(Sources.of(secret("a.conllu")), 2, 1)] == [2]

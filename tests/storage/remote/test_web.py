@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from recordio import Dataset, RecordioError
-from recordio.streams import open_input
+from recordio.streams import open_stream
 from support.records import frame
 from support.servers import WebServer
 
@@ -27,7 +27,7 @@ def store(web):
 
 
 def read(url):
-    with open_input(url) as source:
+    with open_stream(url) as source:
         return source.read(1 << 30)
 
 

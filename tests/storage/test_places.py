@@ -1,7 +1,7 @@
 import pytest
 
 from recordio import UsageError
-from recordio.storage import expand_sources
+from recordio.storage import expand_places
 
 
 @pytest.fixture(autouse=True)
@@ -12,11 +12,11 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_a_shard_set_and_a_glob_give_the_shards_and_no_index():
-    assert expand_sources("a@2.gz") == expand_sources("a*") == ["a-00000-of-00002.gz", "a-00001-of-00002.gz"]
+    assert expand_places("a@2.gz") == expand_places("a*") == ["a-00000-of-00002.gz", "a-00001-of-00002.gz"]
 
 
 def test_a_file_that_exists_is_no_pattern():
-    assert expand_sources(["b@3", "c[1]", "-"]) == ["b@3", "c[1]", "-"]
+    assert expand_places(["b@3", "c[1]", "-"]) == ["b@3", "c[1]", "-"]
 
 
 @pytest.mark.parametrize(
@@ -26,10 +26,10 @@ def test_a_file_that_exists_is_no_pattern():
 def test_what_is_missing_is_named(tmp_path, pattern, missing):
     (tmp_path / "a-00000-of-00002.gz").unlink()
     with pytest.raises(FileNotFoundError, match=missing):
-        expand_sources(pattern)
+        expand_places(pattern)
 
 
 @pytest.mark.parametrize("source", [b"data", 5, "a@0"])
 def test_what_is_no_source_is_refused(source):
     with pytest.raises(UsageError):
-        expand_sources(source)
+        expand_places(source)

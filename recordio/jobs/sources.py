@@ -18,8 +18,8 @@ from ..pipeline import Hooks, Workers, process
 from ..pipeline.shares import PortableSettings, Share, calls_on, plan_shares, whole_files
 from ..pipeline.small_files import files_like
 from ..records import RecordBlock
-from ..storage import Place, Sources, expand_sources
-from ..storage.sources import is_path, map_places, size_of
+from ..storage import Place, Places, expand_places
+from ..storage.places import is_path, map_places, size_of
 from ..streams.read_ahead import in_turn
 
 SETTINGS = ("encoding", "on_error", "max_record_size", "max_sentence_size")
@@ -29,11 +29,11 @@ MAX_SHARES = 4096
 Result = TypeVar("Result")
 
 
-class Inputs:
+class Sources:
     """The inputs of one job. Another thread may read `total` and `done`, which count stored bytes."""
 
-    def __init__(self, sources: Sources, settings: ReadSettings) -> None:
-        self.places = expand_sources(sources)
+    def __init__(self, places: Places, settings: ReadSettings) -> None:
+        self.places = expand_places(places)
         # With what an option may name, such as CTF's `secondary`. No output may replace any of them.
         self.all_read = [*self.places, *filter(is_path, settings.options.values())]
         self.settings = settings
@@ -52,7 +52,7 @@ class Inputs:
     @classmethod
     def of(
         cls,
-        sources: Sources,
+        places: Places,
         options: Mapping[str, Any] | None = None,
         /,
         *,
@@ -69,11 +69,11 @@ class Inputs:
         settings = {name: keywords.pop(name) for name in SETTINGS if name in keywords}
         keywords.update(options or {})
         if context is not None:
-            sources, from_format, keywords = named_inputs(context, sources, from_format, keywords)
+            places, from_format, keywords = named_inputs(context, places, from_format, keywords)
         message = chosen_message(message, descriptor_set)
-        inputs = cls(sources, ReadSettings(from_format, keywords, message=message, **settings))
-        inputs.all_read += filter(is_path, (context, descriptor_set))
-        return inputs
+        sources = cls(places, ReadSettings(from_format, keywords, message=message, **settings))
+        sources.all_read += filter(is_path, (context, descriptor_set))
+        return sources
 
     def __iter__(self) -> Iterator[Source]:
         sources, self._sources = self._sources, None
@@ -121,7 +121,7 @@ class Inputs:
                     process(source, work_for(source), consume, workers, hooks, more)
 
     def map_shares(
-        self, task: Callable[[Inputs, int | None], Result], jobs: int | None, executor: Any = None
+        self, task: Callable[[Sources, int | None], Result], jobs: int | None, executor: Any = None
     ) -> Iterator[Result]:
         """What `task` gives for the inputs and `jobs`, or on an `executor` for each share of them, in order."""
         if executor is None:
@@ -200,7 +200,7 @@ class Inputs:
         return self.finished + (current.done if current else 0)
 
 
-class ShareInputs(Inputs):
+class ShareSources(Sources):
     """The inputs of one task on an executor."""
 
     def __init__(self, share: Share, settings: ReadSettings) -> None:
@@ -217,7 +217,7 @@ class ShareInputs(Inputs):
 
 
 def _run_share(
-    task: Callable[[Inputs, int | None], Result], share: Share, settings: PortableSettings
+    task: Callable[[Sources, int | None], Result], share: Share, settings: PortableSettings
 ) -> tuple[Result, list[RecordioError]]:
-    inputs = ShareInputs(share, settings.load())
-    return task(inputs, 1), inputs.faults
+    sources = ShareSources(share, settings.load())
+    return task(sources, 1), sources.faults

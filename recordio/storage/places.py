@@ -18,7 +18,7 @@ from .urls import INDEX_SUFFIX as INDEX_SUFFIX
 from .urls import is_url, without_secrets
 
 Place = str | os.PathLike[str] | IO[bytes]
-Sources = Place | Iterable[Place]
+Places = Place | Iterable[Place]
 AnyPlace = TypeVar("AnyPlace", bound=Place)
 
 
@@ -58,28 +58,28 @@ def map_places(work: Callable[[AnyPlace], Result], places: Sequence[AnyPlace]) -
     return storage_of(next((path_of(place) for place in places if is_url(place)), "")).map(work, places)
 
 
-def expand_sources(sources: Sources) -> list[Place]:
+def expand_places(places: Places) -> list[Place]:
     """The single inputs, in order. One that does not exist raises FileNotFoundError."""
-    if isinstance(sources, str | os.PathLike):
-        return [*_expand_name(os.fspath(sources))]
-    if hasattr(sources, "read"):
-        return [sources]  # type: ignore[list-item]
-    if isinstance(sources, bytes | bytearray | memoryview) or not isinstance(sources, Iterable):
-        raise UsageError(f"expected a path or a binary file such as io.BytesIO, not {type(sources).__name__}")
-    if hasattr(sources, "open_records"):  # a Dataset
-        return [sources.open_records()]
-    if hasattr(sources, "reset"):
+    if isinstance(places, str | os.PathLike):
+        return [*_expand_name(os.fspath(places))]
+    if hasattr(places, "read"):
+        return [places]  # type: ignore[list-item]
+    if isinstance(places, bytes | bytearray | memoryview) or not isinstance(places, Iterable):
+        raise UsageError(f"expected a path or a binary file such as io.BytesIO, not {type(places).__name__}")
+    if hasattr(places, "open_records"):  # a Dataset
+        return [places.open_records()]
+    if hasattr(places, "reset"):
         advice = "give the path that it reads, or store its messages with a ProtoRecordWriter"
-        raise UsageError(f"a {type(sources).__name__} is no source here; {advice}")
-    sources = list(sources)
-    if any(hasattr(source, "open_records") for source in sources):
+        raise UsageError(f"a {type(places).__name__} is no source here; {advice}")
+    places = list(places)
+    if any(hasattr(source, "open_records") for source in places):
         raise UsageError("a list cannot hold Datasets; join them with +")
-    places = [place for places in map_places(expand_sources, sources) for place in places]
-    paths = [place for place in places if isinstance(place, str)]
+    found = [place for some in map_places(expand_places, places) for place in some]
+    paths = [place for place in found if isinstance(place, str)]
     indexes = {path + INDEX_SUFFIX for path in paths}
     check_list([path for path in paths if path not in indexes])
     return [
-        place for place in places if not isinstance(place, str) or place not in indexes
+        place for place in found if not isinstance(place, str) or place not in indexes
     ]  # a shell's glob has them
 
 

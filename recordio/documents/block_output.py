@@ -29,7 +29,7 @@ def refuse_terminal(place: Place) -> None:
         raise UsageError("this output is binary, and would go to the terminal; add `-o FILE` or `> FILE`")
 
 
-class TextTarget:
+class BlockOutput:
     """An output in a format. After `begin`, `render` may run in any thread; `write` takes its results in order."""
 
     def __init__(
@@ -70,7 +70,7 @@ class TextTarget:
         self._to_terminal = is_terminal(place)
 
     def begin(self, first: RecordBlock) -> None:
-        self._could_keep = self.format.could_keep
+        self._can_add_column = self.format.can_add_column
         self.format, header = self.format.for_output(first)
         self.refuse_unencodable(header, first.first)
         if header:
@@ -88,7 +88,7 @@ class TextTarget:
 
     def loss_error(self, dropped: frozenset[str]) -> FormatError | None:
         """The user has chosen neither a default format, nor columns that follow from the first sentences."""
-        if late := sorted(filter(self._could_keep, dropped)):
+        if late := sorted(filter(self._can_add_column, dropped)):
             cause = f"{self.format.name} took its columns from the first sentences, which have no {', '.join(late)}"
             advice = "start with one that has every column, name them with --to columns, or use --to jsonl"
             return FormatError(f"{cause}; {advice}")
