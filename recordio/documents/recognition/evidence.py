@@ -26,6 +26,8 @@ def is_corpus(table: Table, columns: list[Column], roles: dict[int, str], words:
     tags = [value for column in columns if column.has_span_tags for value in column.filled]
     if table.boundaries == DOCSTART or any(re.match(start_tag, tag) for tag in tags):
         return True
+    if table.separator == " " and all(column.is_numeric for column in columns):
+        return False
     if len(table.misfits) > max(1, (1 - AGREEMENT) * count):
         return False
     if table.terminator and is_divided and table.width > 1:
@@ -90,7 +92,7 @@ def _is_prose(table: Table, columns: list[Column], words: list[Column]) -> bool:
     if is_in_stanzas and table.width > 2 and not any(column.has_punctuation for column in words):
         return True
     tags = [column for column in columns[1:] if column.has_codes and not column.is_numeric]
-    if len(words) == 1 and any(1 < len(column.counts) < len(words[0].counts) for column in tags):
+    if len(words) == 1 and any(1 < len(column.counts) <= 0.8 * len(words[0].counts) for column in tags):
         return False
     if len(words) != 1 or len(table.sentences) < 2:
         return True

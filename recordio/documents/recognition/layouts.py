@@ -68,6 +68,7 @@ def infer_tagged_text(sample: Sample, separator: str = "", is_certain: bool = Tr
         if size > ITEMS_LOOKED_AT:
             break
     items = " ".join(lines).split()
+    found = []
     for mark in (separator or "/|_\\^#:") if is_certain or len(items) > len(lines) else "":
         if 2 * " ".join(items).count(mark) < len(items):
             continue
@@ -76,12 +77,17 @@ def infer_tagged_text(sample: Sample, separator: str = "", is_certain: bool = Tr
             table = split_items(lines, mark)
             tags = [Column(table.sentences, index) for index in range(1, table.width)]
             if tags and (is_certain or any(has_tags(column, mark) for column in tags)):
-                roles = (
-                    name_annotation(tags, None) if table.width > 2 or tags[0].has_span_tags else {1: "tag"}
-                )
-                names = [roles.get(column.index) or f"column{column.index + 1}" for column in tags]
-                return Layout("tagged-text", {"columns": ",".join(["word", *names]), "separator": mark})
-    return None
+                found.append((mark, tags))
+    if not found:
+        return None
+    # Tags may hold another of the marks, as in `runs|VBZ|S/NP`.
+    mark, tags = max(
+        found,
+        key=lambda pair: (any(tag.has_span_tags or tag.parts_of_speech for tag in pair[1]), len(pair[1])),
+    )
+    roles = name_annotation(tags, None) if len(tags) > 1 or tags[0].has_span_tags else {1: "tag"}
+    names = [roles.get(column.index) or f"column{column.index + 1}" for column in tags]
+    return Layout("tagged-text", {"columns": ",".join(["word", *names]), "separator": mark})
 
 
 @lru_cache(maxsize=2)  # recognition asks first, and then the format that it has chosen
@@ -184,8 +190,6 @@ def _name_columns(
         return None
     if not words and table.separator != "\t" and any(column.has_texts for column in columns):
         return None
-    if table.width == 1 and sum(any(row[1:]) for _, row in table.misfits) > 2 and table.tabbed > 2:
-        table.has_more_cells = True  # as in AIDA, where only the words of entities have any
     roles |= {lemmas.index: "lemma"} if lemmas and "lemma" not in roles.values() else {}
     roles |= {words[0].index: "word"} if words else {}
     layout = _finish(table, columns, _all_names(table, columns, roles), options)

@@ -12,8 +12,12 @@ Row = list[str]
 
 AGREEMENT = 0.9  # the share of rows that must have one shape; the others are reported as damage
 FEWEST_VARYING = 6  # in narrower rows, a sentence of another width is damage
-TERMINATORS = ("EOS", "</s>")  # of MeCab and its kin, and of the vertical files of corpus query tools
-_MARKUP = re.compile(r"</?([A-Za-z][\w:.-]*)( [^\t]*)?>\t*|%%( [^\t]*)?")
+TERMINATORS = (
+    "EOS",
+    "</s>",
+    "</sentence>",
+)  # of MeCab and its kin, and of the vertical files of corpus query tools
+_MARKUP = re.compile(r"</?([A-Za-z][\w:.-]*)( [^\t]*)?>\t*|<!-- [^\t]*-->|%%+( [^\t]*)?")
 _QUOTED_CELL = r'(?<![^\t])"(?:[^"\t]|"")*"(?![^\t])'
 
 
@@ -64,6 +68,11 @@ def split_table(lines: list[str], separator: str, quotes: str = "", width: int =
             blocks[-1].append(index)
     plain = [[rows[index] for index in block if lines[index][0] != "#"] for block in blocks]
     table.width, table.has_more_cells = (width, False) if width else _usual_width([*filter(None, plain)])
+    body = [index for block in blocks for index in block if lines[index][0] != "#"]
+    # As in AIDA and MultiNERD, entities may have links. One cell too many is more likely damage.
+    fewest = table.width + (2 if table.width > 1 else 1)
+    longer = [lines[index] for index in body if any(rows[index][fewest - 1 :])]
+    table.has_more_cells |= not width and len(longer) > 2 and all("\t" in line for line in longer)
     # Comments open a sentence, or follow the header.
     openers = [*blocks[0][:2], *(block[0] for block in blocks[1:] if block)]
     table.has_comments = _shows_comments([(lines[index], rows[index]) for index in openers], table.width)
@@ -105,7 +114,7 @@ def _markup_lines(lines: list[str]) -> set[str]:
 def _marks_of(markup: set[str], terminator: str) -> str:
     """Their first cells, and the closing tags of elements with attributes, which may come after the sample."""
     marks = {line.split()[0] for line in markup}
-    marks |= {f"</{mark[1:]}>" for mark in marks if mark[0] == "<" and mark[-1] != ">"}
+    marks |= {f"</{mark[1:]}>" for mark in marks if re.fullmatch(r"<\w[^>]*", mark)}
     return " ".join(sorted(marks - {terminator}))
 
 

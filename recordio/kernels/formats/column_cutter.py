@@ -164,7 +164,8 @@ class ColumnCutter(Cutter):
             self.cell_start = at
             in_quotes = False
             while at < end and (data[at] != separator or in_quotes):
-                in_quotes ^= self.quoted and data[at] == ord('"')
+                if self.quoted and data[at] == ord('"'):  # a comma file's row has none while it has tabs
+                    in_quotes ^= separator == self.separator or self.separator == ord(" ")
                 at += 1
             self.cell_end = at
             while self.cell_end > self.cell_start and data[self.cell_end - 1] == ord(" "):

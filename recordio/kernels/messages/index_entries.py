@@ -78,11 +78,15 @@ def _lacks_our_tags(data: Bytes, start: int, end: int) -> bool:
 
 
 def is_inner_markup(data: Bytes, at: int, end: int) -> bool:
-    """Whether a boundary is a closing tag, `<s>` or `<p>`, none of which opens a document of a vertical file."""
+    """Whether a boundary is markup that opens no document: a closing tag, a sentence's or a paragraph's."""
     if end - at < 3 or data[at] != ord("<"):
         return False
     if data[at + 2] == ord(" ") or data[at + 2] == ord(">"):
         return data[at + 1] == ord("s") or data[at + 1] == ord("p")
+    if end - at > 9 and (
+        memcmp(data + at, b"<sentence", 9) == 0 or memcmp(data + at, b"<paragraph", 10) == 0
+    ):
+        return True
     return data[at + 1] == ord("/")
 
 

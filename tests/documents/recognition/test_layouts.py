@@ -108,6 +108,7 @@ KNOWN = {
         "sentence,word,ner",
     ),
     "semicolons": (corpus("{w} {n}", ";", head="Wort;Etikett\n"), "word,ner"),
+    "number last, with commas": (corpus("{w} {n} {s}", ",", after=""), "word,ner,sentence"),
     "number last": (corpus("{w} {p} {s}", after=""), "word,tag,sentence"),
     "header": (corpus("{w} {odd} {n}", head="Token\tGloss\tTag\n"), "word,Gloss,ner"),
     "bars": (corpus("{w} {p} {n}", "|"), "word,tag,ner"),
@@ -127,6 +128,11 @@ KNOWN = {
         corpus("{w} {p} {l}", head='<text id="a">\n', before="<s>\n", after="</s>\n", tail="</text>\n"),
         "word,tag,lemma",
     ),
+    "Korp": (
+        corpus("{w} {i} {u}", head="<!-- #vrt -->\n", before='<sentence id="{s}">\n', after="</sentence>\n"),
+        "word,id,category",
+    ),
+    "supertags": (tagged("{w} {p} S/NP{s}", "|"), "word,tag,column3"),
     "Frog": (
         corpus("{i} {w} {l} [] {p} 0.9 {n} {c} {h} {d}"),
         "id,word,lemma,column4,tag,column6,ner,chunk,head,label",
@@ -292,6 +298,7 @@ def test_texts_beside_their_labels_are_sent_to_the_format_for_rows():
         "{a} {b} {c}",
         "word{i} word{j} word{j} word{j} word{j}",
         "line {i}",
+        "{j} {i} 0 7",
         "{i}.\t{a} is an item",
     ],
 )
@@ -327,6 +334,18 @@ def test_only_some_words_may_have_further_cells():
         [],
         [],
     ]
+
+
+def test_the_rows_of_entities_may_go_on_with_links():
+    (token, *_), *_ = (
+        s.token for s in read("0\tOslo\tB-LOC\tQ585\ta city\n1\twon\tO\n2\t.\tO\n\n" * 3, None)
+    )
+    assert (token.word, token.ner, token.argument) == ("Oslo", "B-LOC", ["Q585", "a city"])
+
+
+def test_a_line_of_notes_among_rows_with_tabs_is_no_word():
+    with pytest.raises(recordio.FormatError, match="line 1"):
+        read(corpus("{w} {p} {n}", before="* 0 -1D 0/1 0.0\n", after="EOS\n"), None)
 
 
 def test_the_documents_of_a_vertical_file_are_its_texts(tmp_path):
