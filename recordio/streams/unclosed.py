@@ -1,5 +1,6 @@
 """Saying that an output was never closed, however its owner or its process ends."""
 
+import atexit
 import os
 import sys
 import weakref
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from ..errors import printable, warn
 from ..storage.posix import after_fork
 
-_open: dict[int, "Unclosed"] = {}  # in a worker of multiprocessing, which ends without running `atexit`
+_open: dict[int, "Unclosed"] = {}  # in a worker of multiprocessing, which may end without running `atexit`
 _is_exit_watched = False
 
 
@@ -53,13 +54,15 @@ class Unclosed:
 def _watch_worker() -> None:
     """A Pool's worker either leaves by itself or, at the end of the Pool's `with` block, gets SIGTERM."""
     global _is_exit_watched
-    from multiprocessing.util import Finalize
+    from multiprocessing import util
 
     from ..kernels.records.sigterm import say_on_sigterm
 
     if not _is_exit_watched:
         _is_exit_watched = True
-        Finalize(
+        # Where a worker runs `atexit`, as from Python 3.12.4, this must come before the finalizers of weakref.
+        atexit.register(util._exit_function)  # type: ignore[attr-defined]
+        util.Finalize(
             None, _abandon_all, exitpriority=-1000
         )  # after the program's own, which may close its writers
     oldest = next(iter(_open.copy().values()), None)

@@ -4,12 +4,12 @@ import io
 import lzma
 
 import pytest
-from backports import zstd
 
 import recordio
 from support import TESTDATA
 from support.records import converted, frame
 from support.sentences import row
+from support.zstd import zstd
 
 SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
 

@@ -8,13 +8,13 @@ from array import array
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from backports import zstd
 from google.protobuf import descriptor_pb2
 from hypothesis import given
 from hypothesis import strategies as st
 
 import recordio
 from support.records import delivered, frame
+from support.zstd import zstd
 
 
 def write(place, payloads, **options):
