@@ -76,6 +76,8 @@ def split_table(lines: list[str], separator: str, quotes: str = "", width: int =
     # Comments open a sentence, or follow the header.
     openers = [*blocks[0][:2], *(block[0] for block in blocks[1:] if block)]
     table.has_comments = _shows_comments([(lines[index], rows[index]) for index in openers], table.width)
+    if separator == "\t":  # spaces may split a comment into as many cells as the rows have
+        table.has_comments |= any(re.fullmatch(r"# \S+ [^\t]+", lines[index]) for index in openers)
     for block in blocks:
         table.has_breaks |= bool(table.sentences)
         _add_block(table, block, lines, rows)

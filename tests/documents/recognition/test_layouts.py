@@ -348,6 +348,11 @@ def test_a_line_of_notes_among_rows_with_tabs_is_no_word():
         read(corpus("{w} {p} {n}", before="* 0 -1D 0/1 0.0\n", after="EOS\n"), None)
 
 
+def test_notes_above_the_header_are_no_words():
+    text = corpus("{w} {p} {n}", head="# Exported: today\n# Source: news\nWord\tPOS\tTag\n")
+    assert words(read(text, None)) == WORDS
+
+
 def test_the_documents_of_a_vertical_file_are_its_texts(tmp_path):
     (tmp_path / "a").write_text(KNOWN["vertical"][0] * 2)
     assert recordio.Dataset(tmp_path / "a").document_starts().tolist() == [0, 3, 6]
