@@ -44,7 +44,9 @@ def test_a_corpus_gives_what_the_text_reader_does(tmp_path, content, options):
     assert data.by_key(data[-1].docid) == data[-1]
 
 
-@pytest.mark.parametrize("name", sorted({*format_names()} - {"columns", "csv", "ctf", "segment-train-data", "tsv"}))
+@pytest.mark.parametrize(
+    "name", sorted({*format_names()} - {"columns", "csv", "ctf", "segment-train-data", "tsv"})
+)
 def test_each_built_in_format_is_indexed(tmp_path, name):
     tokens = [
         Token(word=word, tag="NN", category="NOUN", head=head, label="dep", ner="O", chunk="O")

@@ -117,6 +117,8 @@ def _tables(lines: list[str], stated: Mapping[str, Any]) -> Iterator[Table]:
     plain = [line for line in lines[:400] if line and line[0] != "#" and not line.startswith(DOCSTART)]
     plain = plain or [*filter(None, lines[:400])]
     separators = _separators(plain, stated.get("separator", "\t"))
+    if len(names) == 1 and "separator" not in stated:  # a comma is then a word, or part of one
+        separators = [mark for mark in separators if mark in ("\t", "")]
     if names and not all(re.search(r"\w[,;] ", line) for line in plain):  # then the width tells them apart
         separators.sort(key=lambda mark: mark not in ("\t", " "))
     for separator in separators:
@@ -149,7 +151,8 @@ def _layout_of(table: Table, stated: Mapping[str, Any], is_table: bool) -> Layou
         if not isinstance(found, Layout) or table.misfits:
             return found
         cause = f"the first row, {excerpt(table.first_line)}, has no tag where the others have"
-        advice = "give --option header=true if it is a title, or --option header=false if it is a word"
+        as_title, as_word = (_advice(table, found, header=header) for header in ("true", "false"))
+        advice = f"give {as_title} if it is a title, or {as_word} if it is a word"
         return Doubt(f"{cause}; {advice}", table.first_number, has_sentences=True)
     if header:
         table.drop_first_row()
@@ -273,7 +276,23 @@ def _doubt(table: Table, likeliest: Layout | None) -> Doubt:
         )
     if likeliest is None:
         return Doubt(f"{cause}; name them with --columns, or {_AS_TEXT}")
-    return Doubt(f"{cause}; name them, as in {as_flags(likeliest.options)}, or {_AS_TEXT}")
+    return Doubt(f"{cause}; name them, as in {_advice(table, likeliest)}, or {_AS_TEXT}")
+
+
+def _advice(table: Table, layout: Layout, **more: str) -> str:
+    """Flags that read all of the table. Numbers are IDs and heads only if they hold in every sentence."""
+    options: dict[str, Any] = {**layout.options, **more}
+    names = options["columns"].split(",")
+    first, place = options.get("first_id", 1), names.index("id") if "id" in names else -1
+    counts = ([row[place] for row in rows if row[place].isdecimal()] for rows in table.sentences)
+    if place >= 0 and (more or any(ids != [str(first + at) for at in range(len(ids))] for ids in counts)):
+        names = [f"column{at}" if name in ("id", "head") else name for at, name in enumerate(names, 1)]
+        options.pop("first_id", None)
+        options |= {"comments": True} if table.has_comments else {}
+    has_empty_cells = not all(map(all, [*table.rows, table.first_line.split(table.separator)]))
+    return as_flags(
+        options | {"columns": ",".join(names)} | ({"empty_cells": True} if has_empty_cells else {})
+    )
 
 
 def _doubt_about_texts(table: Table) -> Doubt:

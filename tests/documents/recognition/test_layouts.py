@@ -398,3 +398,8 @@ def test_the_flags_in_a_message_work_on_that_file(data):
         with Source(io.BytesIO(data), ReadSettings()) as source:
             if flags := shlex.split(getattr(source.format, "found_flags", "")):
                 assert converted(data, **keywords(flags, "from")) == records
+
+
+def test_a_comma_in_a_single_named_column_is_a_word():
+    sentences = recordio.TextReader(io.BytesIO(b"dog\n\n,\n\n"), columns="word")
+    assert [sentence.text for sentence in sentences] == ["dog", ","]
