@@ -146,7 +146,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(saved):
         (row(1) + row(2).replace("\t", ";"), 2, "semicolons"),
         (row(1) + row(3), 2, "the ID is '3' where word 2 should come"),
         (row(1) + row(1), 2, "blank line missing"),
-        (row(1, head="x"), 1, "HEAD is 'x'"),
+        (row(1) + row(2, head="x"), 2, "HEAD is 'x'"),
         (row(1, head="-1"), 1, "HEAD is '-1'"),
         (row(1) + row(2, head="3"), 2, "no such word"),
         (row("1-3") + row(1) + row(2), 1, "past the sentence's last word"),
