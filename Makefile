@@ -118,7 +118,7 @@ build/arm/ready: $(VENV)/ready .ci/set-up-arm | $(TOOLS)/ready
 
 $(PEERS)/ready: pyproject.toml tests/interop/requirements.txt
 	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet --no-compile --requirement tests/interop/requirements.txt --editable '.[dev]'
+	$(PEERS)/bin/python -m pip install --quiet --requirement tests/interop/requirements.txt --editable '.[dev]'
 	touch $@
 
 $(FUZZER)/ready: pyproject.toml
