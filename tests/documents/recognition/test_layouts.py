@@ -379,6 +379,8 @@ _cells = [
 def tables(draw):
     row = st.tuples(*draw(st.lists(st.sampled_from(_cells), min_size=1, max_size=4)))
     separator = draw(st.sampled_from("\t\t ,;|"))
+    if separator in ",|":  # a bare one in a cell would make the row a damaged one
+        row = row.map(lambda cells: [cell.replace(separator, "x") for cell in cells])
     sentences = draw(
         st.lists(st.lists(row.map(separator.join), min_size=1, max_size=4), min_size=1, max_size=3)
     )
