@@ -12,6 +12,7 @@ import recordio.dask
 from support import RECORDIO, TESTDATA, run
 from support.cluster import cluster
 from support.messages import build
+from support.tokenizers import ids, write_letter_tokenizer
 
 pytestmark = pytest.mark.compiled_only
 SAMPLE = (TESTDATA / "sample.conllu").read_bytes()
@@ -152,3 +153,15 @@ def test_killing_a_worker_loses_and_doubles_nothing(running, corpus):
 def test_a_scheduler_without_workers_is_pointed_out(tmp_path, caplog):
     with cluster(tmp_path, workers=0) as (client, _), recordio.dask.connect(client.scheduler.address):
         assert "has no workers yet" in caplog.text
+
+
+def test_rows_in_a_bucket_are_tokenized_on_workers_and_split_there_again(client, tmp_path, bucket):
+    bucket["in.jsonl"] = b'{"meta": {"n": 1}, "text": "the ferry"}\n' * 50
+    tokenizer = ["--tokenizer", write_letter_tokenizer(tmp_path), "--end-token", "[SEP]"]
+    shards = bucket / "ids@2.tfrecord"
+    run("tokenize", bucket / "in.jsonl", *tokenizer, "-o", shards, "--scheduler", client.scheduler.address)
+    assert sum(name.endswith(".rioidx") for name in bucket.names()) == 2
+    assert list(recordio.Dataset(shards, message=dict)) == [{"input_ids": ids("[CLS] the ferry [SEP]")}] * 50
+    for ratios in ({"a": 1, "b": 1}, {"a": 4, "b": 1}):
+        parts = recordio.split(shards, bucket / "{}.tfrecord", ratios, overwrite=True)
+    assert [recordio.count(path) for path in parts] == [40, 10]
