@@ -11,10 +11,11 @@ from ..kernels.records.framing import HEADER_SIZE, boundary_after
 from ..storage import Place, name_of
 from ..storage.filesystem import storage_of
 from ..storage.places import INDEX_SUFFIX, is_path, path_of
+from ..storage.staging import has_sidecar
 from ..storage.urls import add_suffix
 from ..streams import Output, open_stream
 from ..streams.compression import choose_codec
-from ..streams.sharded_output import ShardedOutput, has_sidecar, shards_to_write
+from ..streams.sharded_output import ShardedOutput, shards_to_write
 from .block import RecordBlock
 from .messages import kind_of_block
 from .scanner import MAX_RECORD_SIZE, RecordScanner

@@ -10,7 +10,6 @@ from ..errors import UsageError, check_number
 from ..storage.places import Place, is_path, path_of
 from ..storage.shards import MAX_SHARDS, ShardSet, parse_shard_set
 from ..storage.staging import ShardStaging
-from ..storage.staging import has_sidecar as has_sidecar
 from ..storage.urls import is_url, split_query
 from .completion import Completable
 from .compression import split_extension
